@@ -1,0 +1,9 @@
+// Package clusters embeds the built-in profiles, the CNI definitions and the pinned component versions.
+package clusters
+
+import "embed"
+
+// Files holds profiles/, cni/, components/ and releases.yaml.
+//
+//go:embed profiles cni components releases.yaml
+var Files embed.FS

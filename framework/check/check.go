@@ -1,0 +1,96 @@
+// Package check turns a history into a verdict. It is pure: it needs no cluster and reads no clock.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// History judges every claim of a history, and the guarantees that hold without being claimed.
+func History(h *history.History) Result {
+	result := Result{Verdict: Pass}
+	for _, claim := range h.Claims {
+		result.Findings = append(result.Findings, Claim(h, claim))
+	}
+	if strangers := strangers(h); len(strangers) > 0 {
+		result.Findings = append(result.Findings, summarize(history.Claim{Name: "only a Service's own pods ever answer for it"}, strangers))
+	}
+
+	for _, finding := range result.Findings {
+		result.Verdict = Worse(result.Verdict, finding.Verdict)
+	}
+	var reasons []string
+	for _, finding := range result.Findings {
+		if finding.Verdict != Pass && finding.Verdict == result.Verdict {
+			reasons = append(reasons, finding.String())
+		}
+	}
+	if verdict, reason := ending(h); verdict == Fail || result.Verdict == Pass {
+		result.Verdict, reasons = verdict, append(reasons, reason)
+	}
+	result.Reason = strings.Join(reasons, "\n")
+	return result
+}
+
+// ending returns the verdict of a history whose claims all pass.
+func ending(h *history.History) (Verdict, string) {
+	baselines := 0
+	for _, claim := range h.Claims {
+		if claim.Kind == history.Baseline {
+			baselines++
+		}
+	}
+	switch {
+	case h.Ending.Kind == history.Failed:
+		return Fail, h.Ending.Reason
+	case h.Ending.Kind == history.Skipped:
+		return Skipped, h.Ending.Reason
+	case h.Ending.Kind != history.Completed:
+		return Inconclusive, cmp.Or(h.Ending.Reason, "the scenario did not reach its end")
+	case baselines == 0:
+		return Inconclusive, "the scenario proved no baseline"
+	case baselines == len(h.Claims):
+		return Inconclusive, "the scenario claimed nothing beyond its baseline"
+	default:
+		return Pass, ""
+	}
+}
+
+// Claim judges one claim, which need not be among the history's own.
+func Claim(h *history.History, claim history.Claim) Finding {
+	var details []Detail
+	switch claim.Kind {
+	case history.Baseline:
+		details = eachStream(h, claim, trial.baseline)
+	case history.Settles:
+		details = eachStream(h, claim, trial.settles)
+	case history.StaysStale:
+		details = eachStream(h, claim, trial.staysStale)
+	case history.Differs:
+		details = differs(h, claim)
+	case history.HappensWithin, history.HappensAfter:
+		details = []Detail{stage(claim)}
+	default:
+		details = []Detail{{Subject: "the history", Verdict: Inconclusive, Text: fmt.Sprintf("has a claim of the unknown kind %q", claim.Kind)}}
+	}
+	finding := summarize(claim, details)
+	if finding.Verdict == Fail && claim.Kind == history.Settles {
+		finding.Notes = sliceNotes(h, claim)
+	}
+	return finding
+}
+
+func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {
+	newcomers := newcomers(h, claim)
+	details := make([]Detail, 0, len(claim.Streams))
+	for _, index := range claim.Streams {
+		t := newTrial(h, claim, index, newcomers)
+		detail := judge(t)
+		detail.Subject, detail.Node = t.stream.String(), t.stream.Target.Ingress(t.stream.Client)
+		details = append(details, detail)
+	}
+	return details
+}

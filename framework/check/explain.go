@@ -1,0 +1,80 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// How many subjects an explanation lists. Those that passed are there only for contrast.
+const (
+	listedFaulty = 8
+	listedPassed = 3
+)
+
+// String says what was claimed, and what each client saw.
+func (f Finding) String() string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, f.Headline())
+	for _, verdict := range []Verdict{Fail, Inconclusive, Pass} {
+		details := slices.DeleteFunc(slices.Clone(f.Details), func(d Detail) bool { return d.Verdict != verdict })
+		listed := min(len(details), listedFaulty)
+		if verdict == Pass {
+			listed = min(len(details), listedPassed)
+		}
+		for _, detail := range details[:listed] {
+			fmt.Fprintf(table, "  %s\t%s\n", detail.Subject, detail.Text)
+		}
+		if more := len(details) - listed; more > 0 {
+			fmt.Fprintf(table, "  and %d more\t%s\n", more, verdict)
+		}
+	}
+	for _, note := range append(f.whereFailed(), f.Notes...) {
+		fmt.Fprintf(table, "  %s\n", note)
+	}
+	_ = table.Flush() // a strings.Builder does not fail
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Headline states the claim.
+func (f Finding) Headline() string {
+	claim := f.Claim
+	switch {
+	case claim.Kind == history.Baseline:
+		return "no baseline: " + claim.Name
+	case claim.Kind == history.HappensAfter:
+		return fmt.Sprintf("%s: expected no sooner than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	case claim.Kind == history.StaysStale:
+		return fmt.Sprintf("%s: expected for longer than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	case claim.Deadline.Limit > 0:
+		return fmt.Sprintf("%s: expected within %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	default:
+		return claim.Name
+	}
+}
+
+// whereFailed names the nodes that the failing traffic passes, if that is not all of them.
+func (f Finding) whereFailed() []string {
+	var all, failed []string
+	for _, detail := range f.Details {
+		if detail.Node != "" {
+			all = append(all, detail.Node)
+			if detail.Verdict == Fail {
+				failed = append(failed, detail.Node)
+			}
+		}
+	}
+	slices.Sort(all)
+	slices.Sort(failed)
+	if failed = slices.Compact(failed); len(failed) == 0 || len(failed) == len(slices.Compact(all)) {
+		return nil
+	}
+	return []string{"only traffic through " + strings.Join(failed, " and ") + " failed"}
+}
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.1fs", d.Seconds()) }

@@ -1,0 +1,46 @@
+package check
+
+import (
+	"time"
+
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// ordinaryLag is the most that a busy but working machine delays a probe. More is a stall.
+const ordinaryLag = 100 * time.Millisecond
+
+// excused reports whether the client, and not the cluster, may be to blame for a wrong probe after the deadline.
+func (t trial) excused(miss history.Sample) bool {
+	switch {
+	case miss.Outcome == history.NotSent:
+		return true
+	case miss.Outcome == history.TimedOut && t.stalledBetween(miss.Start, miss.End()) >= t.stream.Timeout/2:
+		return true
+	default:
+		// While the client could not run, the proxy on the same machine may not have either.
+		return t.stalledBetween(t.cause, earliest(miss.Start, t.due)) >= miss.Start.Sub(t.due)
+	}
+}
+
+func (t trial) stalledBetween(from, to time.Time) time.Duration {
+	var stalled time.Duration
+	for _, stall := range t.stalls {
+		began := stall.Start.Add(-stall.Lag)
+		if began.Before(from) {
+			began = from
+		}
+		stalled += max(0, earliest(stall.Start, to).Sub(began))
+	}
+	return stalled
+}
+
+// stalls returns the samples that started after a stall.
+func stalls(stream history.Stream) []history.Sample {
+	var found []history.Sample
+	for _, sample := range stream.Samples {
+		if sample.Lag > ordinaryLag {
+			found = append(found, sample)
+		}
+	}
+	return found
+}

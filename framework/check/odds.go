@@ -1,0 +1,23 @@
+package check
+
+import "math"
+
+const (
+	// missOdds bounds the chance that a hold window misses a bad backend.
+	missOdds = 1e-6
+	// accusationOdds bounds the chance that luck alone keeps a good backend out of a run of probes. It is far
+	// smaller, because every stream offers many such runs.
+	accusationOdds = 1e-12
+)
+
+// SamplesToHold returns how many right probes in a row show, but for odds of one in a million, that no bad backend
+// hides beside the given number of good ones.
+func SamplesToHold(goodBackends int) int { return samplesToFind(max(goodBackends, 1)+1, missOdds) }
+
+// samplesToFind returns the fewest probes that all miss one backend among k with a probability below odds.
+func samplesToFind(k int, odds float64) int {
+	if k <= 1 {
+		return 1
+	}
+	return int(math.Log(odds)/math.Log(1-1/float64(k))) + 1
+}

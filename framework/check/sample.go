@@ -1,0 +1,105 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// mistake is what was wrong with one probe. The zero value means that it was right.
+type mistake struct {
+	violation Violation
+	text      string
+}
+
+func (m mistake) made() bool { return m.violation != "" }
+
+// mistakes judges each of the trial's samples.
+func (t trial) mistakes() []mistake {
+	kept := t.keptBackend()
+	found := make([]mistake, len(t.samples))
+	for i, sample := range t.samples {
+		found[i] = compare(sample, t.stream.Target, t.expected)
+		for _, other := range t.alternatives {
+			if found[i].made() && sample.End().After(other.from) && !compare(sample, t.stream.Target, other.expected).made() {
+				found[i] = mistake{}
+			}
+		}
+		if !found[i].made() && t.expected.Sticky && sample.Outcome == history.Answered && sample.Backend.UID != kept.UID {
+			found[i] = mistake{AffinityBroken, fmt.Sprintf("moving between %s and %s", sample.Backend, kept)}
+		}
+	}
+	return found
+}
+
+// keptBackend returns the last backend that answered: the one that a client with affinity ended up with.
+func (t trial) keptBackend() history.Identity {
+	for _, sample := range slices.Backward(t.samples) {
+		if sample.Outcome == history.Answered {
+			return sample.Backend
+		}
+	}
+	return history.Identity{}
+}
+
+func compare(sample history.Sample, target model.Target, expected model.Expectation) mistake {
+	if target.Route == model.ByName {
+		if m := compareRecords(sample, expected.Records); m.made() || target.Protocol == "" || len(expected.Records) == 0 {
+			return m
+		}
+	}
+	switch {
+	case sample.Outcome == history.Answered:
+		return compareAnswer(sample, target, expected.Backends)
+	case sample.Outcome == history.Garbled:
+		return mistake{GarbledReply, "garbled (" + sample.Error + ")"}
+	case sample.Outcome == history.NotSent:
+		return mistake{Unanswered, "not sent (" + sample.Error + ")"}
+	case len(expected.Backends) == 0 && expected.Absence == model.Unrouted:
+		return mistake{}
+	case sample.Outcome == history.LeftCluster:
+		return mistake{LeftCluster, "leaving the cluster, as no rule takes it"}
+	case len(expected.Backends) > 0:
+		return mistake{Unanswered, fmt.Sprintf("unanswered (%s)", sample.Outcome)}
+	case expected.Absence == model.Rejected && sample.Outcome != history.Refused:
+		return mistake{NotRefused, fmt.Sprintf("not refused (%s)", sample.Outcome)}
+	default:
+		return mistake{}
+	}
+}
+
+func compareRecords(sample history.Sample, want []string) mistake {
+	list := func(records []string) string {
+		if len(records) == 0 {
+			return "no such name"
+		}
+		return strings.Join(records, ", ")
+	}
+	switch {
+	case len(sample.Records) == 0 && sample.Outcome != history.NoSuchName:
+		return mistake{Unanswered, fmt.Sprintf("unanswered by DNS (%s)", sample.Outcome)}
+	case !slices.Equal(sample.Records, want):
+		return mistake{WrongRecords, fmt.Sprintf("resolving to %s, not %s", list(sample.Records), list(want))}
+	default:
+		return mistake{}
+	}
+}
+
+func compareAnswer(sample history.Sample, target model.Target, allowed []model.Backend) mistake {
+	i := slices.IndexFunc(allowed, func(backend model.Backend) bool { return backend.Pod.UID == sample.Backend.UID })
+	switch {
+	case i < 0:
+		return mistake{StaleBackend, fmt.Sprintf("answered by %s", sample.Backend)}
+	case sample.Backend.Port != allowed[i].Port:
+		return mistake{WrongPort, fmt.Sprintf("answered by %s on port %d, not %d", sample.Backend, sample.Backend.Port, allowed[i].Port)}
+	case !slices.Contains(allowed[i].Sources, sample.SeenFrom):
+		return mistake{WrongSource, fmt.Sprintf("reaching %s from %s, not from one of %v", sample.Backend, sample.SeenFrom, allowed[i].Sources)}
+	case target.Protocol == model.UDP && target.Route != model.ByName && sample.ReplyFrom != target.AddrPort():
+		return mistake{WrongReplyAddress, fmt.Sprintf("answered from %s, which was not asked", sample.ReplyFrom)}
+	default:
+		return mistake{}
+	}
+}

@@ -1,0 +1,54 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// stage judges when something was seen in the API.
+func stage(claim history.Claim) Detail {
+	limit := claim.Deadline.Limit
+	took := claim.Reached.Sub(claim.Cause.At)
+	detail := Detail{Verdict: Pass, Took: took, Measured: true, Text: "showed it after " + seconds(took)}
+	switch waited := claim.Made.Sub(claim.Cause.At); {
+	case claim.Reached.IsZero() && (claim.Kind == history.HappensAfter || waited <= limit):
+		detail = pending("had not shown it after %s", seconds(waited))
+	case claim.Reached.IsZero():
+		detail = Detail{Verdict: Fail, Violation: TooLate, Text: "had still not shown it after " + seconds(waited)}
+	case claim.Kind == history.HappensWithin && took > limit:
+		detail.Verdict, detail.Violation = Fail, TooLate
+	case claim.Kind == history.HappensAfter && took < limit-watchDelay:
+		detail.Verdict, detail.Violation = Fail, TooEarly
+	}
+	detail.Subject = "the API"
+	return detail
+}
+
+// sliceNotes says when each Service's EndpointSlices caught up, which tells a slow controller from a slow proxy.
+func sliceNotes(h *history.History, claim history.Claim) []string {
+	var notes []string
+	before := h.ViewAt(claim.Cause.At).Pods()
+	for _, service := range claim.State.Services {
+		if !slices.ContainsFunc(claim.Streams, func(i int) bool { return h.Streams[i].Target.Service == service.Name }) {
+			continue
+		}
+		wanted := service.ReadyEndpoints(claim.State.Pods)
+		at, current := h.When(claim.Cause.At, func(view history.View) bool {
+			listed := view.Endpoints(service.Name)
+			for _, pod := range slices.Concat(wanted, before) {
+				if slices.Contains(listed, pod.UID) != wanted.Has(pod.UID) {
+					return false
+				}
+			}
+			return true
+		})
+		if current {
+			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s were right at +%s", service.Name, seconds(at.Sub(claim.Cause.At))))
+		} else {
+			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s never listed the right pods", service.Name))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// watchDelay is how much later than a proxy the suite's own watch may learn of a change.
+const watchDelay = 500 * time.Millisecond
+
+// trial is one stream's part in one claim.
+type trial struct {
+	stream     history.Stream
+	cause, due time.Time
+	until      time.Time
+	// hold is how long the stream must be right for, whatever the number of samples.
+	hold time.Duration
+	// samples started at or after the cause, and ended before the claim did.
+	samples  []history.Sample
+	earlier  []history.Sample
+	stalls   []history.Sample
+	expected model.Expectation
+	// alternatives are right as well, each from its time on.
+	alternatives []alternative
+}
+
+type alternative struct {
+	from     time.Time
+	expected model.Expectation
+}
+
+func newTrial(h *history.History, claim history.Claim, index int, newcomers []newcomer) trial {
+	stream := h.Streams[index]
+	t := trial{
+		stream:   stream,
+		stalls:   stalls(stream),
+		cause:    claim.Cause.At,
+		due:      claim.Cause.At.Add(claim.Deadline.Limit),
+		until:    claimEnd(h, claim, index),
+		expected: claim.State.Expect(stream.Client, stream.Target),
+	}
+	if h.Ending.Kind == history.Completed && t.until.Equal(h.Ended) {
+		t.hold = h.FinalHold
+	}
+
+	first, _ := slices.BinarySearchFunc(stream.Samples, t.cause, func(s history.Sample, at time.Time) int { return s.Start.Compare(at) })
+	t.earlier = stream.Samples[:first]
+	for _, sample := range stream.Samples[first:] {
+		if !sample.End().After(t.until) {
+			t.samples = append(t.samples, sample)
+		}
+	}
+
+	state := claim.State
+	for _, arrival := range newcomers {
+		state.Pods = append(slices.Clip(state.Pods), arrival.pod)
+		t.alternatives = append(t.alternatives, alternative{arrival.ready.Add(-watchDelay), state.Expect(stream.Client, stream.Target)})
+	}
+	return t
+}
+
+// claimEnd returns when a claim stops applying to a stream: at the next cause that a claim on that stream names.
+func claimEnd(h *history.History, claim history.Claim, stream int) time.Time {
+	end := h.Ended
+	for _, later := range h.Claims {
+		if later.Cause.At.After(claim.Cause.At) && later.Cause.Began.Before(end) && slices.Contains(later.Streams, stream) {
+			end = later.Cause.Began
+		}
+	}
+	if h.Ending.Kind == history.Completed || h.Ending.Kind == history.Running || end.Before(h.Ended) {
+		return end
+	}
+	// A scenario that stopped early may have acted without living to say what should follow.
+	for _, event := range h.Events {
+		if event.Kind != history.Change && event.At.After(claim.Made) && event.At.Before(end) {
+			return event.At
+		}
+	}
+	return end
+}
+
+// newcomer is a pod created after a claim's cause, such as an evicted pod's replacement. Once ready it may answer,
+// although the scenario could not have named it.
+type newcomer struct {
+	pod   model.Pod
+	ready time.Time
+}
+
+func newcomers(h *history.History, claim history.Claim) []newcomer {
+	known := map[string]bool{}
+	var found []newcomer
+	for _, event := range h.Events {
+		pod := event.Pod
+		switch {
+		case pod == nil || known[pod.UID]:
+		case !event.At.After(claim.Cause.At) || claim.State.Pods.Has(pod.UID):
+			known[pod.UID] = true
+		case pod.Ready:
+			known[pod.UID] = true
+			found = append(found, newcomer{*pod, event.At})
+		}
+	}
+	return found
+}
+
+// rotation returns the most backends that the stream's probes may be spread over.
+func (t trial) rotation() int {
+	most := len(t.expected.Backends)
+	for _, other := range t.alternatives {
+		if other.from.Before(t.until) {
+			most = max(most, len(other.expected.Backends))
+		}
+	}
+	return most
+}
+
+func (t trial) since(at time.Time) time.Duration { return at.Sub(t.cause) }

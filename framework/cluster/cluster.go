@@ -1,0 +1,80 @@
+// Package cluster is the handle on a running cluster: its API, its nodes, and the host that stands outside it.
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/e2e-framework/klient"
+	"sigs.k8s.io/e2e-framework/klient/conf"
+
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+// Cluster describes a running cluster. It is plain data, so that one process can boot it and others use it.
+type Cluster struct {
+	// Name is kind's name for the cluster, and the name of its network in the engine.
+	Name       string          `json:"name"`
+	Kubernetes string          `json:"kubernetes"`
+	Kubeconfig string          `json:"kubeconfig"`
+	Profile    profile.Profile `json:"profile"`
+	AgentImage string          `json:"agentImage"`
+	Nodes      []Node          `json:"nodes"`
+	Outside    Host            `json:"outside"`
+
+	once sync.Once
+	api  *API
+	err  error
+}
+
+// Node is a Kubernetes node.
+type Node struct {
+	Host
+
+	ControlPlane bool `json:"controlPlane"`
+}
+
+// Node returns the node with a name.
+func (c *Cluster) Node(name string) (Node, error) {
+	i := slices.IndexFunc(c.Nodes, func(node Node) bool { return node.Name == name })
+	if i < 0 {
+		return Node{}, fmt.Errorf("the cluster has no node %q", name)
+	}
+	return c.Nodes[i], nil
+}
+
+// Workers returns the nodes that are not control planes.
+func (c *Cluster) Workers() []Node {
+	return slices.DeleteFunc(slices.Clone(c.Nodes), func(node Node) bool { return node.ControlPlane })
+}
+
+// API is a client of the cluster's API server: typed, and through e2e-framework for objects of any kind.
+type API struct {
+	kubernetes.Interface
+	klient.Client
+}
+
+// API returns the cluster's API client.
+func (c *Cluster) API() (*API, error) {
+	c.once.Do(func() { c.api, c.err = connect(c.Kubeconfig) })
+	return c.api, c.err
+}
+
+func connect(kubeconfig string) (*API, error) {
+	config, err := conf.New(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1 // client-side throttling would be measured as the cluster's delay
+	typed, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	generic, err := klient.New(config)
+	if err != nil {
+		return nil, err
+	}
+	return &API{typed, generic}, nil
+}

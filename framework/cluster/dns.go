@@ -1,0 +1,51 @@
+package cluster
+
+import (
+	"context"
+	"net/netip"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const dnsPort = 53
+
+// DNSReplicas returns the address of each ready replica of the cluster's DNS.
+func (c *Cluster) DNSReplicas(ctx context.Context) ([]netip.AddrPort, error) {
+	pods, err := c.ReadyPods(ctx, metav1.NamespaceSystem, "k8s-app=kube-dns")
+	if err != nil {
+		return nil, err
+	}
+	replicas := make([]netip.AddrPort, len(pods))
+	for i, pod := range pods {
+		address, err := netip.ParseAddr(pod.Status.PodIP)
+		if err != nil {
+			return nil, err
+		}
+		replicas[i] = netip.AddrPortFrom(address, dnsPort)
+	}
+	return replicas, nil
+}
+
+// DNSService returns the address that pods are given as their name server.
+func (c *Cluster) DNSService(ctx context.Context) (netip.AddrPort, error) {
+	api, err := c.API()
+	if err != nil {
+		return netip.AddrPort{}, err
+	}
+	service, err := api.CoreV1().Services(metav1.NamespaceSystem).Get(ctx, "kube-dns", metav1.GetOptions{})
+	if err != nil {
+		return netip.AddrPort{}, err
+	}
+	address, err := netip.ParseAddr(service.Spec.ClusterIP)
+	return netip.AddrPortFrom(address, dnsPort), err
+}
+
+// DNSServers returns every address at which the cluster's DNS answers: each replica's, and then its Service's.
+func (c *Cluster) DNSServers(ctx context.Context) ([]netip.AddrPort, error) {
+	replicas, err := c.DNSReplicas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	service, err := c.DNSService(ctx)
+	return append(replicas, service), err
+}

@@ -1,0 +1,57 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+
+	"github.com/netdrill/netdrill/internal/engine"
+)
+
+// Host is one of the containers on the cluster's bridge.
+type Host struct {
+	Name      string `json:"name"` // as profiles and messages write it: "worker2"
+	Container string `json:"container"`
+	// Address is its main address on the bridge, and Addresses are those of all its interfaces.
+	Address   netip.Addr   `json:"address"`
+	Addresses []netip.Addr `json:"addresses"`
+}
+
+func (h Host) String() string { return h.Name }
+
+// Run runs a program as root in the host, and returns its output.
+func (h Host) Run(ctx context.Context, args ...string) (string, error) {
+	return engine.Exec(h.Container, args...).Output(ctx)
+}
+
+// Shell runs a script as root in the host, and stops at its first failing command.
+// Values belong in args, which the script reads as $1, $2 and so on.
+func (h Host) Shell(ctx context.Context, script string, args ...string) (string, error) {
+	return h.Run(ctx, append([]string{"bash", "-ec", script, "netdrill"}, args...)...)
+}
+
+// CurrentAddresses asks the host for the addresses of all its interfaces.
+func (h Host) CurrentAddresses(ctx context.Context) ([]netip.Addr, error) {
+	output, err := h.Run(ctx, "ip", "-json", "address", "show", "scope", "global")
+	if err != nil {
+		return nil, err
+	}
+	var links []struct {
+		Addresses []struct {
+			Local netip.Addr `json:"local"`
+		} `json:"addr_info"`
+	}
+	if err := json.Unmarshal([]byte(output), &links); err != nil {
+		return nil, fmt.Errorf("read the addresses of %s: %w", h, err)
+	}
+	var addresses []netip.Addr
+	for _, link := range links {
+		for _, address := range link.Addresses {
+			if address.Local.IsValid() {
+				addresses = append(addresses, address.Local)
+			}
+		}
+	}
+	return addresses, nil
+}

@@ -1,0 +1,35 @@
+// Package fault breaks a cluster on purpose, from inside its own containers, and mends it again.
+package fault
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+)
+
+// Fault is one way of breaking a cluster. A value is used once.
+type Fault interface {
+	// String says what is done: "killing worker".
+	fmt.Stringer
+	// Inject breaks the cluster, proves that it did, and returns when the fault took hold.
+	Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error)
+	// Heal mends the cluster, even after a failed Inject, and returns when it was mended.
+	// It is an error if the fault had not held until then, or is not proven gone.
+	Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error)
+}
+
+// timed runs a script in a node, and returns the time at which it began there. Nodes share the suite's clock, and
+// getting into one takes longer than some of what is measured.
+func timed(ctx context.Context, node cluster.Node, script string, args ...string) (time.Time, error) {
+	output, err := node.Shell(ctx, "date +%s%N\n"+script, args...)
+	if err != nil {
+		return time.Time{}, err
+	}
+	first, _, _ := strings.Cut(output, "\n")
+	nanoseconds, err := strconv.ParseInt(first, 10, 64)
+	return time.Unix(0, nanoseconds).UTC(), err
+}

@@ -1,0 +1,89 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+)
+
+// FreezeProxy stops a node's service proxy where it stands. Its process, its sockets and its rules all remain.
+func FreezeProxy(node string) Fault { return &freezeProxy{node: node} }
+
+type freezeProxy struct {
+	node   string
+	pid    string
+	frozen processState
+}
+
+func (f *freezeProxy) String() string { return "freezing the proxy on " + f.node }
+
+func (f *freezeProxy) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(f.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if f.pid, err = proxyPID(ctx, node); err != nil {
+		return time.Time{}, err
+	}
+	at, err := timed(ctx, node, `kill -STOP "$1"`, f.pid)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return at, cluster.Await(ctx, "the proxy to stop", func(ctx context.Context) (err error) {
+		if f.frozen, err = inspectProcess(ctx, node, f.pid); err == nil && !f.frozen.stopped {
+			return errors.New("it is running")
+		}
+		return err
+	})
+}
+
+func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(f.node)
+	if err != nil || f.pid == "" {
+		return time.Time{}, err
+	}
+	before, err := inspectProcess(ctx, node, f.pid)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("the frozen proxy is gone: %w", err)
+	}
+	at, err := timed(ctx, node, `kill -CONT "$1"`, f.pid)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if before != f.frozen {
+		return at, errors.New("the proxy ran while it should have been frozen")
+	}
+	after, err := inspectProcess(ctx, node, f.pid)
+	if err == nil && after.stopped {
+		err = errors.New("the proxy is still stopped")
+	}
+	return at, err
+}
+
+// proxyPID returns the process id of a node's service proxy. A node sees only its own processes.
+func proxyPID(ctx context.Context, node cluster.Node) (string, error) {
+	pid, err := node.Run(ctx, "pgrep", "--exact", "--oldest", "kube-proxy")
+	if err != nil {
+		return "", fmt.Errorf("find kube-proxy on %s: %w", node, err)
+	}
+	return pid, nil
+}
+
+// processState stays the same for as long as a process stays stopped.
+type processState struct {
+	stopped bool
+	// switches counts how often each thread has been scheduled.
+	switches string
+}
+
+func inspectProcess(ctx context.Context, node cluster.Node, pid string) (processState, error) {
+	status, err := node.Shell(ctx, `grep --no-filename -E '^State|ctxt_switches' /proc/"$1"/task/*/status`, pid)
+	return processState{
+		stopped:  err == nil && strings.Count(status, "State:") == strings.Count(status, "T (stopped)"),
+		switches: status,
+	}, err
+}

@@ -1,0 +1,61 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// KillNode cuts a node's power. Healing starts it again, and is done once the API says that it and its pods are ready.
+func KillNode(node string) Fault { return killNode{node} }
+
+type killNode struct{ node string }
+
+func (k killNode) String() string { return "killing " + k.node }
+
+func (k killNode) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(k.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at := history.Now()
+	if err := node.Kill(ctx); err != nil {
+		return time.Time{}, err
+	}
+	return at, cluster.Await(ctx, k.node+" to stop", func(ctx context.Context) error {
+		running, err := node.Running(ctx)
+		if running {
+			return errors.New("it is running")
+		}
+		return err
+	})
+}
+
+func (k killNode) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(k.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if running, err := node.Running(ctx); err != nil {
+		return time.Time{}, err
+	} else if running {
+		return time.Time{}, errors.New("the node was running while it should have been dead")
+	}
+	started := history.Now()
+	if err := c.Start(ctx, node); err != nil {
+		return time.Time{}, err
+	}
+	err = cluster.Await(ctx, k.node+" to come back", func(ctx context.Context) error {
+		return c.NodeReadySince(ctx, k.node, started)
+	})
+	if err != nil {
+		return time.Time{}, err
+	}
+	if err := c.RunNodeSetup(ctx, node); err != nil {
+		return time.Time{}, err
+	}
+	return history.Now(), nil
+}

@@ -1,0 +1,50 @@
+package harness
+
+import (
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// Condition is a state of the API's objects. Its name is that of its measurement in the reports.
+type Condition struct {
+	Name string
+	Met  func(history.View) bool
+}
+
+// NodeUnknown is when the control plane gives up on hearing from a node.
+func NodeUnknown(node string) Condition {
+	return Condition{"the node is Unknown", func(view history.View) bool { return view.Node(node).Ready == "Unknown" }}
+}
+
+// NodeTainted is when a node gets the taint that starts its pods' tolerations running.
+func NodeTainted(node string) Condition {
+	return Condition{"the node is tainted", func(view history.View) bool { return view.Node(node).Evicting }}
+}
+
+// AllUnready is when none of some pods is ready.
+func AllUnready(pods model.Pods) Condition {
+	return Condition{"its pods are unready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == len(pods) }}
+}
+
+// FirstEvicted is when any of some pods starts to terminate.
+func FirstEvicted(pods model.Pods) Condition {
+	return Condition{"the first pod is evicted", func(view history.View) bool { return len(evicted(view, pods)) > 0 }}
+}
+
+// AllEvicted is when all of them have.
+func AllEvicted(pods model.Pods) Condition {
+	return Condition{"all its pods are evicted", func(view history.View) bool { return len(evicted(view, pods)) == len(pods) }}
+}
+
+func evicted(view history.View, pods model.Pods) model.Pods {
+	return pods.Without(view.Pods().Where(func(pod model.Pod) bool { return !pod.Terminating })...)
+}
+
+// Dropped is when the Service's EndpointSlices list none of some pods as ready.
+func (s *Service) Dropped(pods model.Pods) Condition {
+	return Condition{"the EndpointSlice drops them", func(view history.View) bool {
+		return !slices.ContainsFunc(view.Endpoints(s.current.Name), pods.Has)
+	}}
+}

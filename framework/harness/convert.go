@@ -1,0 +1,63 @@
+package harness
+
+import (
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// address returns the zero address for one that is not assigned, or is "None".
+func address(text string) netip.Addr {
+	parsed, _ := netip.ParseAddr(text)
+	return parsed
+}
+
+func modelPod(pod *corev1.Pod) model.Pod {
+	return model.Pod{
+		Name: pod.Name, UID: string(pod.UID), Node: pod.Spec.NodeName, Address: address(pod.Status.PodIP), Labels: pod.Labels,
+		Hostname: pod.Spec.Hostname, Subdomain: pod.Spec.Subdomain,
+		Ready: cluster.PodReady(pod), Terminating: pod.DeletionTimestamp != nil,
+	}
+}
+
+func modelService(service *corev1.Service) model.Service {
+	spec := service.Spec
+	converted := model.Service{
+		Name: service.Name, Selector: spec.Selector,
+		Headless: spec.ClusterIP == corev1.ClusterIPNone, ClusterIP: address(spec.ClusterIP),
+		InternalLocal:   spec.InternalTrafficPolicy != nil && *spec.InternalTrafficPolicy == corev1.ServiceInternalTrafficPolicyLocal,
+		ExternalLocal:   spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal,
+		ClientAffinity:  spec.SessionAffinity == corev1.ServiceAffinityClientIP,
+		PublishNotReady: spec.PublishNotReadyAddresses,
+	}
+	for _, port := range spec.Ports {
+		converted.Ports = append(converted.Ports, model.Port{
+			Name: port.Name, Transport: model.Protocol(port.Protocol),
+			Port: uint16(port.Port), TargetPort: uint16(port.TargetPort.IntVal), NodePort: uint16(port.NodePort),
+		})
+	}
+	return converted
+}
+
+func sliceStatus(slice *discoveryv1.EndpointSlice) history.Slice {
+	status := history.Slice{Name: slice.Name, Service: slice.Labels[discoveryv1.LabelServiceName]}
+	for _, endpoint := range slice.Endpoints {
+		if ready := endpoint.Conditions.Ready; endpoint.TargetRef != nil && (ready == nil || *ready) {
+			status.Ready = append(status.Ready, string(endpoint.TargetRef.UID))
+		}
+	}
+	return status
+}
+
+func nodeStatus(node *corev1.Node) history.NodeStatus {
+	return history.NodeStatus{
+		Name: node.Name, Ready: string(cluster.NodeCondition(node).Status),
+		Evicting: slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }),
+	}
+}

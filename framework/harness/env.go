@@ -1,0 +1,95 @@
+// Package harness is what a scenario is written with: it deploys, probes, breaks and claims, and records all of that
+// in a history. Whatever cannot be set up stops the scenario as inconclusive; only an assertion can fail it.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/health"
+	"github.com/netdrill/netdrill/internal/session"
+)
+
+// Headline labels the few scenarios that give the most for the least time.
+var Headline = ginkgo.Label("headline")
+
+// Env is one scenario's world: a namespace of its own on the cluster, and the history of what it does there.
+type Env struct {
+	Cluster   *cluster.Cluster
+	Namespace string
+	Deadlines profile.Deadlines
+
+	session  session.Session
+	api      *cluster.API
+	recorder *history.Recorder
+	prober   *probe.Prober
+	services []*Service
+	outages  []*Outage
+	// stopped is why the scenario could not go on, unless an assertion of its own ended it.
+	stopped      string
+	stopWatching context.CancelFunc
+}
+
+// New starts a scenario. When the spec ends, however it ends, its faults are healed and its history is saved.
+func New(ctx context.Context) *Env {
+	ginkgo.GinkgoHelper()
+	s, err := session.Current()
+	if err != nil {
+		ginkgo.Fail(err.Error())
+	}
+	e := &Env{
+		Cluster: s.Cluster, Deadlines: s.Cluster.Profile.Deadlines(), session: s,
+		recorder: history.NewRecorder(s.Scenario, s.Cluster.Profile.Timings.SyncPeriod), stopWatching: func() {},
+	}
+	e.prober = probe.New(e.Cluster, e.recorder)
+	ginkgo.DeferCleanup(e.finish, ginkgo.NodeTimeout(finishTimeout))
+
+	e.api, err = e.Cluster.API()
+	e.Require(err, "connect to the API server")
+	namespace, err := e.api.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		GenerateName: "netdrill-" + strings.ReplaceAll(s.Scenario, "/", "-") + "-",
+		Labels:       map[string]string{health.ScenarioLabel: ""},
+	}}, metav1.CreateOptions{})
+	e.Require(err, "create a namespace")
+	e.Namespace = namespace.Name
+	e.Require(e.watch(ctx), "watch the API")
+	return e
+}
+
+// Worker returns the name of a worker, counting from 0. Every cluster has at least two.
+func (e *Env) Worker(index int) string { return e.Cluster.Workers()[index].Name }
+
+// Require stops the scenario as inconclusive if a step of its set-up went wrong.
+func (e *Env) Require(err error, step string) {
+	ginkgo.GinkgoHelper()
+	if err != nil {
+		e.stop(fmt.Sprintf("could not %s: %v", step, err))
+	}
+}
+
+func (e *Env) stop(reason string) {
+	ginkgo.GinkgoHelper()
+	e.stopped = reason
+	ginkgo.Fail(reason)
+}
+
+// begin records that the scenario is about to disturb something, and returns the start of that cause.
+func (e *Env) begin(kind history.EventKind, what string) history.Moment {
+	e.report("%s", what)
+	return history.Moment{What: what, Began: e.recorder.AddEvent(history.Event{Kind: kind, What: what})}
+}
+
+func (e *Env) report(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	ginkgo.By(line)
+	session.Report(line)
+}

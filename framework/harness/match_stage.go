@@ -1,0 +1,67 @@
+package harness
+
+import (
+	"context"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// Stage is a condition that should follow a cause: what the stage matchers are applied to.
+type Stage struct {
+	ctx       context.Context //nolint:containedctx // a Gomega matcher has no other way to get one
+	env       *Env
+	cause     history.Moment
+	condition Condition
+	reached   history.Moment
+}
+
+// Stage returns the first time after a cause at which the API meets a condition, which may be past or still to come.
+func (e *Env) Stage(ctx context.Context, cause history.Moment, condition Condition) *Stage {
+	return &Stage{ctx: ctx, env: e, cause: cause, condition: condition}
+}
+
+// Reached returns the stage as the cause of a later one, once it has been matched.
+func (s *Stage) Reached() history.Moment { return s.reached }
+
+// StageMatcher is a Gomega matcher that makes a claim about a Stage.
+type StageMatcher struct {
+	judged
+
+	kind     history.ClaimKind
+	deadline history.Deadline
+}
+
+// HappenWithin claims that the stage is reached by a deadline.
+func HappenWithin(deadline history.Deadline) *StageMatcher {
+	return &StageMatcher{kind: history.HappensWithin, deadline: deadline}
+}
+
+// HappenNoSoonerThan claims that the stage is reached, but only after a wait.
+func HappenNoSoonerThan(wait history.Deadline) *StageMatcher {
+	return &StageMatcher{kind: history.HappensAfter, deadline: wait}
+}
+
+// Match makes the claim.
+func (m *StageMatcher) Match(actual any) (bool, error) {
+	stage, err := subject[*Stage](actual, "Env.Stage")
+	if err != nil {
+		return false, err
+	}
+	e := stage.env
+	claim := history.Claim{Kind: m.kind, Name: stage.condition.Name, Cause: stage.cause, Deadline: m.deadline}
+	giveUp := stage.cause.At.Add(m.deadline.Limit + aftermath)
+	if m.kind == history.HappensAfter {
+		giveUp = giveUp.Add(cluster.SetupTimeout)
+	}
+	poll(stage.ctx, func() (reached bool) {
+		h := e.recorder.Snapshot()
+		claim.Made = h.Ended
+		claim.Reached, reached = h.When(stage.cause.At, stage.condition.Met)
+		return reached || h.Ended.After(giveUp)
+	})
+	e.recorder.AddClaim(claim)
+	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: claim.Reached, At: claim.Reached}
+	return m.conclude(e, check.Claim(e.recorder.Snapshot(), claim)), nil
+}

@@ -1,0 +1,90 @@
+package harness
+
+import (
+	"time"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// baselineLimit is how long a baseline may take to appear. It is set-up, and nothing is judged by it.
+const baselineLimit = 30 * time.Second
+
+// TrafficMatcher is a Gomega matcher that makes a claim about a Window. It blocks until the probes decide the claim,
+// which then stands, and is judged again when the scenario ends.
+type TrafficMatcher struct {
+	judged
+
+	claim history.Claim
+	pods  model.Pods
+}
+
+// Reach claims that traffic comes to be right for the given pods, and stays so. It is for a scenario's baseline:
+// if it does not hold, the scenario is inconclusive.
+func Reach(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Baseline, "traffic reaches its backends", pods)
+}
+
+// SettleOn claims that traffic becomes right for the given pods, and stays so. The model works out what that means
+// for each client: which of the pods may answer, on which port, seeing which source, and with what affinity.
+func SettleOn(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Settles, "traffic settles", pods)
+}
+
+// NeverSettleOn claims that every stream is found behind by the check that SettleOn makes, until its next cause.
+// If one is not, the fault did not hold, and the scenario is inconclusive.
+func NeverSettleOn(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.StaysStale, "traffic stays stale", pods)
+}
+
+// DifferAmong claims that clients with affinity have not all been given the same one of the pods.
+func DifferAmong(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Differs, "clients keep different backends", pods)
+}
+
+func trafficMatcher(kind history.ClaimKind, name string, pods model.Pods) *TrafficMatcher {
+	return &TrafficMatcher{claim: history.Claim{Kind: kind, Name: name}, pods: pods}
+}
+
+// Within sets the deadline, which runs from the window's cause.
+func (m *TrafficMatcher) Within(deadline history.Deadline) *TrafficMatcher {
+	m.claim.Deadline = deadline
+	return m
+}
+
+// As names the claim, and its measurement in the reports.
+func (m *TrafficMatcher) As(name string) *TrafficMatcher {
+	m.claim.Name = name
+	return m
+}
+
+// Match makes the claim.
+func (m *TrafficMatcher) Match(actual any) (bool, error) {
+	window, err := subject[Window](actual, "Traffic.Since or Traffic.Baseline")
+	if err != nil {
+		return false, err
+	}
+	e, claim := window.traffic.env, m.claim
+	claim.Made, claim.Cause, claim.Streams, claim.State = history.Now(), window.cause, window.traffic.streams, e.state(m.pods)
+	if claim.Deadline == (history.Deadline{}) && (claim.Kind == history.Settles || claim.Kind == history.StaysStale) {
+		return false, errNoDeadline
+	}
+	if claim.Kind == history.Baseline {
+		claim = e.findBaseline(window, claim)
+	}
+	e.recorder.AddClaim(claim)
+	return m.conclude(e, e.await(window.ctx, claim)), nil
+}
+
+// findBaseline waits for traffic to come right, and returns the claim that it stays right from then on.
+// If it never does, the claim keeps its time limit, and the history shows that it was missed.
+func (e *Env) findBaseline(window Window, claim history.Claim) history.Claim {
+	claim.Deadline = history.Deadline{Name: "set-up", Limit: baselineLimit, Derivation: "a set-up time-out"}
+	search := claim
+	search.Kind = history.Settles
+	if found := e.await(window.ctx, search); found.Verdict == check.Pass {
+		claim.Deadline.Limit = found.Took
+	}
+	return claim
+}

@@ -1,0 +1,95 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// Targets are places to send requests to.
+type Targets []model.Target
+
+// At keeps the node ports of some nodes.
+func (t Targets) At(nodes ...string) Targets {
+	return slices.DeleteFunc(slices.Clone(t), func(target model.Target) bool { return !slices.Contains(nodes, target.Node) })
+}
+
+// NotAt leaves out the node ports of some nodes.
+func (t Targets) NotAt(nodes ...string) Targets {
+	return slices.DeleteFunc(slices.Clone(t), func(target model.Target) bool { return slices.Contains(nodes, target.Node) })
+}
+
+// ClusterIP returns the Service's cluster IP, at its port for each protocol.
+func (s *Service) ClusterIP(protocols ...model.Protocol) Targets {
+	ginkgo.GinkgoHelper()
+	var targets Targets
+	for _, protocol := range protocols {
+		targets = append(targets, model.Target{
+			Route: model.ByClusterIP, Service: s.current.Name, Protocol: protocol, Address: s.current.ClusterIP, Port: s.port(protocol).Port,
+		})
+	}
+	return targets
+}
+
+// NodePorts returns the Service's node port for each protocol, on every node.
+func (s *Service) NodePorts(protocols ...model.Protocol) Targets {
+	ginkgo.GinkgoHelper()
+	var targets Targets
+	for _, node := range s.env.Cluster.Nodes {
+		for _, protocol := range protocols {
+			targets = append(targets, model.Target{
+				Route: model.ByNodePort, Service: s.current.Name, Protocol: protocol,
+				Node: node.Name, Address: node.Address, Port: s.port(protocol).NodePort,
+			})
+		}
+	}
+	return targets
+}
+
+// PodNames returns the names that a headless Service gives to pods. Each is looked up on every DNS replica and at the
+// DNS Service, over UDP and TCP, and then asked over HTTP at the address that it gave.
+func (s *Service) PodNames(ctx context.Context, pods model.Pods) Targets {
+	ginkgo.GinkgoHelper()
+	servers, err := s.env.Cluster.DNSServers(ctx)
+	s.env.Require(err, "find the DNS servers")
+	var targets Targets
+	for _, pod := range pods {
+		name := model.PodName(s.env.Namespace, s.current.Name, pod.Name)
+		for _, server := range servers {
+			for _, transport := range []model.Protocol{model.UDP, model.TCP} {
+				targets = append(targets, model.Target{
+					Route: model.ByName, Service: s.current.Name, Protocol: model.HTTP, Port: fixtures.HTTPPort,
+					Lookup: model.Lookup{Name: name, Server: server, Transport: transport},
+				})
+			}
+		}
+	}
+	return targets
+}
+
+// PodIPs returns each pod's own address, which no proxy touches.
+func PodIPs(pods model.Pods, protocol model.Protocol) Targets {
+	port := map[model.Protocol]uint16{model.HTTP: fixtures.HTTPPort, model.TCP: fixtures.TCPPort, model.UDP: fixtures.UDPPort}[protocol]
+	targets := make(Targets, len(pods))
+	for i, pod := range pods {
+		targets[i] = model.Target{Route: model.ByPodIP, Protocol: protocol, Address: pod.Address, Port: port}
+	}
+	return targets
+}
+
+// port returns the port that is named after a protocol.
+func (s *Service) port(protocol model.Protocol) model.Port {
+	ginkgo.GinkgoHelper()
+	name := strings.ToLower(string(protocol))
+	i := slices.IndexFunc(s.current.Ports, func(port model.Port) bool { return port.Name == name })
+	if i < 0 {
+		s.env.stop(fmt.Sprintf("the Service %s has no port named %q", s.current.Name, name))
+	}
+	return s.current.Ports[i]
+}

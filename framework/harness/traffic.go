@@ -1,0 +1,70 @@
+package harness
+
+import (
+	"context"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/probe"
+)
+
+// Traffic is some streams of probes. They run until the scenario ends.
+type Traffic struct {
+	env     *Env
+	streams []int
+}
+
+// Probe has each of some clients probe each of some targets.
+func (e *Env) Probe(ctx context.Context, targets Targets, from probe.From, options ...probe.Option) Traffic {
+	ginkgo.GinkgoHelper()
+	streams, err := e.prober.Start(ctx, targets, from, options...)
+	e.Require(err, "start probing")
+	return Traffic{env: e, streams: streams}
+}
+
+// And returns both sets of streams.
+func (t Traffic) And(other Traffic) Traffic {
+	return Traffic{env: other.env, streams: slices.Concat(t.streams, other.streams)}
+}
+
+// Through keeps the streams whose backend is picked by a node's proxy.
+func (t Traffic) Through(node string) Traffic {
+	return t.where(func(s history.Stream) bool { return s.Target.Ingress(s.Client) == node })
+}
+
+// NotThrough keeps all the others.
+func (t Traffic) NotThrough(node string) Traffic {
+	return t.where(func(s history.Stream) bool { return s.Target.Ingress(s.Client) != node })
+}
+
+// Except leaves out some of the streams.
+func (t Traffic) Except(other Traffic) Traffic {
+	t.streams = slices.DeleteFunc(slices.Clone(t.streams), func(i int) bool { return slices.Contains(other.streams, i) })
+	return t
+}
+
+func (t Traffic) where(keep func(history.Stream) bool) Traffic {
+	all := t.env.recorder.Snapshot().Streams
+	t.streams = slices.DeleteFunc(slices.Clone(t.streams), func(i int) bool { return !keep(all[i]) })
+	return t
+}
+
+// Window is traffic from some moment on: what the traffic matchers are applied to.
+type Window struct {
+	ctx     context.Context //nolint:containedctx // a Gomega matcher has no other way to get one
+	traffic Traffic
+	cause   history.Moment
+}
+
+// Since returns the traffic that follows a cause.
+func (t Traffic) Since(ctx context.Context, cause history.Moment) Window {
+	return Window{ctx, t, cause}
+}
+
+// Baseline returns the traffic from now on, for Reach.
+func (t Traffic) Baseline(ctx context.Context) Window {
+	now := history.Now()
+	return t.Since(ctx, history.Moment{What: "the start", Began: now, At: now})
+}

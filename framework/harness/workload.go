@@ -1,0 +1,117 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/e2e-framework/klient/decoder"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/manifest"
+)
+
+// Workload is a deployed set of backends.
+type Workload struct {
+	env      *Env
+	spec     fixtures.Workload
+	backends model.Pods
+}
+
+// Deploy creates a workload, and waits until all its pods are ready.
+func (e *Env) Deploy(ctx context.Context, spec fixtures.Workload) *Workload {
+	ginkgo.GinkgoHelper()
+	cause := e.begin(history.Action, fmt.Sprintf("deploying %d replicas of %s", spec.Replicas, spec.Name))
+	objects, err := spec.Manifest(e.Cluster.AgentImage)
+	e.Require(err, "render "+spec.Name)
+	e.Require(manifest.Create(ctx, e.api, objects, decoder.MutateNamespace(e.Namespace)), "create "+spec.Name)
+	w := &Workload{env: e, spec: spec}
+	w.settle(ctx, cause, nil)
+	return w
+}
+
+// Backends returns the pods as the scenario last left them, sorted by name. It does not follow the cluster: pods that
+// fail of their own accord must not change what is expected.
+func (w *Workload) Backends() model.Pods { return w.backends }
+
+// Scale changes the number of replicas. The cause takes effect when the last pod is ready, or starts to terminate.
+func (w *Workload) Scale(ctx context.Context, replicas int) history.Moment {
+	ginkgo.GinkgoHelper()
+	cause := w.env.begin(history.Action, fmt.Sprintf("scaling %s to %d", w.spec.Name, replicas))
+	patch := fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas)
+	var err error
+	if apps := w.env.api.AppsV1(); w.spec.Stateful {
+		_, err = apps.StatefulSets(w.env.Namespace).Patch(ctx, w.spec.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	} else {
+		_, err = apps.Deployments(w.env.Namespace).Patch(ctx, w.spec.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	}
+	w.env.Require(err, "scale "+w.spec.Name)
+	w.spec.Replicas = replicas
+	return w.settle(ctx, cause, nil)
+}
+
+// Replace deletes pods. The cause takes effect when the last of their replacements is ready.
+func (w *Workload) Replace(ctx context.Context, pods ...model.Pod) history.Moment {
+	ginkgo.GinkgoHelper()
+	cause := w.env.begin(history.Action, "replacing "+names(pods))
+	for _, pod := range pods {
+		w.env.Require(w.env.api.CoreV1().Pods(w.env.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{}), "delete "+pod.Name)
+	}
+	return w.settle(ctx, cause, pods)
+}
+
+// Replaced is the condition that the workload is whole again without some pods.
+func (w *Workload) Replaced(lost model.Pods) Condition {
+	return Condition{"replacements are ready", func(view history.View) bool { return w.whole(view, lost) }}
+}
+
+// Adopt waits until the cluster itself has replaced some pods, and takes the new ones as backends.
+func (w *Workload) Adopt(ctx context.Context, lost model.Pods) model.Pods {
+	ginkgo.GinkgoHelper()
+	w.settle(ctx, history.Moment{Began: history.Now()}, lost)
+	return w.backends
+}
+
+// settle waits until the workload is whole without some pods, and completes the cause with when that happened.
+func (w *Workload) settle(ctx context.Context, cause history.Moment, gone model.Pods) history.Moment {
+	ginkgo.GinkgoHelper()
+	what := fmt.Sprintf("%d ready pods of %s", w.spec.Replicas, w.spec.Name)
+	err := cluster.Await(ctx, what, func(context.Context) error {
+		h := w.env.recorder.Snapshot()
+		at, whole := h.When(cause.Began, func(view history.View) bool { return w.whole(view, gone) })
+		if !whole {
+			pods := w.live(h.ViewAt(h.Ended))
+			return fmt.Errorf("it has %d pods, and these are not ready: %s", len(pods), names(pods.Where(unready)))
+		}
+		cause.At, w.backends = at, w.live(h.ViewAt(at))
+		return nil
+	})
+	w.env.Require(err, "settle "+w.spec.Name)
+	return cause
+}
+
+func (w *Workload) whole(view history.View, gone model.Pods) bool {
+	pods := w.live(view)
+	return len(pods) == w.spec.Replicas && len(pods.Without(gone...).Where(ready)) == len(pods)
+}
+
+func (w *Workload) live(view history.View) model.Pods {
+	return view.Pods().Where(func(pod model.Pod) bool { return pod.Labels["app"] == w.spec.Name && !pod.Terminating })
+}
+
+func ready(pod model.Pod) bool   { return pod.Ready }
+func unready(pod model.Pod) bool { return !pod.Ready }
+
+func names(pods model.Pods) string {
+	all := make([]string, len(pods))
+	for i, pod := range pods {
+		all[i] = pod.Name
+	}
+	return strings.Join(all, ", ")
+}

@@ -1,0 +1,62 @@
+package history
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// Claim is something that a scenario says must be true of its history.
+type Claim struct {
+	Kind     ClaimKind `json:"kind"`
+	Name     string    `json:"name"`
+	Made     time.Time `json:"made"`
+	Cause    Moment    `json:"cause"`
+	Deadline Deadline  `json:"deadline,omitzero"`
+
+	// A claim about traffic names its streams by index, and the state whose expectations they must meet. It stands
+	// until the next cause that a claim on the same stream names, or else until the scenario ends.
+	Streams []int       `json:"streams,omitempty"`
+	State   model.State `json:"state,omitzero"`
+
+	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.
+	Reached time.Time `json:"reached,omitzero"`
+}
+
+// ClaimKind says how a claim is judged.
+type ClaimKind string
+
+// The kinds of claim.
+const (
+	// Baseline claims that every probe is right. If not, the scenario has no ground to stand on.
+	Baseline ClaimKind = "baseline"
+	// Settles claims that from the deadline on, every probe is right.
+	Settles ClaimKind = "settles"
+	// StaysStale claims that a fault keeps every stream from settling. If not, the fault did not hold.
+	StaysStale ClaimKind = "stays stale"
+	// Differs claims that clients who each keep one backend do not all keep the same.
+	Differs ClaimKind = "differs"
+	// HappensWithin claims that a stage is reached by the deadline.
+	HappensWithin ClaimKind = "happens within"
+	// HappensAfter claims that a stage is reached, but not before the deadline.
+	HappensAfter ClaimKind = "happens after"
+)
+
+// Moment is a cause: an accepted API write, a change of readiness, a fault or a heal.
+type Moment struct {
+	What string `json:"what"`
+	// Began is when the scenario set about it. Earlier claims end here.
+	Began time.Time `json:"began"`
+	// At is when it took effect. Deadlines run from here.
+	At time.Time `json:"at"`
+}
+
+// Deadline is a time limit, and the reason for it.
+type Deadline struct {
+	Name       string        `json:"name"`
+	Limit      time.Duration `json:"limit"`
+	Derivation string        `json:"derivation"`
+}
+
+func (d Deadline) String() string { return fmt.Sprintf("%s (%s)", d.Limit, d.Derivation) }

@@ -1,0 +1,64 @@
+package history
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// Now returns the wall clock's time, which is the one clock that the suite and the agents share.
+func Now() time.Time { return time.Now().UTC().Round(0) }
+
+// Recorder builds a history while it happens. It is safe for concurrent use.
+type Recorder struct {
+	mu      sync.Mutex
+	history History
+}
+
+// NewRecorder starts the history of a scenario.
+func NewRecorder(scenario string, finalHold time.Duration) *Recorder {
+	return &Recorder{history: History{Scenario: scenario, Began: Now(), FinalHold: finalHold, Ending: Ending{Kind: Running}}}
+}
+
+// AddStream starts a stream, and returns its index.
+func (r *Recorder) AddStream(stream Stream) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Streams = append(r.history.Streams, stream)
+	return len(r.history.Streams) - 1
+}
+
+// AddSample appends to a stream.
+func (r *Recorder) AddSample(stream int, sample Sample) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Streams[stream].Samples = append(r.history.Streams[stream].Samples, sample)
+}
+
+// AddEvent stamps an event with the time, records it, and returns that time.
+func (r *Recorder) AddEvent(event Event) time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	event.At = Now()
+	r.history.Events = append(r.history.Events, event)
+	return event.At
+}
+
+// AddClaim records a claim.
+func (r *Recorder) AddClaim(claim Claim) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Claims = append(r.history.Claims, claim)
+}
+
+// Snapshot returns the history so far. Later recording does not change it.
+func (r *Recorder) Snapshot() *History {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	snapshot := r.history
+	snapshot.Ended = Now()
+	// Everything is append-only, so sharing what is already there is safe.
+	snapshot.Streams = slices.Clone(snapshot.Streams)
+	snapshot.Events, snapshot.Claims = slices.Clip(snapshot.Events), slices.Clip(snapshot.Claims)
+	return &snapshot
+}

@@ -1,0 +1,58 @@
+// Package profile reads and validates profiles: what kind of cluster to boot, and how fast it must be.
+package profile
+
+import "time"
+
+// Default is the profile of a run that names none.
+const Default = "flannel-iptables"
+
+// Profile describes one cluster under test.
+type Profile struct {
+	Name       string  `json:"name"       yaml:"name"`
+	Extends    string  `json:"extends"    yaml:"extends"`
+	Kubernetes string  `json:"kubernetes" yaml:"kubernetes"`
+	CNI        CNI     `json:"cni"        yaml:"cni"`
+	ProxyMode  string  `json:"proxyMode"  yaml:"proxyMode"`
+	Nodes      Nodes   `json:"nodes"      yaml:"nodes"`
+	Timings    Timings `json:"timings"    yaml:"timings"`
+	Limits     Limits  `json:"deadlines"  yaml:"deadlines"`
+
+	// These lists add to those of the profile that is extended.
+	KubeadmPatches []string    `json:"kubeadmPatches" yaml:"kubeadmPatches"`
+	NodeSetup      []NodeSetup `json:"nodeSetup"      yaml:"nodeSetup"`
+}
+
+// CNI chooses the pod network.
+type CNI struct {
+	Name string `json:"name" yaml:"name"`
+}
+
+// Nodes sets the cluster's size.
+type Nodes struct {
+	Workers int `json:"workers" yaml:"workers"`
+}
+
+// Timings are the cluster's settings from which deadlines follow.
+type Timings struct {
+	MinSyncPeriod     time.Duration `json:"minSyncPeriod"     yaml:"minSyncPeriod"`
+	SyncPeriod        time.Duration `json:"syncPeriod"        yaml:"syncPeriod"`
+	NodeLease         time.Duration `json:"nodeLease"         yaml:"nodeLease"`
+	NodeStatusUpdate  time.Duration `json:"nodeStatusUpdate"  yaml:"nodeStatusUpdate"`
+	NodeMonitorPeriod time.Duration `json:"nodeMonitorPeriod" yaml:"nodeMonitorPeriod"`
+	NodeMonitorGrace  time.Duration `json:"nodeMonitorGrace"  yaml:"nodeMonitorGrace"`
+	Toleration        time.Duration `json:"toleration"        yaml:"toleration"`
+}
+
+// Limits replace derived deadlines. Zero means "derive it".
+type Limits struct {
+	Programming time.Duration `json:"programming" yaml:"programming"`
+	NodeLoss    time.Duration `json:"nodeLoss"    yaml:"nodeLoss"`
+	Replacement time.Duration `json:"replacement" yaml:"replacement"`
+	DNS         time.Duration `json:"dns"         yaml:"dns"`
+}
+
+// NodeSetup is a shell script that runs as root in some nodes once the cluster is ready, and when one restarts.
+type NodeSetup struct {
+	Nodes []string `json:"nodes" yaml:"nodes"`
+	Run   string   `json:"run"   yaml:"run"`
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/internal/cache"
+	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/provision"
+)
+
+func cleanCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "clean",
+		Short: "Remove the clusters, networks and rules that runs have left",
+		Long: "Remove the clusters, networks and rules that kept or killed runs have left.\n" +
+			"A run in progress, other kind clusters, reports and cached images are left alone.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			store, err := cache.Open()
+			if err != nil {
+				return err
+			}
+			if _, err := engine.Find(ctx, store); errors.Is(err, engine.ErrAbsent) {
+				cmd.Printf("nothing to remove: %v\n", err)
+				return nil
+			} else if err != nil {
+				return err
+			}
+			found := false
+			err = provision.Clean(ctx, store, func(name string, outcome error) {
+				if found = true; outcome == nil {
+					cmd.Printf("removed %s\n", name)
+				} else {
+					cmd.Printf("left %s: %v\n", name, outcome)
+				}
+			})
+			if !found && err == nil {
+				cmd.Println("no cluster to remove")
+			}
+			return errors.Join(err, image.Builder{Store: store}.Clean(ctx))
+		},
+	}
+}

@@ -1,0 +1,54 @@
+// Package cli is netdrill's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/runner"
+)
+
+// Catalogue lists the scenarios that the program was built with.
+type Catalogue func() ([]runner.Scenario, error)
+
+// exitStatus ends the program with a status other than 0, once all there is to say has been said.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Execute runs a command line, and returns the program's exit status.
+func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
+	// Later signals are caught too: they must not cut short the teardown that the first one starts.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root := &cobra.Command{
+		Use:   "netdrill",
+		Short: "An end-to-end conformance suite for Kubernetes Service networking",
+		Long: "netdrill boots a kind cluster, breaks it on purpose, and judges from real packets whether Services route\n" +
+			"correctly and converge in time.\n\n" +
+			"Exit status: 0 the gate passes, 1 a scenario failed, 2 could not run or inconclusive.",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddCommand(runCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	err := root.ExecuteContext(ctx)
+	if status, decided := errors.AsType[exitStatus](err); decided {
+		return int(status)
+	} else if err != nil {
+		fmt.Fprintln(stderr, "netdrill:", err)
+		return report.ExitCouldNotRun
+	}
+	return report.ExitPassed
+}

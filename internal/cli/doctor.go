@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/internal/cache"
+	"github.com/netdrill/netdrill/internal/doctor"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/progress"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine can run a cluster, and say how to fix it",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			store, err := cache.Open()
+			if err != nil {
+				return err
+			}
+			checkup := doctor.Examine(cmd.Context(), image.Builder{Store: store, Log: progress.New(cmd.ErrOrStderr())})
+			if err := checkup.Print(cmd.OutOrStdout()); err != nil {
+				return err
+			}
+			if checkup.Err() != nil {
+				return exitStatus(report.ExitCouldNotRun)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/runner"
+)
+
+// mostAtOnce bounds the default parallelism: beyond it the nodes' own limits bite, however large the machine.
+const mostAtOnce = 8
+
+func runCommand(catalogue Catalogue) *cobra.Command {
+	options := runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != ""}
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Boot a cluster and run the scenarios",
+		Example: "  netdrill run\n" +
+			"  netdrill run --profile my-stack.yaml --k8s 1.37\n" +
+			"  netdrill run --focus '^udp/' --keep",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			scenarios, err := catalogue()
+			if err != nil {
+				return err
+			}
+			verdict, err := runner.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
+			if err != nil && verdict == check.Fail {
+				cmd.PrintErrln("netdrill:", err) // a failed scenario decides the status
+			} else if err != nil {
+				return err
+			}
+			if status := report.ExitStatus(verdict); status != report.ExitPassed {
+				return exitStatus(status)
+			}
+			return nil
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Profile, "profile", profile.Default, "a built-in profile's name, or a profile file")
+	flags.StringVar(&options.Kubernetes, "k8s", "", "the Kubernetes version, such as 1.37 or v1.37.2 (default: the profile's)")
+	flags.StringVar(&options.Focus, "focus", "", "run only the scenarios whose ids match this regular expression")
+	flags.StringVar(&options.Artifacts, "artifacts", "_artifacts", "the folder for reports, histories and evidence")
+	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
+	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
+	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
+	flags.IntVar(&options.Parallel, "parallel", min(runtime.NumCPU()+1, mostAtOnce), "how many scenarios that disturb nothing may run at once")
+	return command
+}

@@ -1,0 +1,45 @@
+// Package clients defines the agents that stay resident in a cluster as its clients, and how to reach them.
+package clients
+
+import (
+	_ "embed"
+
+	"github.com/netdrill/netdrill/internal/manifest"
+)
+
+const (
+	// Namespace holds the resident clients.
+	Namespace = "netdrill-system"
+	// PodSelector picks the clients that have pod addresses. They also answer on Port, for the readiness gate.
+	PodSelector = "app=pod-client"
+	Port        = 7000
+	// PerNode is how many clients run on each node: one in a pod's network, and one in the node's.
+	PerNode = 2
+
+	// Program is where the agent is installed in each node, and in the outside host.
+	Program = "/usr/local/bin/netdrill-agent"
+	// PodSocket and HostSocket are where a host's two clients take orders.
+	PodSocket  = socketDir + "/pod.sock"
+	HostSocket = socketDir + "/host.sock"
+
+	socketDir = "/run/netdrill"
+)
+
+// PodLabels returns PodSelector as a Service's selector.
+func PodLabels() map[string]string { return map[string]string{"app": "pod-client"} }
+
+//go:embed clients.yaml
+var template string
+
+// Manifest returns the clients that run on every node, as YAML.
+func Manifest(image string) ([]byte, error) {
+	type client struct {
+		Name, Socket string
+		HostNetwork  bool
+	}
+	return manifest.Render(template, struct {
+		Namespace, Image, SocketDir string
+		Port                        int
+		Clients                     []client
+	}{Namespace, image, socketDir, Port, []client{{"pod-client", PodSocket, false}, {"node-client", HostSocket, true}}})
+}

@@ -1,0 +1,55 @@
+package image
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/internal/wire"
+)
+
+// Agent is netdrill's backend and client, as an image and as a static Linux program.
+type Agent struct {
+	Archive
+	Program string
+}
+
+// Agent builds the agent from the source that this program embeds.
+func (b Builder) Agent(ctx context.Context) (Agent, error) {
+	module := map[string]string{
+		"go.mod":                "module github.com/netdrill/netdrill\n\ngo 1.26.0\n",
+		"internal/wire/wire.go": wire.Source,
+	}
+	source := fixtures.AgentSource()
+	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		text, err := fs.ReadFile(source, path)
+		module["fixtures/"+path] = string(text)
+		return err
+	})
+	if err != nil {
+		return Agent{}, err
+	}
+
+	built := &artifact{Entry: b.Store.Entry("agent", fmt.Sprint(module), runtime.GOARCH), task: "build the agent", estimate: 20 * time.Second}
+	agent := Agent{Archive: Archive{Name: "netdrill/agent:" + built.Key, Path: built.File(archiveFile)}, Program: built.File("agent")}
+	built.build = func(ctx context.Context, dir string) error {
+		err := inModule(module, func(source string) error {
+			return goBuild(ctx, source, dir, program{packages: []string{"./fixtures/agent"}})
+		})
+		if err != nil {
+			return err
+		}
+		return writeArchive(filepath.Join(dir, archiveFile), map[string]container{agent.Name: {
+			programs: map[string]string{"/agent": filepath.Join(dir, "agent")}, entrypoint: []string{"/agent"},
+		}})
+	}
+	return agent, b.make(ctx, built)
+}

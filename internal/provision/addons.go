@@ -1,0 +1,74 @@
+package provision
+
+import (
+	"context"
+	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/netdrill/netdrill/clusters"
+	"github.com/netdrill/netdrill/internal/clients"
+	"github.com/netdrill/netdrill/internal/manifest"
+)
+
+// deploy creates the pod network and the resident clients.
+func (b *boot) deploy(ctx context.Context) error {
+	api, err := b.cluster.API()
+	if err != nil {
+		return err
+	}
+	template, err := clusters.Files.ReadFile("cni/" + b.spec.Profile.CNI.Name + ".yaml")
+	if err != nil {
+		return err
+	}
+	cni, err := manifest.Render(string(template), map[string]string{
+		"Image": b.spec.Images.CNI.Name, "PodSubnet": podSubnet.String(), "APIServerHost": b.cluster.Nodes[0].Address.String(),
+	})
+	if err != nil {
+		return err
+	}
+	if err := manifest.Create(ctx, api, cni); err != nil {
+		return err
+	}
+	residents, err := clients.Manifest(b.cluster.AgentImage)
+	if err != nil {
+		return err
+	}
+	return manifest.Create(ctx, api, residents)
+}
+
+// upstreamPlugins matches the Corefile's forward block, and loop, which only guards it.
+var upstreamPlugins = regexp.MustCompile(`(?m)^\s*(forward [^{\n]*(\{[^}]*\})?|loop)\s*\n`)
+
+// spreadDNS keeps the replicas on different nodes: left alone, both land on the first node to be ready. Recreate,
+// because a rolling update would wait for pods that cannot start before the pod network does.
+const spreadDNS = `{"spec": {
+	"strategy": {"type": "Recreate", "rollingUpdate": null},
+	"template": {"spec": {
+		"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+			{"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}
+		]}},
+		"containers": [{"name": "coredns", "readinessProbe": {"periodSeconds": 1}}]
+	}}
+}}`
+
+// configureDNS runs before the pod network exists, so that no replica ever starts with the old settings.
+func (b *boot) configureDNS(ctx context.Context) error {
+	api, err := b.cluster.API()
+	if err != nil {
+		return err
+	}
+	configMaps := api.CoreV1().ConfigMaps(metav1.NamespaceSystem)
+	config, err := configMaps.Get(ctx, "coredns", metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	config.Data["Corefile"] = upstreamPlugins.ReplaceAllString(config.Data["Corefile"], "")
+	if _, err := configMaps.Update(ctx, config, metav1.UpdateOptions{}); err != nil {
+		return err
+	}
+	_, err = api.AppsV1().Deployments(metav1.NamespaceSystem).
+		Patch(ctx, "coredns", types.StrategicMergePatchType, []byte(spreadDNS), metav1.PatchOptions{})
+	return err
+}

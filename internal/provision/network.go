@@ -1,0 +1,78 @@
+package provision
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/netdrill/netdrill/internal/engine"
+)
+
+// The engine hands out the first 64 addresses of the subnet. The outside host takes its extra ones from the next 64.
+const (
+	engineRangeBits       = 26
+	firstOutsideAlias     = 64
+	outsideAliases        = 31
+	networkCreateAttempts = 3
+)
+
+// bridge returns the name of the network's device.
+func (s *Slot) bridge() string { return strings.Replace(s.name, "-", "", 1) }
+
+// createNetwork makes the cluster's network. A container can be given a chosen address only in a subnet that was named
+// when the network was made, so it lets the engine find a free subnet, and then makes the network again with that.
+func (s *Slot) createNetwork(ctx context.Context, tools string) (subnet netip.Prefix, err error) {
+	create := func(args ...string) error {
+		return engine.Docker(append([]string{
+			"network", "create", s.name, "--opt", "com.docker.network.bridge.name=" + s.bridge(),
+			"--label", clusterLabel + "=" + s.name, "--label", toolsLabel + "=" + tools, "--label", cacheLabel + "=" + s.store.Path(),
+		}, args...)...).Run(ctx)
+	}
+	for range networkCreateAttempts { // another run may take the subnet in between
+		if err := create(); err != nil {
+			return subnet, err
+		}
+		if subnet, err = s.subnet(ctx); err != nil {
+			return subnet, err
+		}
+		if err := engine.Docker("network", "rm", s.name).Run(ctx); err != nil {
+			return subnet, err
+		}
+		engineRange := netip.PrefixFrom(subnet.Addr(), engineRangeBits)
+		if err = create("--subnet", subnet.String(), "--ip-range", engineRange.String(), "--gateway", nth(subnet, 1).String()); err == nil {
+			break
+		}
+	}
+	return subnet, err
+}
+
+func (s *Slot) subnet(ctx context.Context) (netip.Prefix, error) {
+	text, err := engine.Docker("network", "inspect", "--format", "{{(index .IPAM.Config 0).Subnet}}", s.name).Output(ctx)
+	if err != nil {
+		return netip.Prefix{}, err
+	}
+	subnet, err := netip.ParsePrefix(text)
+	if err == nil && (subnet.Bits() > 24 || subnet.Overlaps(podSubnet) || subnet.Overlaps(serviceSubnet)) {
+		err = fmt.Errorf("the engine chose the subnet %s; netdrill needs a /24 or more, outside %s and %s: change the engine's default-address-pools",
+			subnet, podSubnet, serviceSubnet)
+	}
+	return subnet, err
+}
+
+// addressOf returns a container's address on its only network.
+func addressOf(ctx context.Context, container string) (netip.Addr, error) {
+	text, err := engine.Docker("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container).Output(ctx)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	return netip.ParseAddr(text)
+}
+
+func nth(subnet netip.Prefix, n int) netip.Addr {
+	address := subnet.Addr()
+	for range n {
+		address = address.Next()
+	}
+	return address
+}

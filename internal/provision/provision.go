@@ -1,0 +1,142 @@
+// Package provision boots sealed kind clusters and removes them again.
+package provision
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/atomicfile"
+	"github.com/netdrill/netdrill/internal/cache"
+	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/health"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/progress"
+	"github.com/netdrill/netdrill/internal/wire"
+)
+
+const (
+	bootTimeout = 10 * time.Minute
+	// reuseTimeout is how long a kept cluster gets to prove itself. Booting another takes little longer.
+	reuseTimeout = 30 * time.Second
+)
+
+// Spec is all that decides what a cluster is like.
+type Spec struct {
+	Profile    profile.Profile
+	Kubernetes string
+	Images     image.Set
+}
+
+// kept is what a later run needs in order to use a cluster again.
+type kept struct {
+	Fingerprint string           `json:"fingerprint"`
+	Cluster     *cluster.Cluster `json:"cluster"`
+}
+
+func (s Spec) fingerprint() string { return cache.Key(fmt.Sprintf("%+v", s)) }
+
+// Boot replaces whatever is in the slot with a new cluster, and returns once that has proven itself.
+// After an error the remains are left for evidence; Remove clears them away.
+func (s *Slot) Boot(ctx context.Context, log *progress.Log, spec Spec, machine wire.Machine) (*cluster.Cluster, error) {
+	ctx, cancel := cluster.WithTimeout(ctx, bootTimeout)
+	defer cancel()
+	if err := s.Remove(ctx); err != nil {
+		return nil, err
+	}
+	b := &boot{slot: s, spec: spec, machine: machine, cluster: s.describe(spec)}
+	for _, stage := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"create and seal the network", b.network},
+		{"boot the nodes", b.nodes},
+		{"install the pod network and the clients", b.install},
+		{"prove the cluster ready", b.prove},
+	} {
+		if err := log.Step(stage.name, func() error { return stage.run(ctx) }); err != nil {
+			return b.cluster, err
+		}
+	}
+	record, err := json.Marshal(kept{spec.fingerprint(), b.cluster})
+	if err != nil {
+		return b.cluster, err
+	}
+	return b.cluster, atomicfile.Write(s.file(keptFile), record)
+}
+
+// ErrNothingKept means that no earlier run left a cluster in the slot.
+var ErrNothingKept = errors.New("no cluster was kept")
+
+// Reuse returns the cluster that an earlier run kept, if it is as spec says and still works.
+func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
+	record, err := os.ReadFile(s.file(keptFile))
+	if err != nil {
+		return nil, ErrNothingKept
+	}
+	var found kept
+	if json.Unmarshal(record, &found) != nil || found.Fingerprint != spec.fingerprint() {
+		return nil, errors.New("its profile, version or images differ")
+	}
+	c := found.Cluster
+	for _, node := range c.Nodes {
+		if running, _ := node.Running(ctx); !running {
+			return nil, fmt.Errorf("%s is not running", node)
+		}
+	}
+	ctx, cancel := cluster.WithTimeout(ctx, reuseTimeout)
+	defer cancel()
+	// Again, as a firewall's reload flushes every rule on the host.
+	if err := s.seal().apply(ctx, spec.Images.Node); err != nil {
+		return nil, err
+	}
+	if err := health.ClearScenarios(ctx, c); err != nil {
+		return nil, err
+	}
+	return c, health.Prove(ctx, c)
+}
+
+// describe returns the cluster as far as it is known before it boots.
+func (s *Slot) describe(spec Spec) *cluster.Cluster {
+	host := func(name string) cluster.Host { return cluster.Host{Name: name, Container: s.name + "-" + name} }
+	c := &cluster.Cluster{
+		Name: s.name, Kubernetes: spec.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
+		AgentImage: spec.Images.Agent.Name, Outside: host("outside"),
+	}
+	for _, name := range spec.Profile.Nodes.ControlPlaneNames() {
+		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name), ControlPlane: true})
+	}
+	for _, name := range spec.Profile.Nodes.WorkerNames() {
+		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name)})
+	}
+	return c
+}
+
+// Remove removes the slot's containers, seal, network and files, whichever of them exist.
+func (s *Slot) Remove(ctx context.Context) error {
+	if err := errors.Join(s.removeContainers(ctx), os.RemoveAll(s.dir)); err != nil {
+		return err
+	}
+	// The network goes last, because it is the record that there is anything to remove.
+	networks, err := engine.List(ctx, "network", "ls", "--quiet", "--filter", "label="+clusterLabel+"="+s.name)
+	if err != nil || len(networks) == 0 {
+		return err
+	}
+	tools, err := engine.Docker("network", "inspect", "--format", fmt.Sprintf("{{index .Labels %q}}", toolsLabel), s.name).Output(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.seal().lift(ctx, tools); err != nil {
+		return err
+	}
+	return engine.Docker("network", "rm", s.name).Run(ctx)
+}
+
+func (s *Slot) removeContainers(ctx context.Context) error {
+	return errors.Join(engine.RemoveLabelled(ctx, kindLabel+"="+s.name), engine.RemoveLabelled(ctx, clusterLabel+"="+s.name))
+}

@@ -1,0 +1,99 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/command"
+	"github.com/netdrill/netdrill/internal/image"
+)
+
+// Options are a run's settings, as the user gave them.
+type Options struct {
+	Profile    string
+	Kubernetes string // empty for the profile's
+	Focus      string
+	Artifacts  string
+	Images     string
+	Keep       bool
+	Seed       int64 // zero for a random one
+	Parallel   int
+	// Make says that the user typed `make e2e`, so that commands to paste are in that form.
+	Make bool
+}
+
+// Scenario is an entry of the catalogue.
+type Scenario struct {
+	ID       string `json:"id"`
+	Summary  string `json:"summary"`
+	Headline bool   `json:"headline"`
+	// Disruptive scenarios break the cluster, so they run alone.
+	Disruptive bool `json:"disruptive"`
+}
+
+// Select returns the scenarios whose ids match a regular expression. Matching none is an error.
+func Select(catalogue []Scenario, focus string) ([]Scenario, error) {
+	pattern, err := regexp.Compile(focus)
+	if err != nil {
+		return nil, fmt.Errorf("the focus is not a regular expression: %w", err)
+	}
+	selected := slices.DeleteFunc(slices.Clone(catalogue), func(s Scenario) bool { return !pattern.MatchString(s.ID) })
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("the focus %q matches no scenario id; `netdrill list` shows them", focus)
+	}
+	return selected, nil
+}
+
+// plan is a run's settings once they are known to be good.
+type plan struct {
+	Options
+
+	profile   profile.Profile
+	images    image.Choice
+	scenarios []Scenario
+}
+
+// check finds every mistake that can be found without an engine.
+func (o Options) check(catalogue []Scenario) (p plan, err error) {
+	p.Options = o
+	if p.profile, err = profile.Load(o.Profile); err != nil {
+		return p, err
+	}
+	if p.images, err = image.Choose(cmp.Or(o.Kubernetes, p.profile.Kubernetes), o.Images); err != nil {
+		return p, err
+	}
+	if p.scenarios, err = Select(catalogue, o.Focus); err != nil {
+		return p, err
+	}
+	if o.Parallel < 1 {
+		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
+	}
+	if err := writable(o.Artifacts); err != nil {
+		return p, fmt.Errorf("cannot write to the artifacts folder %q: %w", o.Artifacts, err)
+	}
+	return p, nil
+}
+
+func writable(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	trial, err := os.MkdirTemp(dir, ".netdrill-")
+	if err != nil {
+		return err
+	}
+	return os.Remove(trial)
+}
+
+// again returns the command that runs one scenario again as this run did.
+func (p plan) again(id string) string {
+	form := "netdrill run --profile %s --k8s %s --focus %s"
+	if p.Make {
+		form = "make e2e PROFILE=%s K8S=%s FOCUS=%s"
+	}
+	return fmt.Sprintf(form, command.Quote(p.Profile), p.images.Version(), command.Quote("^"+id+"$"))
+}

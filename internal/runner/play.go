@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/session"
+)
+
+// How long an interrupted scenario gets to heal its faults, which matters only on a cluster that is kept.
+const (
+	healGrace    = 3 * time.Minute
+	discardGrace = 3 * time.Second
+)
+
+// play runs one scenario in a process of its own, and judges the history that it leaves.
+func (r *run) play(ctx context.Context, scenario Scenario) report.Scenario {
+	began := time.Now()
+	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
+	processErr := r.spawn(ctx, scenario.ID)
+
+	result := notRun(scenario, "")
+	h, err := history.Load(r.folder.history(scenario.ID))
+	switch {
+	case err != nil && ctx.Err() != nil:
+		result.Reason = "the run was interrupted"
+	case err != nil:
+		result.Reason = fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), r.folder.log(scenario.ID))
+	default:
+		result.Judge(h)
+	}
+	if result.Verdict == check.Pass && processErr != nil {
+		result.Verdict = check.Inconclusive
+		result.Reason = fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, r.folder.log(scenario.ID))
+	}
+	if _, err := os.Stat(r.folder.evidence(scenario.ID)); err == nil {
+		result.Reason += fmt.Sprintf("\n  evidence: %s/\n  again:    %s", r.folder.evidence(scenario.ID), r.again(scenario.ID))
+	}
+	result.Seconds = report.Seconds(time.Since(began))
+	return result
+}
+
+func (r *run) spawn(ctx context.Context, id string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	assignment, err := session.Session{
+		Scenario: id, Seed: r.Seed, Cluster: r.cluster, HistoryFile: r.folder.history(id), EvidenceDir: r.folder.evidence(id),
+	}.Environment()
+	if err != nil {
+		return err
+	}
+	output, err := os.Create(r.folder.log(id))
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	progress, progressWriter, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer progress.Close()
+
+	process := exec.CommandContext(ctx, self)
+	process.Env = append(os.Environ(), assignment)
+	process.Stdout, process.Stderr, process.ExtraFiles = output, output, []*os.File{progressWriter}
+	// In a group of its own, so that a terminal's Ctrl-C reaches it through us, once, and spares its heals.
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := process.StdinPipe()
+	if err == nil {
+		process.Cancel, process.WaitDelay = lifeline.Close, discardGrace
+		if r.Keep {
+			process.WaitDelay = healGrace
+		}
+		err = process.Start()
+	}
+	_ = progressWriter.Close() // the process has its own copy
+	if err != nil {
+		return err
+	}
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		r.log.Printf("  %s: %s", id, lines.Text())
+	}
+	return process.Wait()
+}

@@ -1,0 +1,68 @@
+// Package session is what a run hands to the process that plays one scenario.
+package session
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"sync"
+	"syscall"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+)
+
+// Variable is the environment variable that carries a session, and so marks a scenario's process.
+const Variable = "NETDRILL_SESSION"
+
+// progressDescriptor is the first of exec.Cmd's ExtraFiles.
+const progressDescriptor = 3
+
+// Session is one scenario's assignment.
+type Session struct {
+	Scenario    string           `json:"scenario"`
+	Seed        int64            `json:"seed"`
+	Cluster     *cluster.Cluster `json:"cluster"`
+	HistoryFile string           `json:"historyFile"`
+	EvidenceDir string           `json:"evidenceDir"`
+}
+
+// Environment returns the session as an entry for a process's environment.
+func (s Session) Environment() (string, error) {
+	encoded, err := json.Marshal(s)
+	return Variable + "=" + string(encoded), err
+}
+
+// ErrNone means that this process was not started to play a scenario.
+var ErrNone = errors.New("scenarios need a cluster: run them with `netdrill run` or `make e2e`")
+
+// Current returns this process's session.
+func Current() (Session, error) {
+	encoded := os.Getenv(Variable)
+	if encoded == "" {
+		return Session{}, ErrNone
+	}
+	syscall.CloseOnExec(progressDescriptor) // or the run would wait for our children to close it too
+	var s Session
+	if err := json.Unmarshal([]byte(encoded), &s); err != nil {
+		return Session{}, fmt.Errorf("%s is for netdrill's own use, and does not hold a session: %w", Variable, err)
+	}
+	return s, nil
+}
+
+var progress = sync.OnceValue(func() *os.File { return os.NewFile(progressDescriptor, "progress") })
+
+// Report shows a line of progress to whoever watches the run.
+func Report(line string) { fmt.Fprintln(progress(), line) }
+
+var title = regexp.MustCompile(`^\[([a-z0-9-]+/[a-z0-9-]+)\] (.+)$`)
+
+// ParseTitle splits a spec's text, "[area/name] what it shows", into the scenario's id and its summary.
+func ParseTitle(text string) (id, summary string, err error) {
+	parts := title.FindStringSubmatch(text)
+	if parts == nil {
+		return "", "", fmt.Errorf("the spec %q must start with its id, like [area/name]", text)
+	}
+	return parts[1], parts[2], nil
+}

@@ -1,0 +1,92 @@
+// Package wire is what agents say to each other and to the suite. Like the agent, it uses only the standard library.
+package wire
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Reply is a backend's answer: who it is, and what it saw.
+type Reply struct {
+	Namespace string         `json:"namespace"`
+	App       string         `json:"app"`
+	Pod       string         `json:"pod"`
+	UID       string         `json:"uid"`
+	Node      string         `json:"node"`
+	Port      uint16         `json:"port"`
+	Source    netip.AddrPort `json:"source"`
+	// Echo repeats the request, so that a reply cannot be taken for another's.
+	Echo string `json:"echo"`
+}
+
+// Hello is a client's first message on a control connection. Batches of samples follow.
+type Hello struct {
+	Clock time.Time `json:"clock"`
+}
+
+// Probe orders a client to probe at a steady rate until the control connection closes.
+type Probe struct {
+	Stream   int            `json:"stream"`
+	Protocol string         `json:"protocol"` // HTTP, TCP or UDP; empty to look a name up and no more
+	Address  netip.AddrPort `json:"address"`  // with a Lookup, only its port counts
+	Source   netip.Addr     `json:"source"`   // zero to let the kernel choose
+	Lookup   *Lookup        `json:"lookup,omitempty"`
+	Interval time.Duration  `json:"interval"`
+	Timeout  time.Duration  `json:"timeout"`
+}
+
+// Lookup is a DNS query that precedes each request.
+type Lookup struct {
+	Name      string         `json:"name"`
+	Server    netip.AddrPort `json:"server"`
+	Transport string         `json:"transport"` // UDP or TCP
+}
+
+// Sample is the result of one probe. A stream's samples arrive in the order in which they started.
+type Sample struct {
+	Stream    int            `json:"stream"`
+	Start     time.Time      `json:"start"`
+	Lag       time.Duration  `json:"lag"`
+	Took      time.Duration  `json:"took"`
+	Outcome   string         `json:"outcome"`
+	Error     string         `json:"error,omitempty"`
+	Reply     *Reply         `json:"reply,omitempty"`
+	ReplyFrom netip.AddrPort `json:"replyFrom,omitzero"`
+	Records   []string       `json:"records,omitempty"`
+}
+
+// Outcomes, as the history package defines them.
+const (
+	Answered     = "answered"
+	Resolved     = "resolved"
+	NoSuchName   = "no such name"
+	LookupFailed = "look-up failed"
+	Refused      = "refused"
+	Reset        = "reset"
+	TimedOut     = "timed out"
+	Unreachable  = "unreachable"
+	LeftCluster  = "left the cluster"
+	Garbled      = "garbled"
+	NotSent      = "not sent"
+)
+
+// Machine is what a privileged container finds out about the kernel that the engine runs on.
+type Machine struct {
+	Kernel           string            `json:"kernel"`
+	CgroupVersion    int               `json:"cgroupVersion"`
+	Controllers      []string          `json:"controllers"`
+	Missing          map[string]string `json:"missing"` // kernel feature → what happened when it was tried
+	MayLowerOOMScore bool              `json:"mayLowerOOMScore"`
+	InotifyInstances int               `json:"inotifyInstances"`
+	InotifyWatches   int               `json:"inotifyWatches"`
+	MemoryBytes      uint64            `json:"memoryBytes"`
+	FreeDiskBytes    uint64            `json:"freeDiskBytes"`
+}
+
+// The kernel features that Machine reports on, named after their modules.
+const (
+	NFTables        = "nf_tables"
+	Conntrack       = "nf_conntrack"
+	BridgeNetfilter = "br_netfilter"
+	VXLAN           = "vxlan"
+)

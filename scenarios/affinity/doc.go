@@ -1,0 +1,2 @@
+// Package affinity replays clients that must come back to the same pod.
+package affinity

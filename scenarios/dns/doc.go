@@ -1,0 +1,2 @@
+// Package dns replays reaching one particular pod by its name.
+package dns

@@ -1,0 +1,2 @@
+// Package nodeloss replays the loss of a node.
+package nodeloss

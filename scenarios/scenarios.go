@@ -1,0 +1,10 @@
+// Package scenarios registers every scenario with Ginkgo when it is imported.
+package scenarios
+
+import (
+	_ "github.com/netdrill/netdrill/scenarios/affinity" // each area registers its own
+	_ "github.com/netdrill/netdrill/scenarios/dns"
+	_ "github.com/netdrill/netdrill/scenarios/nodeloss"
+	_ "github.com/netdrill/netdrill/scenarios/udp"
+	_ "github.com/netdrill/netdrill/scenarios/wedge"
+)

@@ -1,0 +1,2 @@
+// Package udp replays what goes wrong with UDP Services.
+package udp

@@ -1,0 +1,33 @@
+package udp
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+)
+
+var _ = It("[udp/nodeport-cross-node] answers through every node from every backend", Headline, func(ctx SpecContext) {
+	env := New(ctx)
+	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 8})
+
+	// The baseline crosses no node, since crossing is what is under test.
+	var local Traffic
+	for _, worker := range env.Cluster.Workers() {
+		local = local.And(env.Probe(ctx, PodIPs(server.Backends().On(worker.Name), model.UDP), probe.FromNodes().On(worker.Name)))
+	}
+	Expect(local.Baseline(ctx)).To(Reach(server.Backends()))
+
+	// The model also demands that each reply comes from the address that was asked, and that a backend on another
+	// node sees an address of the ingress node. The rate is high enough to find all eight well within the deadline.
+	service := server.Expose(ctx, fixtures.OnlyUDPNodePort(30080))
+	traffic := env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOutside(), probe.Every(10*time.Millisecond))
+	Expect(traffic.Since(ctx, service.Created)).To(
+		SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("all eight answer through every node"))
+})

@@ -1,0 +1,34 @@
+package suites
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/session"
+)
+
+const suiteName = "netdrill"
+
+// catalogue lists the registered scenarios, sorted by id, without running any.
+var catalogue = sync.OnceValues(func() ([]runner.Scenario, error) {
+	var scenarios []runner.Scenario
+	for _, spec := range ginkgo.PreviewSpecs(suiteName).SpecReports {
+		id, summary, err := session.ParseTitle(spec.LeafNodeText)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(scenarios, func(s runner.Scenario) bool { return s.ID == id }) {
+			return nil, fmt.Errorf("two scenarios have the id %s", id)
+		}
+		scenarios = append(scenarios, runner.Scenario{
+			ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline"),
+		})
+	}
+	slices.SortFunc(scenarios, func(a, b runner.Scenario) int { return cmp.Compare(a.ID, b.ID) })
+	return scenarios, nil
+})

@@ -1,0 +1,45 @@
+package suites
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/session"
+)
+
+// scenarioTimeout stops a scenario that hangs. It allows for a node's loss under Kubernetes' stock timings.
+const scenarioTimeout = 25 * time.Minute
+
+// play runs the one scenario that this process was started for.
+func play(assignment session.Session) int {
+	go stopWithRun()
+	suite, reporter := ginkgo.GinkgoConfiguration()
+	suite.FocusStrings = []string{regexp.QuoteMeta("[" + assignment.Scenario + "]")}
+	suite.RandomSeed, suite.FailOnEmpty, suite.FailOnPending, suite.Timeout = assignment.Seed, true, true, scenarioTimeout
+	reporter.NoColor, reporter.Verbose, reporter.SilenceSkips = true, true, true
+
+	gomega.RegisterFailHandler(ginkgo.Fail)
+	if !ginkgo.RunSpecs(noTest{}, suiteName, suite, reporter) {
+		return report.ExitFailed
+	}
+	return report.ExitPassed
+}
+
+// stopWithRun interrupts the scenario once the run that started it is gone, even by kill -9, so that it still heals
+// its faults. The run holds our standard input open for as long as it wants us.
+func stopWithRun() {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // Ginkgo handles it
+}
+
+// noTest stands in for the *testing.T that Ginkgo would mark as failed.
+type noTest struct{}
+
+func (noTest) Fail() {}
