@@ -89,7 +89,7 @@ func eachStream(h *history.History, claim history.Claim, judge func(trial) Detai
 	for _, index := range claim.Streams {
 		t := newTrial(h, claim, index, newcomers)
 		detail := judge(t)
-		detail.Subject, detail.Node = t.stream.String(), t.stream.Target.Ingress(t.stream.Client)
+		detail.Subject, detail.Via = t.stream.String(), t.stream.Via()
 		details = append(details, detail)
 	}
 	return details

@@ -42,7 +42,7 @@ func differs(h *history.History, claim history.Claim) []Detail {
 		case len(c.kept) == 1 && chanceOfSeen < missOdds:
 			detail.Verdict, detail.Violation = Fail, AffinityShared
 		}
-		detail.Subject, detail.Node = c.target.String(), c.target.Node
+		detail.Subject, detail.Via = c.target.String(), c.target.Node
 		details = append(details, detail)
 	}
 	return details

@@ -23,6 +23,10 @@ func (f Finding) String() string {
 	fmt.Fprintln(table, f.Headline())
 	for _, verdict := range []Verdict{Fail, Inconclusive, Pass} {
 		details := slices.DeleteFunc(slices.Clone(f.Details), func(d Detail) bool { return d.Verdict != verdict })
+		if verdict == Inconclusive && f.Verdict == Fail {
+			// Those were only cut short by the failure.
+			details = slices.DeleteFunc(details, func(d Detail) bool { return d.Pending })
+		}
 		listed := min(len(details), listedFaulty)
 		if verdict == Pass {
 			listed = min(len(details), listedPassed)
@@ -58,14 +62,14 @@ func (f Finding) Headline() string {
 	}
 }
 
-// whereFailed names the nodes that the failing traffic passes, if that is not all of them.
+// whereFailed names the nodes or DNS servers that the failing traffic passes, if that is not all of them.
 func (f Finding) whereFailed() []string {
 	var all, failed []string
 	for _, detail := range f.Details {
-		if detail.Node != "" {
-			all = append(all, detail.Node)
+		if detail.Via != "" {
+			all = append(all, detail.Via)
 			if detail.Verdict == Fail {
-				failed = append(failed, detail.Node)
+				failed = append(failed, detail.Via)
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func compareRecords(sample history.Sample, want []string) mistake {
 	case len(sample.Records) == 0 && sample.Outcome != history.NoSuchName:
 		return mistake{Unanswered, fmt.Sprintf("unanswered by DNS (%s)", sample.Outcome)}
 	case !slices.Equal(sample.Records, want):
-		return mistake{WrongRecords, fmt.Sprintf("resolving to %s, not %s", list(sample.Records), list(want))}
+		return mistake{WrongRecords, fmt.Sprintf("resolving to %s (it should be %s)", list(sample.Records), list(want))}
 	default:
 		return mistake{}
 	}

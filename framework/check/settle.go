@@ -64,7 +64,7 @@ func (t trial) missed(mistakes []mistake) Detail {
 	}
 	last := lastMistake(mistakes)
 	if worst < 0 {
-		return doubtful("was %s after %s, but the client's own trouble could explain that", mistakes[last].text, seconds(t.since(t.samples[last].Start)))
+		return doubtful("was %s after %s, but the client's own trouble, or an overloaded machine, could explain that", mistakes[last].text, seconds(t.since(t.samples[last].Start)))
 	}
 	detail := Detail{
 		Verdict: Fail, Violation: mistakes[worst].violation,

@@ -46,10 +46,10 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		t.hold = h.FinalHold
 	}
 
-	first, _ := slices.BinarySearchFunc(stream.Samples, t.cause, func(s history.Sample, at time.Time) int { return s.Start.Compare(at) })
+	first, _ := slices.BinarySearchFunc(stream.Samples, t.cause, startsAt)
 	t.earlier = stream.Samples[:first]
 	for _, sample := range stream.Samples[first:] {
-		if !sample.End().After(t.until) {
+		if sample.Start.Before(t.until) && !sample.End().After(t.until) {
 			t.samples = append(t.samples, sample)
 		}
 	}
@@ -116,5 +116,7 @@ func (t trial) rotation() int {
 	}
 	return most
 }
+
+func startsAt(sample history.Sample, at time.Time) int { return sample.Start.Compare(at) }
 
 func (t trial) since(at time.Time) time.Duration { return at.Sub(t.cause) }

@@ -72,7 +72,7 @@ type Finding struct {
 // Detail is the judgement of one subject of a claim, which is usually one stream.
 type Detail struct {
 	Subject   string
-	Node      string // whose proxy the subject's traffic passes
+	Via       string // the node whose proxy the subject's traffic passes, or the DNS server that it asks
 	Verdict   Verdict
 	Violation Violation
 	Text      string

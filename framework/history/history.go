@@ -51,3 +51,11 @@ type Stream struct {
 }
 
 func (s Stream) String() string { return s.Client.String() + " → " + s.Target.String() }
+
+// Via names what decides where the stream's probes go: a node, for its proxy, or a DNS server.
+func (s Stream) Via() string {
+	if s.Target.Route == model.ByName {
+		return "DNS at " + s.Target.Lookup.Server.Addr().String()
+	}
+	return s.Target.Ingress(s.Client)
+}

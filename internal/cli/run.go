@@ -12,7 +12,8 @@ import (
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
-// mostAtOnce bounds the default parallelism: beyond it the nodes' own limits bite, however large the machine.
+// By default one scenario runs for each core, as more would starve the probes. Beyond mostAtOnce the nodes' own limits
+// bite, however large the machine.
 const mostAtOnce = 8
 
 func runCommand(catalogue Catalogue) *cobra.Command {
@@ -49,6 +50,6 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
-	flags.IntVar(&options.Parallel, "parallel", min(runtime.NumCPU()+1, mostAtOnce), "how many scenarios that disturb nothing may run at once")
+	flags.IntVar(&options.Parallel, "parallel", min(runtime.NumCPU(), mostAtOnce), "how many scenarios that disturb nothing may run at once")
 	return command
 }

@@ -10,9 +10,10 @@ import (
 const (
 	// Namespace holds the resident clients.
 	Namespace = "netdrill-system"
-	// PodSelector picks the clients that have pod addresses. They also answer on Port, for the readiness gate.
+	// PodSelector picks the clients that have pod addresses.
 	PodSelector = "app=pod-client"
-	Port        = 7000
+	// Port is where those also answer, for the readiness gate.
+	Port = 7000
 	// PerNode is how many clients run on each node: one in a pod's network, and one in the node's.
 	PerNode = 2
 

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -104,9 +106,9 @@ func (d daemon) launch(ctx context.Context, program string) error {
 	defer cancel()
 	for {
 		select {
-		case <-exited:
+		case err := <-exited:
 			said, _ := os.ReadFile(output.Name())
-			return fmt.Errorf("dockerd exited:\n%s", command.Tail(string(said)))
+			return fmt.Errorf("dockerd ended (%w):\n%s", cmp.Or(err, errors.New("exit status 0")), command.Tail(string(said)))
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(startPoll):

@@ -79,10 +79,7 @@ func inModule(files map[string]string, work func(dir string) error) error {
 }
 
 func goBuild(ctx context.Context, source, output string, p program) error {
-	linker := "-s -w"
-	for _, stamp := range p.stamps {
-		linker += " -X " + stamp
-	}
+	linker := strings.Join(append([]string{"-s -w"}, p.stamps...), " -X ")
 	// Debugging information would be stripped anyway; not generating it saves a tenth of the time.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", "-ldflags", linker, "-tags", p.tags, "-o", output + "/"}
 	return goTool(source, append(args, p.packages...)...).Run(ctx)

@@ -66,7 +66,7 @@ func (b *boot) abandon(ctx context.Context, created <-chan error) {
 	for ctx.Err() == nil {
 		_ = b.slot.removeContainers(ctx) // Remove follows, and reports what remains
 		select {
-		case <-created:
+		case <-created: //nolint:errcheck // its failure is what we are waiting for
 			return
 		case <-time.After(time.Second):
 		}
@@ -80,6 +80,7 @@ func (b *boot) install(ctx context.Context) error {
 	}
 	work.Go(func() error { return b.startOutside(workCtx) })
 	work.Go(func() error { return b.configureDNS(workCtx) })
+	work.Go(func() error { return b.configureProxy(workCtx) })
 	if err := work.Wait(); err != nil {
 		return err
 	}

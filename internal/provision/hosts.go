@@ -29,6 +29,10 @@ func (b *boot) equipNode(ctx context.Context, node *cluster.Node) (err error) {
 	if err := sysctls.WithInput(strings.NewReader(nodeSysctls)).Run(ctx); err != nil {
 		return err
 	}
+	// Starting and stopping pods takes whole cores for seconds. It must give way to the pods that carry the probes.
+	if _, err := node.Run(ctx, "systemctl", "set-property", "kubelet.slice", "CPUWeight=2000"); err != nil {
+		return err
+	}
 	programs := map[string]string{clients.Program: b.spec.Images.Agent.Program}
 	for _, plugin := range b.spec.Images.CNIPlugins {
 		programs["/opt/cni/bin/"+filepath.Base(plugin)] = plugin

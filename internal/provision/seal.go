@@ -13,11 +13,9 @@ import (
 type seal struct {
 	cluster string
 	bridge  string
-	// network is the engine network of the router that the bridge is on.
-	network string
 }
 
-func (s *Slot) seal() seal { return seal{cluster: s.name, bridge: s.bridge(), network: "host"} }
+func (s *Slot) seal() seal { return seal{cluster: s.name, bridge: s.bridge()} }
 
 // The IPv4 code is "network administratively prohibited". A TCP client sees the general one, admin-prohibited, as
 // EHOSTUNREACH, which is also what a dead node gives; this one is ENETUNREACH, which nothing else in a cluster gives.
@@ -56,6 +54,6 @@ func (s seal) lift(ctx context.Context, tools string) error {
 // nft runs in a container, so that the user needs no more than access to the engine.
 func (s seal) nft(ctx context.Context, tools, script string) error {
 	return engine.Docker("run", "--rm", "--interactive", "--name", s.cluster+"-seal", "--label", clusterLabel+"="+s.cluster,
-		"--network", s.network, "--cap-add", "NET_ADMIN", "--entrypoint", "nft", tools, "--file", "-",
+		"--network", "host", "--cap-add", "NET_ADMIN", "--entrypoint", "nft", tools, "--file", "-",
 	).WithInput(strings.NewReader(script)).Run(ctx)
 }

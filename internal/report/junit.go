@@ -17,8 +17,10 @@ func (r *Run) junit() ([]byte, error) {
 		Name: fmt.Sprintf("netdrill %s %s", r.Profile, minorVersion(r.Kubernetes)), Package: "netdrill",
 		Time: r.Seconds, Timestamp: r.Began.UTC().Format("2006-01-02T15:04:05"),
 		Properties: reporters.JUnitProperties{Properties: []reporters.JUnitProperty{
-			{Name: "profile", Value: r.Profile}, {Name: "kubernetes", Value: r.Kubernetes},
-			{Name: "images", Value: r.Images}, {Name: "seed", Value: fmt.Sprint(r.Seed)},
+			{Name: "profile", Value: r.Profile},
+			{Name: "kubernetes", Value: r.Kubernetes},
+			{Name: "images", Value: r.Images},
+			{Name: "seed", Value: fmt.Sprint(r.Seed)},
 		}},
 	}
 	// Only a failed boot is a case, so that in a run that got going each case is a scenario.

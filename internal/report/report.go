@@ -80,7 +80,7 @@ type Violation struct {
 	Kind    check.Violation `json:"kind"`
 	Claim   string          `json:"claim"`
 	Subject string          `json:"subject"`
-	Node    string          `json:"node,omitempty"`
+	Via     string          `json:"via,omitempty"`
 	Text    string          `json:"text"`
 }
 
@@ -96,7 +96,7 @@ func (s *Scenario) Judge(h *history.History) {
 		}
 		for _, d := range finding.Details {
 			if d.Verdict == check.Fail {
-				s.Violations = append(s.Violations, Violation{d.Violation, finding.Claim.Name, d.Subject, d.Node, d.Text})
+				s.Violations = append(s.Violations, Violation{d.Violation, finding.Claim.Name, d.Subject, d.Via, d.Text})
 			}
 		}
 	}

@@ -2,8 +2,11 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -78,9 +81,10 @@ func (o Options) check(catalogue []Scenario) (p plan, err error) {
 	return p, nil
 }
 
+// writable tries dir, or the nearest folder above it that exists, and leaves nothing behind.
 func writable(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		return writable(filepath.Dir(dir))
 	}
 	trial, err := os.MkdirTemp(dir, ".netdrill-")
 	if err != nil {

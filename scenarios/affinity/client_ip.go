@@ -19,9 +19,9 @@ var _ = It("[affinity/client-ip] keeps each client with a backend of its own", H
 	service := web.Expose(ctx, fixtures.NodePort)
 
 	// Every probe has a fresh source port, so that only affinity, and not conntrack, can keep a client in place.
-	rate := probe.Every(150 * time.Millisecond)
+	rate := probe.Every(200 * time.Millisecond)
 	traffic := env.Probe(ctx, service.ClusterIP(model.TCP, model.UDP), probe.FromInside(), rate).
-		And(env.Probe(ctx, service.NodePorts(model.TCP, model.UDP), probe.FromOutsideAddresses(12), rate))
+		And(env.Probe(ctx, service.NodePorts(model.TCP, model.UDP), probe.FromOutsideAddresses(8), rate))
 	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()).As("without affinity, each client reaches every backend"))
 
 	enabled := service.Change(ctx, "turning affinity on", fixtures.ClientIPAffinity)

@@ -17,10 +17,10 @@ var _ = It("[dns/statefulset-pod] gives each pod a name that follows it", Headli
 	env := New(ctx)
 	db := env.Deploy(ctx, fixtures.Workload{Name: "db", Replicas: 3, Stateful: true})
 	moving, staying := db.Backends()[:1], db.Backends()[1:]
-	Expect(env.Probe(ctx, PodIPs(staying, model.HTTP), probe.FromPods()).Baseline(ctx)).To(Reach(db.Backends()))
+	rate := probe.Every(250 * time.Millisecond)
+	Expect(env.Probe(ctx, PodIPs(staying, model.HTTP), probe.FromPods(), rate).Baseline(ctx)).To(Reach(db.Backends()))
 
 	service := db.Expose(ctx, fixtures.Headless)
-	rate := probe.Every(200 * time.Millisecond)
 	movingName := env.Probe(ctx, service.PodNames(ctx, moving), probe.FromPods(), rate)
 	otherNames := env.Probe(ctx, service.PodNames(ctx, staying), probe.FromPods(), rate)
 	Expect(movingName.And(otherNames).Since(ctx, service.Created)).To(

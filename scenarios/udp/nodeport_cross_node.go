@@ -20,14 +20,15 @@ var _ = It("[udp/nodeport-cross-node] answers through every node from every back
 	// The baseline crosses no node, since crossing is what is under test.
 	var local Traffic
 	for _, worker := range env.Cluster.Workers() {
-		local = local.And(env.Probe(ctx, PodIPs(server.Backends().On(worker.Name), model.UDP), probe.FromNodes().On(worker.Name)))
+		own := PodIPs(server.Backends().On(worker.Name), model.UDP)
+		local = local.And(env.Probe(ctx, own, probe.FromNodes().On(worker.Name), probe.Every(150*time.Millisecond)))
 	}
 	Expect(local.Baseline(ctx)).To(Reach(server.Backends()))
 
 	// The model also demands that each reply comes from the address that was asked, and that a backend on another
 	// node sees an address of the ingress node. The rate is high enough to find all eight well within the deadline.
 	service := server.Expose(ctx, fixtures.OnlyUDPNodePort(30080))
-	traffic := env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOutside(), probe.Every(10*time.Millisecond))
+	traffic := env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOutside(), probe.Every(16*time.Millisecond))
 	Expect(traffic.Since(ctx, service.Created)).To(
 		SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("all eight answer through every node"))
 })

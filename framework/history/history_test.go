@@ -1,0 +1,80 @@
+package history_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// A real run of node-loss/kill in the first format. It must load whole, and pass, in every later release.
+const firstFormat = "testdata/v1.json.gz"
+
+func decompressed(t *testing.T, file string) []byte {
+	t.Helper()
+	g := NewWithT(t)
+	compressed, err := os.ReadFile(file)
+	g.Expect(err).NotTo(HaveOccurred())
+	reader, err := gzip.NewReader(bytes.NewReader(compressed))
+	g.Expect(err).NotTo(HaveOccurred())
+	text, err := io.ReadAll(reader)
+	g.Expect(err).NotTo(HaveOccurred())
+	return text
+}
+
+func TestTheFirstFormatLoadsWholeAndIsJudgedAgain(t *testing.T) {
+	g := NewWithT(t)
+	h, err := history.Load(firstFormat)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(check.History(h)).To(HaveField("Verdict", check.Pass))
+
+	again := filepath.Join(t.TempDir(), "again.json.gz")
+	g.Expect(h.Save(again)).To(Succeed())
+	g.Expect(bytes.Equal(decompressed(t, again), decompressed(t, firstFormat))).To(BeTrue(), "saving it again must lose nothing")
+
+	for i := range h.Claims {
+		h.Claims[i].Deadline.Limit /= 2
+	}
+	g.Expect(check.History(h)).To(HaveField("Verdict", check.Fail), "the same history misses deadlines half as long")
+}
+
+func TestDamagedFilesAreRefused(t *testing.T) {
+	g := NewWithT(t)
+	whole, err := os.ReadFile(firstFormat)
+	g.Expect(err).NotTo(HaveOccurred())
+	compress := func(text string) []byte {
+		var compressed bytes.Buffer
+		writer := gzip.NewWriter(&compressed)
+		g.Expect(io.WriteString(writer, text)).To(Equal(len(text)))
+		g.Expect(writer.Close()).To(Succeed())
+		return compressed.Bytes()
+	}
+	for complaint, content := range map[string][]byte{
+		"unexpected EOF":     whole[:len(whole)-4],
+		"invalid header":     []byte("this is not compressed"),
+		"is version 2":       compress(`{"schemaVersion": 2, "streams": "of another shape"}`),
+		"is version 0":       compress(`{}`),
+		"which is not there": compress(`{"schemaVersion": 1, "claims": [{"streams": [0]}]}`),
+	} {
+		file := filepath.Join(t.TempDir(), "damaged.json.gz")
+		g.Expect(os.WriteFile(file, content, 0o600)).To(Succeed())
+		g.Expect(history.Load(file)).Error().To(MatchError(ContainSubstring(complaint)))
+	}
+}
+
+func TestASnapshotDoesNotChange(t *testing.T) {
+	recorder := history.NewRecorder("test/snapshot", 0)
+	stream := recorder.AddStream(history.Stream{})
+	recorder.AddSample(stream, history.Sample{})
+	snapshot := recorder.Snapshot()
+	recorder.AddSample(stream, history.Sample{})
+	recorder.AddEvent(history.Event{})
+	NewWithT(t).Expect(snapshot).To(And(HaveField("Events", BeEmpty()), HaveField("Streams", ConsistOf(HaveField("Samples", HaveLen(1))))))
+}

@@ -1,0 +1,28 @@
+name: my-stack
+extends: flannel-iptables
+kubernetes: "1.37"
+cni:
+  name: flannel
+proxyMode: iptables
+nodes:
+  workers: 3
+timings:
+  minSyncPeriod: 2s
+  syncPeriod: 10s
+  nodeLease: 12s
+  nodeStatusUpdate: 3s
+  nodeMonitorPeriod: 2s
+  nodeMonitorGrace: 15s
+  toleration: 20s
+deadlines:
+  programming: 8s
+  nodeLoss: 30s
+  replacement: 1m
+  dns: 9s
+kubeadmPatches:
+  - |
+    kind: KubeletConfiguration
+    maxPods: 200
+nodeSetup:
+  - nodes: [worker2]
+    run: sysctl -w net.ipv4.tcp_syn_retries=3

@@ -1,0 +1,142 @@
+//go:build engine
+
+package provision
+
+import (
+	"context"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/internal/cache"
+	"github.com/netdrill/netdrill/internal/clients"
+	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/progress"
+)
+
+const probesPerStream = 5
+
+// The world is a network namespace of our own, which the host routes to as it would to the internet.
+var worldAddress = netip.MustParseAddr("198.18.77.2")
+
+func TestSealKeepsPacketsOnTheBridge(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	b := unsealedBridge(t)
+	world := startWorld(t, b)
+	targets := []model.Target{
+		{Protocol: model.TCP, Address: worldAddress, Port: 7000},
+		{Protocol: model.UDP, Address: worldAddress, Port: 6000},
+		{Protocol: model.UDP, Address: nth(b.subnet, 1), Port: 1}, // the host's own address on our bridge
+	}
+
+	g.Expect(outcomes(t, b, targets)).To(HaveExactElements(
+		HaveEach(history.Answered), HaveEach(history.Answered), ContainElement(history.Refused)))
+	escaped := packetsSeenBy(t, world)
+	g.Expect(escaped).To(BeNumerically(">=", 2*probesPerStream))
+
+	g.Expect(b.slot.seal().apply(ctx, b.spec.Images.Node)).To(Succeed())
+	before := packetsSeenBy(t, world)
+	for _, target := range targets {
+		// The host limits its ICMP errors to one a second, so the rest time out. None may look like a refusal.
+		g.Expect(outcomes(t, b, []model.Target{target})[0]).To(
+			And(ContainElement(history.LeftCluster), HaveEach(BeElementOf(history.LeftCluster, history.TimedOut))), target.String())
+	}
+	g.Expect(packetsSeenBy(t, world)).To(Equal(before))
+	t.Logf("%d packets escaped without the seal, and none with it", escaped)
+
+	g.Expect(b.slot.Remove(ctx)).To(Succeed())
+	g.Expect(onHost(ctx, b, "nft list tables; ip link")).NotTo(ContainSubstring(b.slot.bridge()))
+}
+
+// unsealedBridge makes a cluster's network as a run does, with only the outside host on it.
+func unsealedBridge(t *testing.T) *boot {
+	t.Helper()
+	g, ctx, log := NewWithT(t), t.Context(), progress.New(t.Output())
+	store, err := cache.Open()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(engine.Ensure(ctx, log, store)).To(Succeed())
+	builder := image.Builder{Store: store, Log: log}
+	choice, err := image.Choose("1.37", string(image.Auto))
+	g.Expect(err).NotTo(HaveOccurred())
+	images, err := builder.Provide(ctx, builder.Settle(ctx, choice))
+	g.Expect(err).NotTo(HaveOccurred())
+
+	slot, err := Acquire(store, t.Name(), "")
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(func() {
+		g.Expect(slot.Remove(context.WithoutCancel(ctx))).To(Succeed())
+		slot.Release()
+	})
+	g.Expect(slot.Remove(ctx)).To(Succeed())
+	b := &boot{slot: slot, spec: Spec{Images: images}, cluster: slot.describe(Spec{})}
+	b.subnet, err = slot.createNetwork(ctx, images.Node)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(b.startOutside(ctx)).To(Succeed())
+	return b
+}
+
+func startWorld(t *testing.T, b *boot) string {
+	t.Helper()
+	g, ctx, world := NewWithT(t), t.Context(), b.slot.name+"-world"
+	g.Expect(engine.Docker("create", "--name", world, "--label", clusterLabel+"="+b.slot.name, "--network", "none", "--cap-add", "NET_ADMIN",
+		"--entrypoint", clients.Program, b.spec.Images.Node, "serve", "--tcp=:7000", "--udp=:6000").Run(ctx)).To(Succeed())
+	g.Expect(engine.Docker("cp", b.spec.Images.Agent.Program, world+":"+clients.Program).Run(ctx)).To(Succeed())
+	g.Expect(engine.Docker("start", world).Run(ctx)).To(Succeed())
+	pid, err := engine.Docker("inspect", "--format", "{{.State.Pid}}", world).Output(ctx)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	// The pair of devices, and the route with it, goes away with the world's namespace.
+	route, err := onHost(ctx, b, `ip link add netdrillworld type veth peer name eth0 netns "$0"
+		ip address add 198.18.77.1/30 dev netdrillworld; ip link set netdrillworld up
+		nsenter --target "$0" --net sh -ec 'ip address add 198.18.77.2/30 dev eth0; ip link set eth0 up'
+		ip route get 198.18.77.2`, pid)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(route).To(ContainSubstring("dev netdrillworld"), "no probe may be sent unless it leads to our own namespace")
+	g.Expect(engine.Exec(world, "nft",
+		"add table ip seen; add chain ip seen arrivals { type filter hook prerouting priority 0; }; add rule ip seen arrivals counter").Run(ctx)).To(Succeed())
+	return world
+}
+
+func onHost(ctx context.Context, b *boot, script string, args ...string) (string, error) {
+	return engine.Docker(append([]string{
+		"run", "--rm", "--name", b.slot.name + "-host", "--privileged", "--network", "host", "--pid", "host",
+		"--entrypoint", "sh", b.spec.Images.Node, "-ec", script,
+	}, args...)...).Output(ctx)
+}
+
+func packetsSeenBy(t *testing.T, world string) int {
+	t.Helper()
+	g := NewWithT(t)
+	rules, err := engine.Exec(world, "nft", "list table ip seen").Output(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	packets, err := strconv.Atoi(regexp.MustCompile(`packets (\d+)`).FindStringSubmatch(rules)[1])
+	g.Expect(err).NotTo(HaveOccurred())
+	return packets
+}
+
+// outcomes sends a few probes to each target.
+func outcomes(t *testing.T, b *boot, targets []model.Target) [][]history.Outcome {
+	t.Helper()
+	g, recorder := NewWithT(t), history.NewRecorder(t.Name(), 0)
+	prober := probe.New(b.cluster, recorder)
+	defer prober.Close()
+	g.Expect(prober.Start(t.Context(), targets, probe.FromOutside(), probe.Every(400*time.Millisecond))).To(HaveLen(len(targets)))
+
+	found := make([][]history.Outcome, len(targets))
+	for i := range targets {
+		samples := func() []history.Sample { return recorder.Snapshot().Streams[i].Samples }
+		g.Eventually(func() int { return len(samples()) }, "10s", "100ms").Should(BeNumerically(">=", probesPerStream))
+		for _, sample := range samples() {
+			found[i] = append(found[i], sample.Outcome)
+		}
+	}
+	return found
+}
