@@ -5,6 +5,8 @@ import (
 	_ "github.com/netdrill/netdrill/scenarios/affinity" // each area registers its own
 	_ "github.com/netdrill/netdrill/scenarios/dns"
 	_ "github.com/netdrill/netdrill/scenarios/nodeloss"
+	_ "github.com/netdrill/netdrill/scenarios/proxy"
+	_ "github.com/netdrill/netdrill/scenarios/service"
 	_ "github.com/netdrill/netdrill/scenarios/udp"
 	_ "github.com/netdrill/netdrill/scenarios/wedge"
 )

@@ -13,4 +13,18 @@ timings:
   nodeStatusUpdate: 2s
   nodeMonitorPeriod: 1s
   nodeMonitorGrace: 10s
+  taintInterval: 500ms # not 1s, which stops all tainting: see docs/profiles.md
   toleration: 5s
+knownDeviations:
+  # kube-proxy rewrites its rules when a Service changes, and otherwise only once an hour, whatever syncPeriod says.
+  - scenario: proxy/rules-flushed
+    claim: the rules are repaired
+    violations: [left-cluster, unanswered]
+    link: https://github.com/kubernetes/kubernetes/issues/133767
+    since: "1.37"
+  # kube-proxy clears conntrack entries only for the Services that it still knows.
+  - scenario: udp/flow-service-deleted
+    claim: the flows stop
+    violations: [stale-backend]
+    link: https://github.com/kubernetes/kubernetes/pull/141371
+    since: "1.37"

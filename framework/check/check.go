@@ -32,6 +32,14 @@ func History(h *history.History) Result {
 		result.Verdict, reasons = verdict, append(reasons, reason)
 	}
 	result.Reason = strings.Join(reasons, "\n")
+	for _, diagnosis := range h.Diagnoses {
+		if result.Verdict == Fail {
+			result.Reason += "\n  diagnosis: " + diagnosis.String()
+		}
+	}
+	if result = withDeviations(result, h); h.CleanUpError != "" && !result.Verdict.Blocks() {
+		result.Verdict, result.Reason = Inconclusive, "could not clean up: "+h.CleanUpError
+	}
 	return result
 }
 
@@ -71,14 +79,14 @@ func Claim(h *history.History, claim history.Claim) Finding {
 		details = eachStream(h, claim, trial.staysStale)
 	case history.Differs:
 		details = differs(h, claim)
-	case history.HappensWithin, history.HappensAfter:
+	case history.HappensWithin, history.HappensAfter, history.NeverHappens:
 		details = []Detail{stage(claim)}
 	default:
 		details = []Detail{{Subject: "the history", Verdict: Inconclusive, Text: fmt.Sprintf("has a claim of the unknown kind %q", claim.Kind)}}
 	}
 	finding := summarize(claim, details)
 	if finding.Verdict == Fail && claim.Kind == history.Settles {
-		finding.Notes = sliceNotes(h, claim)
+		finding.Notes, finding.StaleSlices = sliceNotes(h, claim)
 	}
 	return finding
 }

@@ -135,6 +135,7 @@ func TestAHistoryPassesOnlyIfItIsWhole(t *testing.T) {
 		"no streams":      {func(h *history.History) { h.Claims[1].Streams, h.Ended = nil, at(0) }, check.Inconclusive, "no traffic"},
 		"unknown claim":   {func(h *history.History) { h.Claims[1].Kind = "newer" }, check.Inconclusive, "unknown kind"},
 		"still running":   {func(h *history.History) { h.Ending.Kind = history.Running }, check.Inconclusive, "did not reach its end"},
+		"not healed":      {func(h *history.History) { h.CleanUpError = "still frozen" }, check.Inconclusive, "still frozen"},
 		"stopped":         {func(h *history.History) { h.Ending = history.Ending{Kind: history.Stopped, Reason: "no heal"} }, check.Inconclusive, "no heal"},
 		"asserted":        {func(h *history.History) { h.Ending = history.Ending{Kind: history.Failed, Reason: "expected"} }, check.Fail, "expected"},
 		"skipped": {func(h *history.History) {
@@ -207,6 +208,43 @@ func TestClientsWithAffinityMustDiffer(t *testing.T) {
 	}
 }
 
+func TestAHeldFlowNeedsNoShareButMayNotMove(t *testing.T) {
+	for verdict, plane := range map[check.Verdict]dataPlane{
+		check.Pass: spread(0, fresh[:1]),
+		check.Fail: spread(0, fresh[:1]).then(9*second, spread(0, fresh[1:])),
+	} {
+		h := change{before: old[:1], after: fresh, plane: plane, length: 20 * second}.history()
+		h.Streams[0].Held = true
+		result := check.History(h)
+		NewWithT(t).Expect(result.Verdict).To(Equal(verdict), result.Reason)
+		NewWithT(t).Expect(violations(result)).To(Or(BeEmpty(), ConsistOf(check.FlowMoved)))
+	}
+}
+
+func TestADeviationExcusesOnlyWhatItNames(t *testing.T) {
+	stale, right := spread(2, old), spread(3, fresh)
+	for name, test := range map[string]struct {
+		plane   dataPlane
+		alter   func(*history.History)
+		verdict check.Verdict
+	}{
+		"just that":           {stale, func(*history.History) {}, check.KnownDeviation},
+		"another violation":   {always(history.Refused), func(*history.History) {}, check.Fail},
+		"that, and another":   {stale.except(9*second, interval, always(history.Refused)), func(*history.History) {}, check.Fail},
+		"a stranger as well":  {stale.except(second, interval, spread(0, pods("x", 1))), func(*history.History) {}, check.Fail},
+		"another claim":       {stale, func(h *history.History) { h.Deviations[0].Claim = "something else" }, check.Fail},
+		"another assertion":   {stale, func(h *history.History) { h.Ending.Kind = history.Failed }, check.Fail},
+		"no baseline":         {stale, func(h *history.History) { h.Streams[0].Samples[400].Outcome = history.Refused }, check.Inconclusive},
+		"an unexpected pass":  {right, func(*history.History) {}, check.Fail},
+		"an intermittent one": {right, func(h *history.History) { h.Deviations[0].Intermittent = true }, check.Pass},
+	} {
+		h := change{before: old, after: fresh, plane: test.plane, length: 20 * second}.history()
+		h.Deviations = []history.Deviation{{Claim: "traffic follows", Violations: []string{"stale-backend"}, Link: "https://example.com/1"}}
+		test.alter(h)
+		NewWithT(t).Expect(check.History(h).Verdict).To(Equal(test.verdict), name)
+	}
+}
+
 func TestStages(t *testing.T) {
 	for name, test := range map[string]struct {
 		kind      history.ClaimKind
@@ -221,6 +259,8 @@ func TestStages(t *testing.T) {
 		"not waited for":    {history.HappensWithin, time.Time{}, 4 * second, check.Inconclusive, ""},
 		"after its wait":    {history.HappensAfter, at(5 * second), 6 * second, check.Pass, ""},
 		"before its wait":   {history.HappensAfter, at(4 * second), 6 * second, check.Fail, check.TooEarly},
+		"never, rightly":    {history.NeverHappens, time.Time{}, time.Minute, check.Pass, ""},
+		"once, wrongly":     {history.NeverHappens, at(30 * second), time.Minute, check.Fail, check.TooEarly},
 		"never is no proof": {history.HappensAfter, time.Time{}, time.Minute, check.Inconclusive, ""},
 	} {
 		claim := history.Claim{Kind: test.kind, Cause: moment(0), Deadline: deadline, Reached: test.reached, Made: at(test.watched)}

@@ -53,10 +53,14 @@ func (f Finding) Headline() string {
 		return "no baseline: " + claim.Name
 	case claim.Kind == history.HappensAfter:
 		return fmt.Sprintf("%s: expected no sooner than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	case claim.Kind == history.NeverHappens:
+		return fmt.Sprintf("%s: expected never to happen after %s", claim.Name, claim.Cause.What)
 	case claim.Kind == history.StaysStale:
 		return fmt.Sprintf("%s: expected for longer than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
 	case claim.Deadline.Limit > 0:
 		return fmt.Sprintf("%s: expected within %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	case claim.Kind == history.Settles:
+		return fmt.Sprintf("%s: expected of every probe since %s", claim.Name, claim.Cause.What)
 	default:
 		return claim.Name
 	}

@@ -19,7 +19,10 @@ func (m mistake) made() bool { return m.violation != "" }
 
 // mistakes judges each of the trial's samples.
 func (t trial) mistakes() []mistake {
-	kept := t.keptBackend()
+	kept, moved := t.keptBackend(), AffinityBroken
+	if t.stream.Held {
+		moved = FlowMoved
+	}
 	found := make([]mistake, len(t.samples))
 	for i, sample := range t.samples {
 		found[i] = compare(sample, t.stream.Target, t.expected)
@@ -28,12 +31,14 @@ func (t trial) mistakes() []mistake {
 				found[i] = mistake{}
 			}
 		}
-		if !found[i].made() && t.expected.Sticky && sample.Outcome == history.Answered && sample.Backend.UID != kept.UID {
-			found[i] = mistake{AffinityBroken, fmt.Sprintf("moving between %s and %s", sample.Backend, kept)}
+		if !found[i].made() && t.keepsOneBackend() && sample.Outcome == history.Answered && sample.Backend.UID != kept.UID {
+			found[i] = mistake{moved, fmt.Sprintf("moving between %s and %s", sample.Backend, kept)}
 		}
 	}
 	return found
 }
+
+func (t trial) keepsOneBackend() bool { return t.expected.Sticky || t.stream.Held }
 
 // keptBackend returns the last backend that answered: the one that a client with affinity ended up with.
 func (t trial) keptBackend() history.Identity {

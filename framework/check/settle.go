@@ -49,6 +49,7 @@ func (t trial) edgeTolerance(firstHeld int) time.Duration {
 // missed describes wrong probes after the deadline. They fail the claim, unless the client's own stalls explain all.
 func (t trial) missed(mistakes []mistake) Detail {
 	var late, wrong int
+	var violations []Violation
 	worst := -1
 	for i, sample := range t.samples {
 		if !sample.Start.After(t.due) {
@@ -58,7 +59,7 @@ func (t trial) missed(mistakes []mistake) Detail {
 		if mistakes[i].made() {
 			wrong++
 			if !t.excused(sample) {
-				worst = i
+				worst, violations = i, append(violations, mistakes[i].violation)
 			}
 		}
 	}
@@ -70,6 +71,8 @@ func (t trial) missed(mistakes []mistake) Detail {
 		Verdict: Fail, Violation: mistakes[worst].violation,
 		Text: fmt.Sprintf("still %s after %s, %d of %d probes", mistakes[worst].text, seconds(t.since(t.samples[worst].Start)), wrong, late),
 	}
+	slices.Sort(violations)
+	detail.Also = slices.DeleteFunc(slices.Compact(violations), func(v Violation) bool { return v == detail.Violation })
 	if held := t.samples[last+1:]; len(held) >= SamplesToHold(t.rotation()) {
 		detail.Took, detail.Measured = t.since(held[0].Start), true
 	}

@@ -13,6 +13,10 @@ func stage(claim history.Claim) Detail {
 	took := claim.Reached.Sub(claim.Cause.At)
 	detail := Detail{Verdict: Pass, Took: took, Measured: true, Text: "showed it after " + seconds(took)}
 	switch waited := claim.Made.Sub(claim.Cause.At); {
+	case claim.Kind == history.NeverHappens && claim.Reached.IsZero():
+		detail = Detail{Verdict: Pass, Text: "did not show it in " + seconds(waited)}
+	case claim.Kind == history.NeverHappens:
+		detail.Verdict, detail.Violation = Fail, TooEarly
 	case claim.Reached.IsZero() && (claim.Kind == history.HappensAfter || waited <= limit):
 		detail = pending("had not shown it after %s", seconds(waited))
 	case claim.Reached.IsZero():
@@ -27,8 +31,7 @@ func stage(claim history.Claim) Detail {
 }
 
 // sliceNotes says when each Service's EndpointSlices caught up, which tells a slow controller from a slow proxy.
-func sliceNotes(h *history.History, claim history.Claim) []string {
-	var notes []string
+func sliceNotes(h *history.History, claim history.Claim) (notes, stale []string) {
 	before := h.ViewAt(claim.Cause.At).Pods()
 	for _, service := range claim.State.Services {
 		if !slices.ContainsFunc(claim.Streams, func(i int) bool { return h.Streams[i].Target.Service == service.Name }) {
@@ -48,7 +51,8 @@ func sliceNotes(h *history.History, claim history.Claim) []string {
 			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s were right at +%s", service.Name, seconds(at.Sub(claim.Cause.At))))
 		} else {
 			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s never listed the right pods", service.Name))
+			stale = append(stale, service.Name)
 		}
 	}
-	return notes
+	return notes, stale
 }

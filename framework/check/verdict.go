@@ -16,7 +16,12 @@ const (
 	// Inconclusive means that the history proves neither. It blocks a gate.
 	Inconclusive Verdict = "inconclusive"
 	Skipped      Verdict = "skipped"
+	// KnownDeviation means that it failed just as the profile says that it does. It does not block a gate.
+	KnownDeviation Verdict = "known-deviation"
 )
+
+// Blocks reports whether the verdict keeps a gate shut.
+func (v Verdict) Blocks() bool { return v != Pass && v != Skipped && v != KnownDeviation }
 
 // Worse returns the graver of two verdicts. A proven failure outranks any doubt.
 func Worse(a, b Verdict) Verdict {
@@ -26,28 +31,6 @@ func Worse(a, b Verdict) Verdict {
 	}
 	return a
 }
-
-// Violation names the guarantee that was broken.
-type Violation string
-
-// The violations.
-const (
-	Stranger          Violation = "stranger"            // a pod that never backed the Service answered
-	StaleBackend      Violation = "stale-backend"       // a pod answered that may not, or may no longer
-	MissingBackend    Violation = "missing-backend"     // a pod got no share of the traffic
-	Unanswered        Violation = "unanswered"          // a request that must be served was not
-	NotRefused        Violation = "not-refused"         // a request that must be refused failed in another way
-	LeftCluster       Violation = "left-cluster"        // no rule took a request, and it headed out of the cluster
-	GarbledReply      Violation = "garbled-reply"       // the reply was not to this request
-	WrongPort         Violation = "wrong-port"          // the right pod answered on the wrong port
-	WrongSource       Violation = "wrong-source"        // the backend saw a source address that it must not
-	WrongReplyAddress Violation = "wrong-reply-address" // a UDP reply came from elsewhere than was asked
-	WrongRecords      Violation = "wrong-records"       // a look-up gave the wrong answer
-	AffinityBroken    Violation = "affinity-broken"     // a client with affinity changed backend
-	AffinityShared    Violation = "affinity-shared"     // all clients were given one backend
-	TooLate           Violation = "too-late"            // a stage was not reached by its deadline
-	TooEarly          Violation = "too-early"           // a stage was reached before it was allowed
-)
 
 // Result is the judgement of a whole history.
 type Result struct {
@@ -67,14 +50,18 @@ type Finding struct {
 	Details  []Detail
 	// Notes are facts from the history that help to place a failure.
 	Notes []string
+	// StaleSlices names the Services of a failed claim whose EndpointSlices never came right.
+	StaleSlices []string
 }
 
 // Detail is the judgement of one subject of a claim, which is usually one stream.
 type Detail struct {
-	Subject   string
-	Via       string // the node whose proxy the subject's traffic passes, or the DNS server that it asks
-	Verdict   Verdict
+	Subject string
+	Via     string // the node whose proxy the subject's traffic passes, or the DNS server that it asks
+	Verdict Verdict
+	// Violation is the one that Text describes, and Also any others in the same subject's probes.
 	Violation Violation
+	Also      []Violation
 	Text      string
 	// Pending marks an Inconclusive that more probing may resolve.
 	Pending  bool

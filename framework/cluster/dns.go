@@ -4,14 +4,20 @@ import (
 	"context"
 	"net/netip"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const dnsPort = 53
 
-// DNSReplicas returns the address of each ready replica of the cluster's DNS.
+// DNSPods returns the ready replicas of the cluster's DNS.
+func (c *Cluster) DNSPods(ctx context.Context) ([]corev1.Pod, error) {
+	return c.ReadyPods(ctx, metav1.NamespaceSystem, "k8s-app=kube-dns")
+}
+
+// DNSReplicas returns the address of each.
 func (c *Cluster) DNSReplicas(ctx context.Context) ([]netip.AddrPort, error) {
-	pods, err := c.ReadyPods(ctx, metav1.NamespaceSystem, "k8s-app=kube-dns")
+	pods, err := c.DNSPods(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/netip"
+	"strconv"
 
+	"github.com/netdrill/netdrill/internal/clients"
 	"github.com/netdrill/netdrill/internal/engine"
 )
 
@@ -54,4 +56,14 @@ func (h Host) CurrentAddresses(ctx context.Context) ([]netip.Addr, error) {
 		}
 	}
 	return addresses, nil
+}
+
+// PodMTU returns the MTU of a pod's interface on a node, which is the path MTU between pods.
+func (n Node) PodMTU(ctx context.Context) (int, error) {
+	output, err := n.Shell(ctx, `nsenter --target "$(pgrep --full "^/agent serve --control=$1")" --net ip -json link show eth0 | jq '.[0].mtu'`,
+		clients.PodSocket)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(output)
 }

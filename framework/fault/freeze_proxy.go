@@ -64,15 +64,6 @@ func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, 
 	return at, err
 }
 
-// proxyPID returns the process id of a node's service proxy. A node sees only its own processes.
-func proxyPID(ctx context.Context, node cluster.Node) (string, error) {
-	pid, err := node.Run(ctx, "pgrep", "--exact", "--oldest", "kube-proxy")
-	if err != nil {
-		return "", fmt.Errorf("find kube-proxy on %s: %w", node, err)
-	}
-	return pid, nil
-}
-
 // processState stays the same for as long as a process stays stopped.
 type processState struct {
 	stopped bool

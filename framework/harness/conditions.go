@@ -13,9 +13,17 @@ type Condition struct {
 	Met  func(history.View) bool
 }
 
+// As gives the condition another name.
+func (c Condition) As(name string) Condition { return Condition{name, c.Met} }
+
 // NodeUnknown is when the control plane gives up on hearing from a node.
 func NodeUnknown(node string) Condition {
 	return Condition{"the node is Unknown", func(view history.View) bool { return view.Node(node).Ready == "Unknown" }}
+}
+
+// NodeBack is when it is ready again, and no longer evicts its pods.
+func NodeBack(node string) Condition {
+	return Condition{"the node is back", func(view history.View) bool { return view.Node(node).Ready == "True" && !view.Node(node).Evicting }}
 }
 
 // NodeTainted is when a node gets the taint that starts its pods' tolerations running.
@@ -36,6 +44,11 @@ func FirstEvicted(pods model.Pods) Condition {
 // AllEvicted is when all of them have.
 func AllEvicted(pods model.Pods) Condition {
 	return Condition{"all its pods are evicted", func(view history.View) bool { return len(evicted(view, pods)) == len(pods) }}
+}
+
+// AllGone is when the API no longer has any of them.
+func AllGone(pods model.Pods) Condition {
+	return Condition{"none of its old pods is stuck", func(view history.View) bool { return len(pods.Without(view.Pods()...)) == len(pods) }}
 }
 
 func evicted(view history.View, pods model.Pods) model.Pods {

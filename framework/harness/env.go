@@ -28,12 +28,13 @@ type Env struct {
 	Namespace string
 	Deadlines profile.Deadlines
 
-	session  session.Session
-	api      *cluster.API
-	recorder *history.Recorder
-	prober   *probe.Prober
-	services []*Service
-	outages  []*Outage
+	session   session.Session
+	api       *cluster.API
+	recorder  *history.Recorder
+	prober    *probe.Prober
+	services  []*Service
+	lingering []*Workload
+	outages   []*Outage
 	// stopped is why the scenario could not go on, unless an assertion of its own ended it.
 	stopped      string
 	stopWatching context.CancelFunc
@@ -68,6 +69,12 @@ func New(ctx context.Context) *Env {
 // Worker returns the name of a worker, counting from 0. Every cluster has at least two.
 func (e *Env) Worker(index int) string { return e.Cluster.Workers()[index].Name }
 
+// AwaitNode waits, as set-up, until a node takes pods and all of its own are ready.
+func (e *Env) AwaitNode(ctx context.Context, node string) {
+	ginkgo.GinkgoHelper()
+	e.Require(cluster.Await(ctx, node, func(ctx context.Context) error { return e.Cluster.NodeReady(ctx, node) }), "use "+node)
+}
+
 // Require stops the scenario as inconclusive if a step of its set-up went wrong.
 func (e *Env) Require(err error, step string) {
 	ginkgo.GinkgoHelper()
@@ -87,6 +94,9 @@ func (e *Env) begin(kind history.EventKind, what string) history.Moment {
 	e.report("%s", what)
 	return history.Moment{What: what, Began: e.recorder.AddEvent(history.Event{Kind: kind, What: what})}
 }
+
+// Mark records something that the scenario does by other means than the harness, and returns it as a cause.
+func (e *Env) Mark(what string) history.Moment { return e.begin(history.Action, what).Outset() }
 
 func (e *Env) report(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)

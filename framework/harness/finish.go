@@ -13,6 +13,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/diagnosis"
 	"github.com/netdrill/netdrill/internal/evidence"
 	"github.com/netdrill/netdrill/internal/health"
 )
@@ -29,25 +30,24 @@ func (e *Env) finish(ctx context.Context) {
 	e.prober.Close()
 	e.stopWatching()
 	h := e.recorder.Snapshot()
-	h.Ending = ending
+	h.Ending, h.Deviations = ending, e.Cluster.Profile.Deviations(h.Scenario, e.Cluster.Kubernetes)
 
 	var trouble []error
-	if verdict := check.History(h).Verdict; verdict != check.Pass && verdict != check.Skipped && spec.State != types.SpecStateInterrupted {
+	if result := check.History(h); result.Verdict != check.Pass && result.Verdict != check.Skipped && spec.State != types.SpecStateInterrupted {
 		// Before any heal, which would wipe out what there is to see.
+		h.Diagnoses = diagnosis.Examine(ctx, e.Cluster, h, result)
 		trouble = append(trouble, evidence.Collect(ctx, e.Cluster, e.Namespace, e.session.EvidenceDir))
 	}
 	trouble = append(trouble, e.restore(ctx))
 	if err := errors.Join(trouble...); err != nil {
 		e.report("could not clean up: %v", err)
-		if ending.Kind == history.Completed {
-			h.Ending = history.Ending{Kind: history.Stopped, Reason: "could not clean up: " + err.Error()}
-		}
+		h.CleanUpError = err.Error()
 	}
 
 	if err := h.Save(e.session.HistoryFile); err != nil {
 		ginkgo.Fail("could not save the history: " + err.Error())
 	}
-	if result := check.History(h); ending.Kind == history.Completed && result.Verdict != check.Pass {
+	if result := check.History(h); ending.Kind == history.Completed && result.Verdict.Blocks() {
 		ginkgo.Fail(result.Reason)
 	}
 }
@@ -90,6 +90,7 @@ func (e *Env) restore(ctx context.Context) error {
 		}
 	}
 	if e.Namespace != "" {
+		e.dismissLingering(ctx)
 		failures = append(failures, health.ClearNamespace(ctx, e.api, e.Namespace))
 	}
 	return errors.Join(failures...)

@@ -43,6 +43,9 @@ func HappenNoSoonerThan(wait history.Deadline) *StageMatcher {
 	return &StageMatcher{kind: history.HappensAfter, deadline: wait}
 }
 
+// NeverHappen claims that the stage has not been reached at any time from its cause until now.
+func NeverHappen() *StageMatcher { return &StageMatcher{kind: history.NeverHappens} }
+
 // Match makes the claim.
 func (m *StageMatcher) Match(actual any) (bool, error) {
 	stage, err := subject[*Stage](actual, "Env.Stage")
@@ -62,6 +65,6 @@ func (m *StageMatcher) Match(actual any) (bool, error) {
 		return reached || h.Ended.After(giveUp)
 	})
 	e.recorder.AddClaim(claim)
-	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: claim.Reached, At: claim.Reached}
+	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: stage.cause.Began, At: claim.Reached}
 	return m.conclude(e, check.Claim(e.recorder.Snapshot(), claim)), nil
 }

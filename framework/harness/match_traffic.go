@@ -53,6 +53,11 @@ func (m *TrafficMatcher) Within(deadline history.Deadline) *TrafficMatcher {
 	return m
 }
 
+// WithoutLoss allows no time at all: every probe from the window's cause on must be right.
+func (m *TrafficMatcher) WithoutLoss() *TrafficMatcher {
+	return m.Within(history.Deadline{Name: "none", Derivation: "nothing may be lost"})
+}
+
 // As names the claim, and its measurement in the reports.
 func (m *TrafficMatcher) As(name string) *TrafficMatcher {
 	m.claim.Name = name

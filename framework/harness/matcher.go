@@ -48,6 +48,8 @@ func (j *judged) conclude(e *Env, finding check.Finding) bool {
 		e.stopped = finding.String()
 	case finding.Claim.Kind == history.Baseline:
 		e.report("baseline proven")
+	case finding.Claim.Kind == history.NeverHappens:
+		e.report("never: %s", finding.Claim.Name)
 	case finding.Measured:
 		e.report("%s: %.2fs", finding.Claim.Name, finding.Took.Seconds())
 	default:

@@ -2,8 +2,10 @@ package harness
 
 import (
 	"context"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
@@ -18,20 +20,44 @@ type Service struct {
 	Created history.Moment
 
 	env     *Env
+	spec    corev1.ServiceSpec
 	current model.Service
 }
 
 // Expose creates a Service for a workload.
 func (w *Workload) Expose(ctx context.Context, options ...fixtures.ServiceOption) *Service {
 	ginkgo.GinkgoHelper()
-	e, wanted := w.env, fixtures.Service(w.spec.Name, options...)
+	service := &Service{env: w.env}
+	service.Created = service.create(ctx, fixtures.Service(w.spec.Name, options...))
+	return service
+}
+
+func (s *Service) create(ctx context.Context, wanted *corev1.Service) history.Moment {
+	ginkgo.GinkgoHelper()
+	e := s.env
 	cause := e.begin(history.Action, "creating the Service "+wanted.Name)
 	created, err := e.api.CoreV1().Services(e.Namespace).Create(ctx, wanted, metav1.CreateOptions{})
 	e.Require(err, "create the Service "+wanted.Name)
 	cause.At = history.Now()
-	service := &Service{Created: cause, env: e, current: modelService(created)}
-	e.services = append(e.services, service)
-	return service
+	s.spec, s.current, e.services = created.Spec, modelService(created), append(e.services, s)
+	return cause
+}
+
+// Delete deletes the Service, and leaves its pods.
+func (s *Service) Delete(ctx context.Context) history.Moment {
+	ginkgo.GinkgoHelper()
+	e, name := s.env, s.current.Name
+	cause := e.begin(history.Action, "deleting the Service "+name)
+	e.Require(e.api.CoreV1().Services(e.Namespace).Delete(ctx, name, metav1.DeleteOptions{}), "delete the Service "+name)
+	cause.At = history.Now()
+	e.services = slices.DeleteFunc(e.services, func(other *Service) bool { return other == s })
+	return cause
+}
+
+// Recreate creates a deleted Service again as it last was, at the same addresses.
+func (s *Service) Recreate(ctx context.Context) history.Moment {
+	ginkgo.GinkgoHelper()
+	return s.create(ctx, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: s.current.Name}, Spec: s.spec})
 }
 
 // Change edits the Service. what says how, as in "turning affinity on".
@@ -48,7 +74,7 @@ func (s *Service) Change(ctx context.Context, what string, options ...fixtures.S
 			option(service)
 		}
 		if service, err = services.Update(ctx, service, metav1.UpdateOptions{}); err == nil {
-			s.current = modelService(service)
+			s.spec, s.current = service.Spec, modelService(service)
 		}
 		return err
 	})

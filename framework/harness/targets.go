@@ -1,9 +1,7 @@
 package harness
 
 import (
-	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -49,30 +47,6 @@ func (s *Service) NodePorts(protocols ...model.Protocol) Targets {
 				Node: node.Name, Address: node.Address, Port: s.port(protocol).NodePort,
 			})
 		}
-	}
-	return targets
-}
-
-// PodNames returns the names that a headless Service gives to pods. Each is looked up on every DNS replica, over UDP
-// and TCP. It is also used as an application would: looked up at the DNS Service, and then asked over HTTP.
-func (s *Service) PodNames(ctx context.Context, pods model.Pods) Targets {
-	ginkgo.GinkgoHelper()
-	replicas, err := s.env.Cluster.DNSReplicas(ctx)
-	s.env.Require(err, "find the DNS replicas")
-	resolver, err := s.env.Cluster.DNSService(ctx)
-	s.env.Require(err, "find the DNS Service")
-	var targets Targets
-	for _, pod := range pods {
-		lookup := func(server netip.AddrPort, transport model.Protocol) model.Target {
-			name := model.PodName(s.env.Namespace, s.current.Name, pod.Name)
-			return model.Target{Route: model.ByName, Service: s.current.Name, Lookup: model.Lookup{Name: name, Server: server, Transport: transport}}
-		}
-		for _, replica := range replicas {
-			targets = append(targets, lookup(replica, model.UDP), lookup(replica, model.TCP))
-		}
-		request := lookup(resolver, model.UDP)
-		request.Protocol, request.Port = model.HTTP, fixtures.HTTPPort
-		targets = append(targets, request)
 	}
 	return targets
 }

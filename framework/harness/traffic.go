@@ -3,10 +3,12 @@ package harness
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
@@ -39,6 +41,21 @@ func (t Traffic) NotThrough(node string) Traffic {
 	return t.where(func(s history.Stream) bool { return s.Target.Ingress(s.Client) != node })
 }
 
+// LastAnsweredBy keeps the streams whose latest answer came from a pod.
+func (t Traffic) LastAnsweredBy(pod model.Pod) Traffic {
+	return t.where(func(s history.Stream) bool {
+		for _, sample := range slices.Backward(s.Samples) {
+			if sample.Outcome == history.Answered {
+				return sample.Backend.UID == pod.UID
+			}
+		}
+		return false
+	})
+}
+
+// Len returns the number of streams.
+func (t Traffic) Len() int { return len(t.streams) }
+
 // Except leaves out some of the streams.
 func (t Traffic) Except(other Traffic) Traffic {
 	t.streams = slices.DeleteFunc(slices.Clone(t.streams), func(i int) bool { return slices.Contains(other.streams, i) })
@@ -49,6 +66,15 @@ func (t Traffic) where(keep func(history.Stream) bool) Traffic {
 	all := t.env.recorder.Snapshot().Streams
 	t.streams = slices.DeleteFunc(slices.Clone(t.streams), func(i int) bool { return !keep(all[i]) })
 	return t
+}
+
+// Observe lets the probes run for a while, with every claim that has been made still standing. It can only add
+// chances to fail, so it is no way to wait for a cluster.
+func (e *Env) Observe(ctx context.Context, period time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(period):
+	}
 }
 
 // Window is traffic from some moment on: what the traffic matchers are applied to.

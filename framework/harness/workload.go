@@ -22,16 +22,21 @@ type Workload struct {
 	env      *Env
 	spec     fixtures.Workload
 	backends model.Pods
+	// told holds the readiness that the scenario has given to pods, by UID.
+	told map[string]bool
 }
 
-// Deploy creates a workload, and waits until all its pods are ready.
+// Deploy creates a workload, and waits until all its pods are running and, unless they are standbys, ready.
 func (e *Env) Deploy(ctx context.Context, spec fixtures.Workload) *Workload {
 	ginkgo.GinkgoHelper()
 	cause := e.begin(history.Action, fmt.Sprintf("deploying %d replicas of %s", spec.Replicas, spec.Name))
 	objects, err := spec.Manifest(e.Cluster.AgentImage)
 	e.Require(err, "render "+spec.Name)
 	e.Require(manifest.Create(ctx, e.api, objects, decoder.MutateNamespace(e.Namespace)), "create "+spec.Name)
-	w := &Workload{env: e, spec: spec}
+	w := &Workload{env: e, spec: spec, told: map[string]bool{}}
+	if spec.Linger > 0 {
+		e.lingering = append(e.lingering, w)
+	}
 	w.settle(ctx, cause, nil)
 	return w
 }
@@ -40,7 +45,8 @@ func (e *Env) Deploy(ctx context.Context, spec fixtures.Workload) *Workload {
 // fail of their own accord must not change what is expected.
 func (w *Workload) Backends() model.Pods { return w.backends }
 
-// Scale changes the number of replicas. The cause takes effect when the last pod is ready, or starts to terminate.
+// Scale changes the number of replicas. The cause takes effect when the last pod is ready, or starts to terminate;
+// or, if none is left and they do not linger, when the last turns unready.
 func (w *Workload) Scale(ctx context.Context, replicas int) history.Moment {
 	ginkgo.GinkgoHelper()
 	cause := w.env.begin(history.Action, fmt.Sprintf("scaling %s to %d", w.spec.Name, replicas))
@@ -97,21 +103,32 @@ func (w *Workload) settle(ctx context.Context, cause history.Moment, gone model.
 }
 
 func (w *Workload) whole(view history.View, gone model.Pods) bool {
+	// With no other backend, one that has exited is still an endpoint until kubelet reports it unready.
+	if w.spec.Replicas == 0 && w.spec.Linger == 0 && len(w.pods(view).Where(ready)) > 0 {
+		return false
+	}
 	pods := w.live(view)
-	return len(pods) == w.spec.Replicas && len(pods.Without(gone...).Where(ready)) == len(pods)
+	return len(pods) == w.spec.Replicas && len(pods.Without(gone...).Where(w.asTold)) == len(pods)
+}
+
+// asTold reports whether a pod is running, and is as ready as it should be.
+func (w *Workload) asTold(pod model.Pod) bool {
+	ready, told := w.told[pod.UID]
+	if !told {
+		ready = !w.spec.Standby
+	}
+	return pod.Address.IsValid() && pod.Ready == ready
 }
 
 func (w *Workload) live(view history.View) model.Pods {
-	return view.Pods().Where(func(pod model.Pod) bool { return pod.Labels["app"] == w.spec.Name && !pod.Terminating })
+	return w.pods(view).Where(func(pod model.Pod) bool { return !pod.Terminating })
+}
+
+func (w *Workload) pods(view history.View) model.Pods {
+	return view.Pods().Where(func(pod model.Pod) bool { return pod.Labels["app"] == w.spec.Name })
 }
 
 func ready(pod model.Pod) bool   { return pod.Ready }
 func unready(pod model.Pod) bool { return !pod.Ready }
 
-func names(pods model.Pods) string {
-	all := make([]string, len(pods))
-	for i, pod := range pods {
-		all[i] = pod.Name
-	}
-	return strings.Join(all, ", ")
-}
+func names(pods model.Pods) string { return strings.Join(pods.Names(), ", ") }

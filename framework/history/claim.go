@@ -41,6 +41,8 @@ const (
 	HappensWithin ClaimKind = "happens within"
 	// HappensAfter claims that a stage is reached, but not before the deadline.
 	HappensAfter ClaimKind = "happens after"
+	// NeverHappens claims that a stage had not been reached when the claim was made.
+	NeverHappens ClaimKind = "never happens"
 )
 
 // Moment is a cause: an accepted API write, a change of readiness, a fault or a heal.
@@ -50,6 +52,18 @@ type Moment struct {
 	Began time.Time `json:"began"`
 	// At is when it took effect. Deadlines run from here.
 	At time.Time `json:"at"`
+}
+
+// Outset returns the cause as taking effect the moment that it began, for claims that allow it no time.
+func (m Moment) Outset() Moment {
+	m.At = m.Began
+	return m
+}
+
+// Following returns the cause as the end of an earlier one, for traffic of which nothing is claimed in between.
+func (m Moment) Following(earlier Moment) Moment {
+	m.Began = earlier.Began
+	return m
 }
 
 // Deadline is a time limit, and the reason for it.

@@ -3,6 +3,7 @@
 package history
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/model"
@@ -14,11 +15,35 @@ type History struct {
 	Began    time.Time `json:"began"`
 	Ended    time.Time `json:"ended"` // when probing stopped
 	Ending   Ending    `json:"ending"`
+	// CleanUpError is set if, afterwards, a fault turned out not to have held or could not be healed.
+	CleanUpError string `json:"cleanUpError,omitempty"`
 	// FinalHold is how long the last state must be seen to hold: long enough for the proxy's periodic sync to run.
 	FinalHold time.Duration `json:"finalHold"`
 	Streams   []Stream      `json:"streams"`
 	Events    []Event       `json:"events"`
 	Claims    []Claim       `json:"claims"`
+	// Deviations are what the profile knew to be wrong with this scenario on this cluster.
+	Deviations []Deviation `json:"deviations,omitempty"`
+	// Diagnoses are what the cluster showed, just after a claim failed, about why.
+	Diagnoses []Diagnosis `json:"diagnoses,omitempty"`
+}
+
+// Diagnosis places a failure.
+type Diagnosis struct {
+	Layer    string `json:"layer"`
+	Where    string `json:"where"`
+	Evidence string `json:"evidence"`
+}
+
+func (d Diagnosis) String() string { return fmt.Sprintf("%s (%s): %s", d.Layer, d.Where, d.Evidence) }
+
+// Deviation is a known way in which one claim fails.
+type Deviation struct {
+	Claim      string   `json:"claim"`
+	Violations []string `json:"violations"`
+	Link       string   `json:"link"`
+	// Intermittent means that it does not fail every time, so a pass is no surprise.
+	Intermittent bool `json:"intermittent,omitempty"`
 }
 
 // Ending says how the scenario's own code ended. Its claims are judged whatever it says.
@@ -47,10 +72,23 @@ type Stream struct {
 	Target   model.Target  `json:"target"`
 	Interval time.Duration `json:"interval"`
 	Timeout  time.Duration `json:"timeout"`
-	Samples  []Sample      `json:"samples"` // in the order in which they started
+	// Held means one TCP connection or UDP flow throughout, and not a new one for each probe.
+	Held bool `json:"held,omitempty"`
+	// Size is that of each datagram, if it was chosen.
+	Size    int      `json:"size,omitempty"`
+	Samples []Sample `json:"samples"` // in the order in which they started
 }
 
-func (s Stream) String() string { return s.Client.String() + " → " + s.Target.String() }
+func (s Stream) String() string {
+	text := s.Client.String() + " → " + s.Target.String()
+	if s.Held {
+		text += ", held"
+	}
+	if s.Size > 0 {
+		text += fmt.Sprintf(", %d bytes", s.Size)
+	}
+	return text
+}
 
 // Via names what decides where the stream's probes go: a node, for its proxy, or a DNS server.
 func (s Stream) Via() string {

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 )
@@ -15,6 +17,11 @@ func PodName(namespace, service, hostname string) string {
 	return hostname + "." + ServiceName(namespace, service)
 }
 
+// PortName returns the name of the SRV records for one port of a Service.
+func PortName(namespace, service string, port Port) string {
+	return fmt.Sprintf("_%s._%s.%s", port.Name, strings.ToLower(string(port.Transport)), ServiceName(namespace, service))
+}
+
 // shortName returns a name as a pod in its namespace would write it.
 func shortName(name string) string {
 	if local, inCluster := strings.CutSuffix(name, zone); inCluster {
@@ -26,6 +33,10 @@ func shortName(name string) string {
 // named is for a look-up, and the request that may follow it to the address that it gave.
 func (s State) named(client Client, target Target) Expectation {
 	service, exists := s.service(target.Service)
+	if target.Lookup.Type == SRV {
+		return Expectation{Records: s.portRecords(service, target.Lookup.Name)}
+	}
+	wanted := func(address netip.Addr) bool { return address.Is6() == (target.Lookup.Type == AAAA) }
 	wholeService := target.Lookup.Name == ServiceName(s.Namespace, service.Name)
 	if exists && wholeService && !service.Headless {
 		var expected Expectation
@@ -33,13 +44,15 @@ func (s State) named(client Client, target Target) Expectation {
 			target.Route, target.Address = ByClusterIP, service.ClusterIP
 			expected = s.proxied(client, target)
 		}
-		expected.Records = []string{service.ClusterIP.String()}
+		if wanted(service.ClusterIP) {
+			expected.Records = []string{service.ClusterIP.String()}
+		}
 		return expected
 	}
 
 	pods := service.ReadyEndpoints(s.Pods).Where(func(pod Pod) bool {
 		hasName := pod.Subdomain == service.Name && target.Lookup.Name == PodName(s.Namespace, service.Name, pod.Hostname)
-		return service.Headless && (wholeService || hasName)
+		return service.Headless && wanted(pod.Address) && (wholeService || hasName)
 	})
 	var expected Expectation
 	if target.Protocol != "" {
@@ -50,4 +63,22 @@ func (s State) named(client Client, target Target) Expectation {
 	}
 	slices.Sort(expected.Records)
 	return expected
+}
+
+// portRecords returns the SRV records of a name. It covers pods with hostnames, as what the others are called is
+// left to the DNS server.
+func (s State) portRecords(service Service, name string) []string {
+	port, named := find(service.Ports, func(port Port) bool { return name == PortName(s.Namespace, service.Name, port) })
+	if !named {
+		return nil
+	}
+	if !service.Headless {
+		return []string{fmt.Sprintf("%s:%d", ServiceName(s.Namespace, service.Name), port.Port)}
+	}
+	var records []string
+	for _, pod := range service.ReadyEndpoints(s.Pods) {
+		records = append(records, fmt.Sprintf("%s:%d", PodName(s.Namespace, service.Name, pod.Hostname), port.TargetPort))
+	}
+	slices.Sort(records)
+	return records
 }

@@ -50,7 +50,7 @@ func cluster() model.State {
 		Namespace: "test", Nodes: nodes,
 		Services: []model.Service{{
 			Name: "web", Selector: selector, ClusterIP: clusterIP.Address,
-			Ports: []model.Port{{Transport: model.TCP, Port: 80, TargetPort: 8080, NodePort: 30080}},
+			Ports: []model.Port{{Name: "http", Transport: model.TCP, Port: 80, TargetPort: 8080, NodePort: 30080}},
 		}},
 		Pods: model.Pods{
 			{Name: "web-a", UID: "1", Node: "a", Address: ip("10.244.1.5"), Labels: selector, Ready: true, Hostname: "web-a", Subdomain: "web"},
@@ -161,6 +161,25 @@ func TestWhatANameResolvesTo(t *testing.T) {
 	} {
 		records := test.state.Expect(podOn("c"), named(test.name+".test.svc.cluster.local")).Records
 		NewWithT(t).Expect(fmt.Sprint(records)).To(Equal(test.want), name)
+	}
+}
+
+func TestOtherRecordTypes(t *testing.T) {
+	for name, test := range map[string]struct {
+		state model.State
+		kind  model.RecordType
+		name  string
+		want  string
+	}{
+		"no IPv6 cluster IP": {edited(), model.AAAA, "web", "[]"},
+		"no IPv6 pods":       {edited(headless), model.AAAA, "web", "[]"},
+		"a Service's port":   {edited(), model.SRV, "_http._tcp.web", "[web.test.svc.cluster.local:80]"},
+		"its ready pods'":    {edited(headless, bUnready), model.SRV, "_http._tcp.web", "[web-a.web.test.svc.cluster.local:8080]"},
+		"no such port":       {edited(headless), model.SRV, "_http._udp.web", "[]"},
+	} {
+		target := named(test.name + ".test.svc.cluster.local")
+		target.Lookup.Type = test.kind
+		NewWithT(t).Expect(fmt.Sprint(test.state.Expect(podOn("c"), target).Records)).To(Equal(test.want), name)
 	}
 }
 

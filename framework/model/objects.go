@@ -60,6 +60,15 @@ func (p Pods) Without(others ...Pod) Pods {
 	return p.Where(func(pod Pod) bool { return !Pods(others).Has(pod.UID) })
 }
 
+// Names returns the pods' names.
+func (p Pods) Names() []string {
+	names := make([]string, len(p))
+	for i, pod := range p {
+		names[i] = pod.Name
+	}
+	return names
+}
+
 // Has reports whether the set holds the pod with a UID.
 func (p Pods) Has(uid string) bool {
 	return slices.ContainsFunc(p, func(pod Pod) bool { return pod.UID == uid })

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
+	"strings"
 )
 
 // Vantage is where a client stands.
@@ -20,12 +22,14 @@ type Client struct {
 	Vantage Vantage    `json:"vantage"`
 	Node    string     `json:"node,omitempty"`
 	Address netip.Addr `json:"address"`
+	// Pod names a client that is also a backend.
+	Pod string `json:"pod,omitempty"`
 }
 
 func (c Client) String() string {
 	switch c.Vantage {
 	case InPod:
-		return "pod on " + c.Node
+		return cmp.Or(c.Pod, "pod") + " on " + c.Node
 	case OnNode:
 		return "node " + c.Node
 	default:
@@ -78,9 +82,20 @@ type Target struct {
 // Lookup is a DNS query.
 type Lookup struct {
 	Name      string         `json:"name"`
+	Type      RecordType     `json:"type,omitempty"`
 	Server    netip.AddrPort `json:"server"`
 	Transport Protocol       `json:"transport"`
 }
+
+// RecordType is what a look-up asks for.
+type RecordType string
+
+// The record types. The zero value is A.
+const (
+	A    RecordType = ""
+	AAAA RecordType = "AAAA"
+	SRV  RecordType = "SRV"
+)
 
 // AddrPort returns the address and port that requests go to.
 func (t Target) AddrPort() netip.AddrPort { return netip.AddrPortFrom(t.Address, t.Port) }
@@ -88,7 +103,8 @@ func (t Target) AddrPort() netip.AddrPort { return netip.AddrPortFrom(t.Address,
 func (t Target) String() string {
 	switch {
 	case t.Route == ByName:
-		return fmt.Sprintf("%s @%s/%s", shortName(t.Lookup.Name), t.Lookup.Server.Addr(), t.Lookup.Transport)
+		query := strings.TrimSpace(string(t.Lookup.Type) + " " + shortName(t.Lookup.Name))
+		return fmt.Sprintf("%s @%s/%s", query, t.Lookup.Server.Addr(), t.Lookup.Transport)
 	case t.Node != "":
 		return fmt.Sprintf("%s/%s (%s)", t.AddrPort(), t.Protocol, t.Node)
 	default:

@@ -11,6 +11,7 @@ type From struct {
 	vantages         []model.Vantage
 	only, except     []string
 	outsideAddresses int
+	backends         model.Pods
 }
 
 // FromPods is a pod on each node.
@@ -27,6 +28,9 @@ func FromOutside() From { return FromOutsideAddresses(1) }
 
 // FromOutsideAddresses is that host as many clients, each with an address of its own.
 func FromOutsideAddresses(count int) From { return From{outsideAddresses: count} }
+
+// FromBackends is pods of a workload that is also a client.
+func FromBackends(pods model.Pods) From { return From{backends: pods} }
 
 // On keeps only the clients on some nodes.
 func (f From) On(nodes ...string) From {

@@ -19,3 +19,10 @@ type Option struct{ apply func(*wire.Probe) }
 func Every(interval time.Duration) Option {
 	return Option{func(order *wire.Probe) { order.Interval = interval }}
 }
+
+// Held sends all of a stream's requests over one TCP connection, or from one UDP source port. A connection that
+// breaks is not made again.
+func Held() Option { return Option{func(order *wire.Probe) { order.Held = true }} }
+
+// Size makes each UDP request, and its reply, this many bytes long, which must be at least 512.
+func Size(bytes int) Option { return Option{func(order *wire.Probe) { order.Size = bytes }} }

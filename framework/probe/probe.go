@@ -13,7 +13,6 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/clients"
 	"github.com/netdrill/netdrill/internal/wire"
 )
 
@@ -24,15 +23,6 @@ type Prober struct {
 
 	mu    sync.Mutex
 	links map[agent]*link
-}
-
-// agent is where one resident client takes orders.
-type agent struct{ container, socket string }
-
-// sender is a client, and the agent that plays it. One agent plays several where it has several addresses.
-type sender struct {
-	client model.Client
-	agent  agent
 }
 
 // New returns a prober that records into recorder.
@@ -55,7 +45,9 @@ func (p *Prober) Start(ctx context.Context, targets []model.Target, from From, o
 	for _, sender := range senders {
 		for _, target := range targets {
 			order := newOrder(sender.client, target, options)
-			order.Stream = p.recorder.AddStream(history.Stream{Client: sender.client, Target: target, Interval: order.Interval, Timeout: order.Timeout})
+			order.Stream = p.recorder.AddStream(history.Stream{
+				Client: sender.client, Target: target, Interval: order.Interval, Timeout: order.Timeout, Held: order.Held, Size: order.Size,
+			})
 			if err := p.links[sender.agent].send(order); err != nil {
 				return nil, fmt.Errorf("start probing from %s: %w", sender.client, err)
 			}
@@ -105,56 +97,14 @@ func (p *Prober) connect(ctx context.Context, senders []sender) error {
 	return err
 }
 
-func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
-	outside := p.cluster.Outside
-	if from.outsideAddresses > len(outside.Addresses) {
-		return nil, fmt.Errorf("the outside host has %d addresses, not %d", len(outside.Addresses), from.outsideAddresses)
-	}
-	var senders []sender
-	for _, address := range outside.Addresses[:from.outsideAddresses] {
-		senders = append(senders, sender{model.Client{Vantage: model.Outside, Address: address}, agent{outside.Container, clients.HostSocket}})
-	}
-	for _, vantage := range from.vantages {
-		for _, node := range p.cluster.Nodes {
-			if !from.includes(node.Name) {
-				continue
-			}
-			s := sender{model.Client{Vantage: vantage, Node: node.Name, Address: node.Address}, agent{node.Container, clients.HostSocket}}
-			if vantage == model.InPod {
-				address, err := p.podAddress(ctx, node.Name)
-				if err != nil {
-					return nil, err
-				}
-				s.client.Address, s.agent.socket = address, clients.PodSocket
-			}
-			senders = append(senders, s)
-		}
-	}
-	return senders, nil
-}
-
-// podAddress asks each time, as a client pod gets a new address when its node restarts.
-func (p *Prober) podAddress(ctx context.Context, node string) (netip.Addr, error) {
-	pods, err := p.cluster.ReadyPods(ctx, clients.Namespace, clients.PodSelector)
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	for _, pod := range pods {
-		if pod.Spec.NodeName == node {
-			return netip.ParseAddr(pod.Status.PodIP)
-		}
-	}
-	return netip.Addr{}, fmt.Errorf("the client pod on %s is not ready", node)
-}
-
 func newOrder(client model.Client, target model.Target, options []Option) wire.Probe {
 	order := wire.Probe{Protocol: string(target.Protocol), Address: target.AddrPort(), Interval: defaultInterval, Timeout: timeout}
 	if client.Vantage == model.Outside {
 		order.Source = client.Address
 	}
-	if target.Route == model.ByName {
+	if query := target.Lookup; target.Route == model.ByName {
 		order.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), target.Port)
-		order.Lookup = &wire.Lookup{Name: target.Lookup.Name, Server: target.Lookup.Server, Transport: string(target.Lookup.Transport)}
+		order.Lookup = &wire.Lookup{Name: query.Name, Type: string(query.Type), Server: query.Server, Transport: string(query.Transport)}
 	}
 	for _, option := range options {
 		option.apply(&order)

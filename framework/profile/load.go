@@ -73,6 +73,7 @@ func load(reference, dir string, extendedBy []string) (Profile, error) {
 	}
 	merged.KubeadmPatches = slices.Concat(base.KubeadmPatches, own.KubeadmPatches)
 	merged.NodeSetup = slices.Concat(base.NodeSetup, own.NodeSetup)
+	merged.KnownDeviations = mergeDeviations(base.KnownDeviations, own.KnownDeviations)
 	return merged, nil
 }
 

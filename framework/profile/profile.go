@@ -20,6 +20,8 @@ type Profile struct {
 	// These lists add to those of the profile that is extended.
 	KubeadmPatches []string    `json:"kubeadmPatches" yaml:"kubeadmPatches"`
 	NodeSetup      []NodeSetup `json:"nodeSetup"      yaml:"nodeSetup"`
+	// An entry replaces an inherited one for the same scenario and claim.
+	KnownDeviations []KnownDeviation `json:"knownDeviations" yaml:"knownDeviations"`
 }
 
 // CNI chooses the pod network.
@@ -40,6 +42,7 @@ type Timings struct {
 	NodeStatusUpdate  time.Duration `json:"nodeStatusUpdate"  yaml:"nodeStatusUpdate"`
 	NodeMonitorPeriod time.Duration `json:"nodeMonitorPeriod" yaml:"nodeMonitorPeriod"`
 	NodeMonitorGrace  time.Duration `json:"nodeMonitorGrace"  yaml:"nodeMonitorGrace"`
+	TaintInterval     time.Duration `json:"taintInterval" yaml:"taintInterval"`
 	Toleration        time.Duration `json:"toleration"        yaml:"toleration"`
 }
 

@@ -44,6 +44,10 @@ func TestDeadlinesFollowTheTimings(t *testing.T) {
 			"9s (2 × minSyncPeriod 3s + 3s)", "1m0s (grace 50s + monitor period 1s + programming 9s)",
 			"1m10s (node loss 1m0s + toleration 5s + 5s to start)",
 		},
+		"timings: {taintInterval: 10s}": {
+			"5s (2 × minSyncPeriod 1s + 3s)", "16s (grace 10s + monitor period 1s + programming 5s)",
+			"36s (node loss 16s + toleration 5s + 5s to start + taint interval 10s)",
+		},
 		"deadlines: {programming: 2s}": {
 			"2s (the profile's deadlines.programming)", "13s (grace 10s + monitor period 1s + programming 2s)",
 			"23s (node loss 13s + toleration 5s + 5s to start)",
@@ -75,29 +79,43 @@ func TestFilesMeanWhatTheySayAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestDeviationsApplyToTheirVersions(t *testing.T) {
+	g := NewWithT(t)
+	p, err := load(t, header+`knownDeviations:
+  - {scenario: proxy/rules-flushed, claim: the rules are repaired, violations: [unanswered], link: "https://example.com/1", since: "1.30", before: v1.37.2}`)
+	g.Expect(err).NotTo(HaveOccurred())
+	for version, entries := range map[string]int{"v1.29.9": 0, "v1.30.0": 1, "v1.37.1": 1, "v1.37.2": 0} {
+		g.Expect(p.Deviations("proxy/rules-flushed", version)).To(HaveLen(entries), version)
+	}
+	g.Expect(p.Deviations("wedge/frozen", "v1.33.0")).To(BeEmpty())
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	for text, complaint := range map[string]string{
-		header + "nodeSetpu: []":                              `mine.yaml:3: unknown key "nodeSetpu"; did you mean "nodeSetup"?`,
-		header + "timings:\n  syncperiod: 1s":                 `mine.yaml:4: unknown key "syncperiod"; did you mean "syncPeriod"?`,
-		header + "timings: {syncPeriod: 5}":                   "mine.yaml:3: syncPeriod must be a duration with its unit",
-		header + "timings: {syncPeriod: -5s}":                 "timings.syncPeriod must be positive",
-		header + "timings: {nodeMonitorGrace: 1s}":            "must exceed the heartbeat",
-		header + "timings: {toleration: 1500ms}":              "whole seconds",
-		header + "nodes: {workers: 2.5}":                      "workers must be a whole number",
-		header + "nodes: {workers: 1}":                        "from 2 to",
-		header + "cni: flannel":                               "cni must be keys and values",
-		header + "cni: {name: flanel}":                        `did you mean "flannel"?`,
-		header + "nodeSetup: [{nodes: [worker3], run: date}]": `unknown nodeSetup node "worker3"`,
-		header + "nodeSetup: [{nodes: [all]}]":                "needs both nodes and run",
-		header + "kubeadmPatches: ['kind: KubeletConfig']":    "unknown kubeadmPatches kind",
-		header + "name: twice":                                "already defined",
-		header + "---\nname: second":                          "one YAML document",
-		header + "#" + strings.Repeat("x", 1<<20):             "larger than 1 MiB",
-		"name: ../up\nextends: flannel-iptables":              "must be up to 63 letters",
-		"name: mine\nextends: flannel-iptable":                `did you mean "flannel-iptables"?`,
-		"name: mine\nextends: mine.yaml":                      "in a circle",
-		"extends: flannel-iptables":                           "needs a name",
-		"":                                                    "is empty",
+		header + "nodeSetpu: []":                                                             `mine.yaml:3: unknown key "nodeSetpu"; did you mean "nodeSetup"?`,
+		header + "timings:\n  syncperiod: 1s":                                                `mine.yaml:4: unknown key "syncperiod"; did you mean "syncPeriod"?`,
+		header + "timings: {syncPeriod: 5}":                                                  "mine.yaml:3: syncPeriod must be a duration with its unit",
+		header + "timings: {syncPeriod: -5s}":                                                "timings.syncPeriod must be positive",
+		header + "timings: {nodeMonitorGrace: 1s}":                                           "must exceed the heartbeat",
+		header + "timings: {toleration: 1500ms}":                                             "whole seconds",
+		header + "nodes: {workers: 2.5}":                                                     "workers must be a whole number",
+		header + "nodes: {workers: 1}":                                                       "from 2 to",
+		header + "cni: flannel":                                                              "cni must be keys and values",
+		header + "cni: {name: flanel}":                                                       `did you mean "flannel"?`,
+		header + "nodeSetup: [{nodes: [worker3], run: date}]":                                `unknown nodeSetup node "worker3"`,
+		header + "nodeSetup: [{nodes: [all]}]":                                               "needs both nodes and run",
+		header + "kubeadmPatches: ['kind: KubeletConfig']":                                   "unknown kubeadmPatches kind",
+		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stale-backend]}]": "needs a scenario, a claim, violations, a link and since",
+		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stale], link: 'https://example.com', since: '1.30'}]": "unknown violation",
+		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stranger], link: 'https://example.com', since: old}]": `"old" is not a version`,
+		header + "name: twice":                    "already defined",
+		header + "---\nname: second":              "one YAML document",
+		header + "#" + strings.Repeat("x", 1<<20): "larger than 1 MiB",
+		"name: ../up\nextends: flannel-iptables":  "must be up to 63 letters",
+		"name: mine\nextends: flannel-iptable":    `did you mean "flannel-iptables"?`,
+		"name: mine\nextends: mine.yaml":          "in a circle",
+		"extends: flannel-iptables":               "needs a name",
+		"":                                        "is empty",
 	} {
 		_, err := load(t, text)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(complaint)))
@@ -112,9 +130,10 @@ func TestTheFirstFormatStillLoads(t *testing.T) {
 	g.Expect(p.Nodes.Names()).To(Equal([]string{"control-plane", "worker", "worker2", "worker3"}))
 	g.Expect(p.Timings).To(Equal(profile.Timings{
 		MinSyncPeriod: 2 * time.Second, SyncPeriod: 10 * time.Second, NodeLease: 12 * time.Second, NodeStatusUpdate: 3 * time.Second,
-		NodeMonitorPeriod: 2 * time.Second, NodeMonitorGrace: 15 * time.Second, Toleration: 20 * time.Second,
+		NodeMonitorPeriod: 2 * time.Second, NodeMonitorGrace: 15 * time.Second, TaintInterval: 4 * time.Second, Toleration: 20 * time.Second,
 	}))
 	g.Expect(p.Limits).To(And(HaveField("Programming", 8*time.Second), HaveField("NodeLoss", 30*time.Second),
 		HaveField("Replacement", time.Minute), HaveField("DNS", 9*time.Second)))
 	g.Expect(p).To(And(HaveField("KubeadmPatches", HaveLen(1)), HaveField("NodeSetup", HaveLen(1))))
+	g.Expect(p.Deviations("udp/flow-last-backend", "v1.33.4")).To(ConsistOf(HaveField("Intermittent", true)))
 }

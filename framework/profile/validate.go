@@ -40,6 +40,7 @@ func (p Profile) validate() error {
 		p.Timings.validate(),
 		p.validateNodeSetup(),
 		p.validateKubeadmPatches(),
+		p.validateDeviations(),
 	)
 }
 

@@ -29,6 +29,8 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	// Later signals are caught too: they must not cut short the teardown that the first one starts.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// Nor may a closed output: Ctrl-C on `netdrill run | tee log` ends tee first.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := &cobra.Command{
 		Use:   "netdrill",

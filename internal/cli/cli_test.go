@@ -15,7 +15,10 @@ import (
 func execute(args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder
 	status = cli.Execute(args, &out, &errs, func() ([]runner.Scenario, error) {
-		return []runner.Scenario{{ID: "udp/one", Summary: "first"}, {ID: "wedge/two", Summary: "second", Disruptive: true}}, nil
+		return []runner.Scenario{
+			{ID: "udp/one", Summary: "first"}, {ID: "wedge/two", Summary: "second", Disruptive: true},
+			{ID: "proxy/rules-flushed"}, {ID: "udp/flow-service-deleted"}, // the default profile has deviations for these
+		}, nil
 	})
 	return status, out.String(), errs.String()
 }

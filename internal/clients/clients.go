@@ -20,11 +20,15 @@ const (
 	// Program is where the agent is installed in each node, and in the outside host.
 	Program = "/usr/local/bin/netdrill-agent"
 	// PodSocket and HostSocket are where a host's two clients take orders.
-	PodSocket  = socketDir + "/pod.sock"
-	HostSocket = socketDir + "/host.sock"
+	PodSocket  = SocketDir + "/pod.sock"
+	HostSocket = SocketDir + "/host.sock"
 
-	socketDir = "/run/netdrill"
+	// SocketDir is the folder of a host that holds all its clients' sockets.
+	SocketDir = "/run/netdrill"
 )
+
+// BackendSocket is where a backend that is also a client takes orders.
+func BackendSocket(podUID string) string { return SocketDir + "/" + podUID + ".sock" }
 
 // PodLabels returns PodSelector as a Service's selector.
 func PodLabels() map[string]string { return map[string]string{"app": "pod-client"} }
@@ -42,5 +46,5 @@ func Manifest(image string) ([]byte, error) {
 		Namespace, Image, SocketDir string
 		Port                        int
 		Clients                     []client
-	}{Namespace, image, socketDir, Port, []client{{"pod-client", PodSocket, false}, {"node-client", HostSocket, true}}})
+	}{Namespace, image, SocketDir, Port, []client{{"pod-client", PodSocket, false}, {"node-client", HostSocket, true}}})
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/netdrill/netdrill/internal/cache"
@@ -54,15 +56,14 @@ func Ensure(ctx context.Context, log *progress.Log, store cache.Cache) error {
 type situation struct {
 	host      debian.Host
 	chosen    string // the setting by which the user picked an engine, if they did
-	installed bool   // the machine has a daemon or a socket
+	installed bool   // the machine has a daemon, or something is behind its socket
 	ours      bool   // netdrill set up this machine's daemon
 }
 
 func survey(ctx context.Context, store cache.Cache) situation {
-	_, noSocket := os.Stat(socket)
 	found := situation{
 		host:      debian.ThisHost(),
-		installed: noSocket == nil || command.Exists("dockerd"),
+		installed: socketInUse(ctx) || command.Exists("dockerd"),
 		ours:      daemon{store}.startedBefore(),
 	}
 	if address := os.Getenv("DOCKER_HOST"); address != "" {
@@ -71,6 +72,15 @@ func survey(ctx context.Context, store cache.Cache) situation {
 		found.chosen = "the Docker context " + name
 	}
 	return found
+}
+
+// socketInUse tells an engine that hangs, or that we may not talk to, from the socket that a killed one left behind.
+func socketInUse(ctx context.Context) bool {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if err == nil {
+		defer conn.Close()
+	}
+	return !errors.Is(err, syscall.ENOENT) && !errors.Is(err, syscall.ECONNREFUSED)
 }
 
 func (s situation) advise(silence error) error {

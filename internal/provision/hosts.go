@@ -67,7 +67,7 @@ func (b *boot) startOutside(ctx context.Context) (err error) {
 	for _, args := range [][]string{
 		{
 			"create", "--name", outside.Container, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name,
-			"--cap-add", "NET_ADMIN", "--tmpfs", filepath.Dir(clients.HostSocket), "--entrypoint", clients.Program,
+			"--cap-add", "NET_ADMIN", "--tmpfs", clients.SocketDir, "--entrypoint", clients.Program,
 			b.spec.Images.Node, "serve", "--control", clients.HostSocket,
 		},
 		{"cp", b.spec.Images.Agent.Program, outside.Container + ":" + clients.Program},

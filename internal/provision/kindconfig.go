@@ -61,7 +61,8 @@ controllerManager:
   extraArgs:
     node-monitor-period: %[2]s
     node-monitor-grace-period: %[3]s
-`, int(t.Toleration.Seconds()), t.NodeMonitorPeriod, t.NodeMonitorGrace),
+    node-eviction-rate: "%[4]g"
+`, int(t.Toleration.Seconds()), t.NodeMonitorPeriod, t.NodeMonitorGrace, 1/t.TaintInterval.Seconds()),
 
 		fmt.Sprintf(`kind: KubeletConfiguration
 nodeLeaseDurationSeconds: %d

@@ -45,7 +45,7 @@ func addCase(suite *reporters.JUnitTestSuite, name string, scenario Scenario) {
 	case check.Fail:
 		suite.Failures++
 		testCase.Failure = &reporters.JUnitFailure{Message: headline, Type: string(check.Fail), Description: scenario.Reason}
-	case check.Skipped:
+	case check.Skipped, check.KnownDeviation:
 		suite.Skipped++
 		testCase.Skipped = &reporters.JUnitSkipped{Message: scenario.Reason}
 	default:

@@ -46,13 +46,14 @@ type Boot struct {
 
 // Scenario is one scenario's verdict.
 type Scenario struct {
-	ID           string        `json:"id"`
-	Summary      string        `json:"summary"`
-	Verdict      check.Verdict `json:"verdict"`
-	Reason       string        `json:"reason"`
-	Seconds      float64       `json:"seconds"`
-	Measurements []Measurement `json:"measurements"`
-	Violations   []Violation   `json:"violations,omitempty"`
+	ID           string              `json:"id"`
+	Summary      string              `json:"summary"`
+	Verdict      check.Verdict       `json:"verdict"`
+	Reason       string              `json:"reason"`
+	Seconds      float64             `json:"seconds"`
+	Measurements []Measurement       `json:"measurements"`
+	Violations   []Violation         `json:"violations,omitempty"`
+	Diagnoses    []history.Diagnosis `json:"diagnoses,omitempty"`
 }
 
 // Measurement is the time from a cause until something was so.
@@ -88,6 +89,7 @@ type Violation struct {
 func (s *Scenario) Judge(h *history.History) {
 	result := check.History(h)
 	s.Verdict, s.Reason, s.Measurements, s.Violations = result.Verdict, result.Reason, []Measurement{}, nil
+	s.Diagnoses = h.Diagnoses
 	for _, finding := range result.Findings {
 		switch finding.Claim.Kind {
 		case history.Settles, history.HappensWithin, history.HappensAfter:
@@ -131,12 +133,12 @@ func measured(took time.Duration, known bool) *float64 {
 // Seconds returns a duration as reports write it, to the millisecond.
 func Seconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e3) / 1e3 }
 
-// Gate returns the verdict of the whole run. One in which nothing passed does not pass.
+// Gate returns the verdict of the whole run. One in which every scenario was skipped does not pass.
 func (r *Run) Gate() check.Verdict {
 	verdict, passed := check.Pass, false
 	for _, scenario := range r.Scenarios {
 		verdict = check.Worse(verdict, scenario.Verdict)
-		passed = passed || scenario.Verdict == check.Pass
+		passed = passed || scenario.Verdict == check.Pass || scenario.Verdict == check.KnownDeviation
 	}
 	if r.Boot.Error != "" || !passed {
 		return check.Worse(verdict, check.Inconclusive)

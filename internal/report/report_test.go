@@ -37,6 +37,7 @@ func TestExitStatus(t *testing.T) {
 		status int
 	}{
 		{runOf(check.Pass, check.Skipped), 0},
+		{runOf(check.KnownDeviation), 0},
 		{runOf(check.Pass, check.Fail), 1},
 		{runOf(check.Inconclusive, check.Fail), 1},
 		{runOf(check.Pass, check.Inconclusive), 2},

@@ -34,9 +34,9 @@ func (r *Run) Print(out io.Writer) error {
 			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", m.Name, verdict, m.measured(), m.limit())
 		}
 	}
-	fmt.Fprintf(table, "\n%s on %s at %s, in %.0fs: %d passed, %d failed, %d inconclusive, %d skipped\n",
+	fmt.Fprintf(table, "\n%s on %s at %s, in %.0fs: %d passed, %d failed, %d inconclusive, %d skipped, %d known-deviation\n",
 		strings.ToUpper(string(r.Gate())), r.Profile, r.Kubernetes, r.Seconds,
-		counts[check.Pass], counts[check.Fail], counts[check.Inconclusive], counts[check.Skipped])
+		counts[check.Pass], counts[check.Fail], counts[check.Inconclusive], counts[check.Skipped], counts[check.KnownDeviation])
 	return table.Flush()
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/command"
 	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/spelling"
 )
 
 // Options are a run's settings, as the user gave them.
@@ -71,6 +72,15 @@ func (o Options) check(catalogue []Scenario) (p plan, err error) {
 	}
 	if p.scenarios, err = Select(catalogue, o.Focus); err != nil {
 		return p, err
+	}
+	ids := make([]string, len(catalogue))
+	for i, scenario := range catalogue {
+		ids[i] = scenario.ID
+	}
+	for _, deviation := range p.profile.KnownDeviations {
+		if !slices.Contains(ids, deviation.Scenario) {
+			return p, fmt.Errorf("%s: knownDeviations names the unknown scenario %q; %s", o.Profile, deviation.Scenario, spelling.Hint(deviation.Scenario, ids))
+		}
 	}
 	if o.Parallel < 1 {
 		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)

@@ -53,6 +53,7 @@ func Run(ctx context.Context, options Options, catalogue []Scenario, out io.Writ
 
 	if err := r.provide(ctx); err != nil {
 		r.results.bootFailed(cmp.Or(context.Cause(ctx), err))
+		r.Keep = r.Keep && ctx.Err() == nil // a failed boot is worth a look, but half of one is not
 	} else {
 		r.playAll(ctx)
 	}

@@ -49,7 +49,7 @@ func (r *run) playAll(ctx context.Context) {
 		}
 		result := r.play(ctx, scenario)
 		err := health.Prove(ctx, r.cluster)
-		if err != nil && result.Verdict == check.Pass {
+		if err != nil && !result.Verdict.Blocks() {
 			result.Verdict, result.Reason = check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err)
 		}
 		r.conclude(result)

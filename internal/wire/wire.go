@@ -15,7 +15,7 @@ type Reply struct {
 	Node      string         `json:"node"`
 	Port      uint16         `json:"port"`
 	Source    netip.AddrPort `json:"source"`
-	// Echo repeats the request, so that a reply cannot be taken for another's.
+	// Echo repeats the request's first word, so that a reply cannot be taken for another's.
 	Echo string `json:"echo"`
 }
 
@@ -31,13 +31,18 @@ type Probe struct {
 	Address  netip.AddrPort `json:"address"`  // with a Lookup, only its port counts
 	Source   netip.Addr     `json:"source"`   // zero to let the kernel choose
 	Lookup   *Lookup        `json:"lookup,omitempty"`
-	Interval time.Duration  `json:"interval"`
-	Timeout  time.Duration  `json:"timeout"`
+	// Held sends every request over one TCP connection, or one UDP flow, instead of a new one each.
+	Held bool `json:"held,omitempty"`
+	// Size pads each UDP request, and its reply, to this many bytes.
+	Size     int           `json:"size,omitempty"`
+	Interval time.Duration `json:"interval"`
+	Timeout  time.Duration `json:"timeout"`
 }
 
 // Lookup is a DNS query that precedes each request.
 type Lookup struct {
 	Name      string         `json:"name"`
+	Type      string         `json:"type,omitempty"` // AAAA or SRV; empty for A
 	Server    netip.AddrPort `json:"server"`
 	Transport string         `json:"transport"` // UDP or TCP
 }

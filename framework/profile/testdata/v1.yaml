@@ -13,6 +13,7 @@ timings:
   nodeStatusUpdate: 3s
   nodeMonitorPeriod: 2s
   nodeMonitorGrace: 15s
+  taintInterval: 4s
   toleration: 20s
 deadlines:
   programming: 8s
@@ -26,3 +27,11 @@ kubeadmPatches:
 nodeSetup:
   - nodes: [worker2]
     run: sysctl -w net.ipv4.tcp_syn_retries=3
+knownDeviations:
+  - scenario: udp/flow-last-backend
+    claim: the flows are refused
+    violations: [stale-backend]
+    link: https://github.com/kubernetes/kubernetes/issues/139628
+    since: "1.32"
+    before: "1.37"
+    intermittent: true

@@ -1,0 +1,49 @@
+package fault
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+)
+
+// FlushRules removes, behind a proxy's back, the rules by which its node knows Service addresses.
+// Healing restarts the proxy.
+func FlushRules(node string) Fault { return flushRules{restartProxy{node}} }
+
+type flushRules struct{ restart restartProxy }
+
+// Each script fails unless there were rules, and now are none. The proxy may be using either iptables backend.
+var flushScripts = map[string]string{
+	"iptables": `for iptables in iptables-nft iptables-legacy; do
+			$iptables -t nat -S KUBE-SERVICES 2>/dev/null | grep -q '^-A' && break
+		done
+		$iptables -t nat -S KUBE-SERVICES | grep -q '^-A'
+		$iptables -t nat -F KUBE-SERVICES
+		[ "$($iptables -t nat -S KUBE-SERVICES)" = '-N KUBE-SERVICES' ]`,
+	"nftables": `nft list map ip kube-proxy service-ips | grep -q elements
+		nft flush map ip kube-proxy service-ips
+		! nft list map ip kube-proxy service-ips | grep -q elements`,
+}
+
+func (f flushRules) String() string { return "flushing the proxy's rules on " + f.restart.node }
+
+func (f flushRules) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(f.restart.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	script, known := flushScripts[c.Profile.ProxyMode]
+	if !known {
+		return time.Time{}, fmt.Errorf("there is no way to flush rules in %s mode", c.Profile.ProxyMode)
+	}
+	return timed(ctx, node, script)
+}
+
+func (f flushRules) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	if _, err := f.restart.Inject(ctx, c); err != nil {
+		return time.Time{}, err
+	}
+	return f.restart.Heal(ctx, c)
+}

@@ -1,0 +1,35 @@
+package fault
+
+import (
+	"context"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// RestartProxy replaces a node's service proxy, as an upgrade would. The cluster starts the new one itself, so healing
+// only waits until that has written its rules.
+func RestartProxy(node string) Fault { return restartProxy{node} }
+
+type restartProxy struct{ node string }
+
+func (r restartProxy) String() string { return "restarting the proxy on " + r.node }
+
+func (r restartProxy) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(r.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at := history.Now()
+	return at, stopProxy(ctx, c, node)
+}
+
+func (r restartProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(r.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	err = awaitProxy(ctx, node)
+	return history.Now(), err
+}

@@ -1,0 +1,78 @@
+package harness
+
+import (
+	"context"
+	"net/netip"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/health"
+)
+
+// PodNames returns the names that a headless Service gives, or would give, to pods with some hostnames. Each is looked
+// up on every DNS replica, over UDP and TCP. It is also used as an application would: looked up at the DNS Service,
+// and then asked over HTTP.
+func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
+	ginkgo.GinkgoHelper()
+	replicas, resolver := s.env.dnsReplicas(ctx), s.env.dnsService(ctx)
+	var targets Targets
+	for _, hostname := range hostnames {
+		name := model.PodName(s.env.Namespace, s.current.Name, hostname)
+		for _, replica := range replicas {
+			targets = append(targets, s.lookUp(name, model.A, replica, model.UDP), s.lookUp(name, model.A, replica, model.TCP))
+		}
+		request := s.lookUp(name, model.A, resolver, model.UDP)
+		request.Protocol, request.Port = model.HTTP, fixtures.HTTPPort
+		targets = append(targets, request)
+	}
+	return targets
+}
+
+// Records returns the Service's own records of some types, on every DNS replica. SRV is for its port "tcp".
+func (s *Service) Records(ctx context.Context, types ...model.RecordType) Targets {
+	ginkgo.GinkgoHelper()
+	var targets Targets
+	for _, replica := range s.env.dnsReplicas(ctx) {
+		for _, recordType := range types {
+			name := model.ServiceName(s.env.Namespace, s.current.Name)
+			if recordType == model.SRV {
+				name = model.PortName(s.env.Namespace, s.current.Name, s.port(model.TCP))
+			}
+			targets = append(targets, s.lookUp(name, recordType, replica, model.UDP))
+		}
+	}
+	return targets
+}
+
+// Name returns the Service's name as pods look it up: at the DNS Service, over UDP and TCP.
+func (s *Service) Name(ctx context.Context) Targets {
+	ginkgo.GinkgoHelper()
+	name, resolver := model.ServiceName(s.env.Namespace, s.current.Name), s.env.dnsService(ctx)
+	return Targets{s.lookUp(name, model.A, resolver, model.UDP), s.lookUp(name, model.A, resolver, model.TCP)}
+}
+
+func (s *Service) lookUp(name string, recordType model.RecordType, server netip.AddrPort, transport model.Protocol) model.Target {
+	return model.Target{
+		Route: model.ByName, Service: s.current.Name,
+		Lookup: model.Lookup{Name: name, Type: recordType, Server: server, Transport: transport},
+	}
+}
+
+func (e *Env) dnsReplicas(ctx context.Context) []netip.AddrPort {
+	ginkgo.GinkgoHelper()
+	replicas, err := e.Cluster.DNSReplicas(ctx)
+	e.Require(err, "find the DNS replicas")
+	if len(replicas) < health.DNSReplicas {
+		e.stop("a DNS replica is not ready, so it could not be asked")
+	}
+	return replicas
+}
+
+func (e *Env) dnsService(ctx context.Context) netip.AddrPort {
+	ginkgo.GinkgoHelper()
+	resolver, err := e.Cluster.DNSService(ctx)
+	e.Require(err, "find the DNS Service")
+	return resolver
+}

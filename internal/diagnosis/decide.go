@@ -1,0 +1,88 @@
+// Package diagnosis says at which layer, and on which node, failed traffic went wrong. It never changes a verdict,
+// and where the evidence does not settle the matter it says so.
+package diagnosis
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+// The layers.
+const (
+	NoEndpoints     = "no endpoints"
+	SliceStale      = "slice stale"
+	DNS             = "DNS"
+	PodNotListening = "pod not listening"
+	PodNetwork      = "pod network broken"
+	RulesStale      = "rules stale"
+	ConntrackStale  = "conntrack stale"
+	Undetermined    = "undetermined"
+)
+
+// facts are what is known about one failing stream, just after it failed.
+type facts struct {
+	stream    history.Stream
+	violation check.Violation
+	// wanted are the backends that must answer it, and tolerated all that its Service's rules may rightly name.
+	wanted, tolerated []netip.AddrPort
+
+	slicesStale, slicesEmpty bool
+	paths                    []path
+	// rules and flows are the backends that the node's rules name, and that conntrack holds this client's flows to.
+	// They are nil if they could not be read.
+	rules, flows []netip.AddrPort
+}
+
+// path is how direct probes to one backend ended. An outcome is empty if they could not be sent, or were mixed.
+type path struct {
+	pod                  model.Pod
+	fromOwnNode, fromVia history.Outcome
+}
+
+// decide works from the API outwards, as a fault in one layer makes those after it look wrong too.
+func decide(f facts) history.Diagnosis {
+	via := f.stream.Via()
+	found := func(layer, where, format string, args ...any) history.Diagnosis {
+		return history.Diagnosis{Layer: layer, Where: where, Evidence: fmt.Sprintf(format, args...)}
+	}
+	switch service := f.stream.Target.Service; {
+	case f.slicesStale && f.slicesEmpty:
+		return found(NoEndpoints, "the API", "the EndpointSlices of %s list no ready pod", service)
+	case f.slicesStale:
+		return found(SliceStale, "the API", "the EndpointSlices of %s do not list the right pods", service)
+	case f.violation == check.WrongRecords:
+		return found(DNS, via, "the EndpointSlices of %s are right, and its answers are not", service)
+	}
+
+	for _, p := range f.paths {
+		switch {
+		case p.fromOwnNode == history.Refused:
+			return found(PodNotListening, p.pod.Node, "%s refuses its own node", p.pod.Name)
+		case p.fromOwnNode == history.Answered && p.fromVia != history.Answered && p.fromVia != "":
+			return found(PodNetwork, via, "%s answers its own node, but direct probes from %s end as %q", p.pod, via, p.fromVia)
+		}
+	}
+
+	if f.rules == nil {
+		return found(Undetermined, via, "the EndpointSlices are right, and no rules could be compared with them")
+	}
+	if extra := without(f.rules, f.tolerated); len(extra) > 0 {
+		return found(RulesStale, via, "the EndpointSlices are right, but its rules still lead to %v", extra)
+	}
+	if missing := without(f.wanted, f.rules); len(missing) > 0 {
+		return found(RulesStale, via, "the EndpointSlices are right, but its rules do not lead to %v", missing)
+	}
+	if stale := without(f.flows, f.tolerated); f.stream.Held && len(stale) > 0 {
+		return found(ConntrackStale, via, "its rules are current, but conntrack still takes the flow to %v", stale)
+	}
+	return found(Undetermined, via, "the EndpointSlices are right, its rules name the right backends, and no direct probe shows a fault")
+}
+
+func without(all, some []netip.AddrPort) []netip.AddrPort {
+	return slices.DeleteFunc(slices.Clone(all), func(address netip.AddrPort) bool { return slices.Contains(some, address) })
+}

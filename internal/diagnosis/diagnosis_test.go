@@ -1,0 +1,74 @@
+package diagnosis
+
+import (
+	"fmt"
+	"net/netip"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+var (
+	current, former = netip.MustParseAddrPort("10.244.2.5:6000"), netip.MustParseAddrPort("10.244.2.4:6000")
+	clusterIP       = model.Target{Route: model.ByClusterIP, Protocol: model.UDP, Address: netip.MustParseAddr("10.96.4.7"), Port: 6000}
+)
+
+func TestEachLayerIsToldFromTheOthers(t *testing.T) {
+	for name, test := range map[string]struct {
+		spoil        func(*facts)
+		layer, where string
+	}{
+		"empty slices":      {func(f *facts) { f.slicesStale, f.slicesEmpty, f.rules = true, true, []netip.AddrPort{} }, NoEndpoints, "the API"},
+		"stale slices":      {func(f *facts) { f.slicesStale, f.rules = true, []netip.AddrPort{former} }, SliceStale, "the API"},
+		"wrong answers":     {func(f *facts) { f.violation = check.WrongRecords }, DNS, "worker"},
+		"a closed port":     {func(f *facts) { f.paths[0].fromOwnNode = history.Refused }, PodNotListening, "worker2"},
+		"a broken overlay":  {func(f *facts) { f.paths[0].fromVia = history.TimedOut }, PodNetwork, "worker"},
+		"a missing backend": {func(f *facts) { f.rules = []netip.AddrPort{} }, RulesStale, "worker"},
+		"a former backend":  {func(f *facts) { f.rules, f.flows = append(f.rules, former), []netip.AddrPort{former} }, RulesStale, "worker"},
+		"a stale flow":      {func(f *facts) { f.stream.Held, f.flows = true, []netip.AddrPort{former} }, ConntrackStale, "worker"},
+
+		"old entries that no probe uses": {func(f *facts) { f.flows = []netip.AddrPort{former} }, Undetermined, "worker"},
+		"a pod that answers nobody":      {func(f *facts) { f.paths[0].fromOwnNode, f.paths[0].fromVia = history.TimedOut, history.TimedOut }, Undetermined, "worker"},
+		"rules that cannot be read":      {func(f *facts) { f.rules = nil }, Undetermined, "worker"},
+		"nothing to see":                 {func(*facts) {}, Undetermined, "worker"},
+	} {
+		right := []netip.AddrPort{current}
+		f := facts{
+			stream: history.Stream{Client: model.Client{Node: "worker"}, Target: clusterIP}, wanted: right, tolerated: right, rules: right, flows: right,
+			paths: []path{{model.Pod{Node: "worker2"}, history.Answered, history.Answered}},
+		}
+		test.spoil(&f)
+		NewWithT(t).Expect(decide(f)).To(And(HaveField("Layer", test.layer), HaveField("Where", test.where)), name)
+	}
+}
+
+func TestOnlyRulesThatAreJumpedToCount(t *testing.T) {
+	const table = `*nat
+-A KUBE-NODEPORTS -p udp -m comment --comment "test/web:udp" -m udp --dport 30080 -j KUBE-EXT-A
+-A KUBE-EXT-A -j KUBE-SVC-A
+-A KUBE-SERVICES -d 10.96.4.7/32 -p udp -m comment --comment "test/web:udp cluster IP" -m udp --dport 6000 -j KUBE-SVC-A
+-A KUBE-SERVICES -d 10.96.4.70/32 -p udp -m udp --dport 6000 -j KUBE-SEP-OTHER
+-A KUBE-SERVICES -d 10.96.4.7/32 -p udp -m udp --dport 60001 -j KUBE-SEP-OTHER
+-A KUBE-SVC-A -m recent --rcheck -j KUBE-SEP-A
+-A KUBE-SVC-A -m comment --comment "test/web:udp -> 10.244.2.5:6000" -j KUBE-SEP-A
+-A KUBE-SEP-A -p udp -m udp -j DNAT --to-destination 10.244.2.5:6000
+-A KUBE-SEP-OTHER -p udp -m udp -j DNAT --to-destination 10.244.2.4:6000
+`
+	g, overTCP := NewWithT(t), clusterIP
+	overTCP.Protocol = model.HTTP
+	g.Expect(programmed(table, clusterIP)).To(ConsistOf(current))
+	g.Expect(programmed(table, model.Target{Route: model.ByNodePort, Protocol: model.UDP, Port: 30080})).To(ConsistOf(current))
+	g.Expect(programmed(table, overTCP)).To(And(BeEmpty(), Not(BeNil())))
+}
+
+func TestFlowsAreReadFromTheirReplies(t *testing.T) {
+	entry := func(backend netip.AddrPort) string {
+		return fmt.Sprintf("udp 17 119 src=10.244.1.2 dst=10.96.4.7 sport=40000 dport=6000 src=%s dst=10.244.1.2 sport=%d dport=40000 [ASSURED]\n",
+			backend.Addr(), backend.Port())
+	}
+	NewWithT(t).Expect(tracked(entry(former)+entry(former)+entry(clusterIP.AddrPort()), clusterIP)).To(ConsistOf(former))
+}

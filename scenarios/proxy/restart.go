@@ -1,0 +1,30 @@
+package proxy
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/fault"
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+)
+
+var _ = It("[proxy/restart] loses nothing, and moves no flow, when the proxy restarts", Serial, func(ctx SpecContext) {
+	env := New(ctx)
+	victim := env.Worker(0)
+	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 4})
+	service := web.Expose(ctx, fixtures.NodePort)
+	through := func(options ...probe.Option) Traffic {
+		return env.Probe(ctx, service.ClusterIP(model.TCP, model.UDP), probe.FromInside().On(victim), options...).
+			And(env.Probe(ctx, service.NodePorts(model.TCP, model.UDP).At(victim), probe.FromOutside(), options...))
+	}
+	traffic := through().And(through(probe.Held()))
+	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
+
+	restart := env.Inject(ctx, fault.RestartProxy(victim))
+	Expect(traffic.Since(ctx, restart.Began)).To(SettleOn(web.Backends()).WithoutLoss().As("nothing is lost, and no flow moves"))
+	restart.Heal(ctx)
+	env.Observe(ctx, env.Deadlines.Repair.Limit) // through the new proxy's first periodic sync
+})

@@ -1,0 +1,2 @@
+// Package service checks the basics of Services: following changes, traffic policies, and terminating backends.
+package service

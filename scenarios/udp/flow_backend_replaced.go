@@ -1,0 +1,21 @@
+package udp
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/netdrill/netdrill/framework/harness"
+)
+
+var _ = It("[udp/flow-backend-replaced] moves a flow off a backend that turns unready", func(ctx SpecContext) {
+	f := establishFlows(ctx)
+	first := f.server.Backends()[0]
+	f.server.Scale(ctx, 2)
+
+	unready := f.server.SetReady(ctx, first, false)
+	Expect(f.Since(ctx, unready)).To(SettleOn(f.server.Backends()).Within(f.env.Deadlines.Programming).As("the flows move"))
+
+	// A Deployment gives up its unready pod first. The claim goes on standing, so that may not disturb the flows.
+	f.server.Scale(ctx, 1)
+	f.env.Observe(ctx, f.env.Deadlines.Programming.Limit)
+})

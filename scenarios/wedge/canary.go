@@ -1,0 +1,31 @@
+package wedge
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+)
+
+var _ = It("[wedge/canary] follows every change to a canary Service, on every node", func(ctx SpecContext) {
+	env := New(ctx)
+	canary := env.Deploy(ctx, fixtures.Workload{Name: "canary", Replicas: 1})
+	traffic := env.Probe(ctx, canary.Expose(ctx).ClusterIP(model.TCP), probe.FromPods())
+	Expect(traffic.Baseline(ctx)).To(Reach(canary.Backends()))
+
+	// At irregular intervals, so that a proxy that wakes now and then cannot keep time with the changes.
+	random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+	for i, replicas := range []int{2, 1, 3, 2, 1, 2, 3, 1} {
+		env.Observe(ctx, time.Duration(random.Int64N(int64(2*time.Second))))
+		scaled := canary.Scale(ctx, replicas)
+		Expect(traffic.Since(ctx, scaled)).To(
+			SettleOn(canary.Backends()).Within(env.Deadlines.Programming).As(fmt.Sprintf("change %d reaches every node", i+1)))
+	}
+})
