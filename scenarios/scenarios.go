@@ -4,6 +4,8 @@ package scenarios
 import (
 	_ "github.com/netdrill/netdrill/scenarios/affinity" // each area registers its own
 	_ "github.com/netdrill/netdrill/scenarios/dns"
+	_ "github.com/netdrill/netdrill/scenarios/external"
+	_ "github.com/netdrill/netdrill/scenarios/node"
 	_ "github.com/netdrill/netdrill/scenarios/nodeloss"
 	_ "github.com/netdrill/netdrill/scenarios/proxy"
 	_ "github.com/netdrill/netdrill/scenarios/service"

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/runner"
 	"github.com/netdrill/netdrill/internal/session"
 )
@@ -25,9 +27,13 @@ var catalogue = sync.OnceValues(func() ([]runner.Scenario, error) {
 		if slices.ContainsFunc(scenarios, func(s runner.Scenario) bool { return s.ID == id }) {
 			return nil, fmt.Errorf("two scenarios have the id %s", id)
 		}
-		scenarios = append(scenarios, runner.Scenario{
-			ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline"),
-		})
+		scenario := runner.Scenario{ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline")}
+		for _, label := range spec.Labels() {
+			if capability, needed := strings.CutPrefix(label, "needs:"); needed {
+				scenario.Needs = append(scenario.Needs, profile.Capability(capability))
+			}
+		}
+		scenarios = append(scenarios, scenario)
 	}
 	slices.SortFunc(scenarios, func(a, b runner.Scenario) int { return cmp.Compare(a.ID, b.ID) })
 	return scenarios, nil

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
 )
@@ -73,10 +74,19 @@ func Claim(h *history.History, claim history.Claim) Finding {
 	switch claim.Kind {
 	case history.Baseline:
 		details = eachStream(h, claim, trial.baseline)
-	case history.Settles:
+	case history.Settles, history.Serves:
 		details = eachStream(h, claim, trial.settles)
 	case history.StaysStale:
 		details = eachStream(h, claim, trial.staysStale)
+	case history.Misroutes:
+		members := everSelected(h)
+		details = eachStream(h, claim, func(t trial) Detail { return t.misroutes(members) })
+	case history.Lapses:
+		details = lapses(h, claim)
+	case history.Agrees:
+		details = agrees(h, claim)
+	case history.Is:
+		details = []Detail{fact(claim)}
 	case history.Differs:
 		details = differs(h, claim)
 	case history.HappensWithin, history.HappensAfter, history.NeverHappens:
@@ -89,6 +99,19 @@ func Claim(h *history.History, claim history.Claim) Finding {
 		finding.Notes, finding.StaleSlices = sliceNotes(h, claim)
 	}
 	return finding
+}
+
+// FirstMiss returns when, after its deadline, a claim about traffic first met a wrong probe.
+func FirstMiss(h *history.History, claim history.Claim) (first time.Time, missed bool) {
+	for _, index := range claim.Streams {
+		t := newTrial(h, claim, index, newcomers(h, claim))
+		for i, m := range t.mistakes() {
+			if at := t.samples[i].End(); m.made() && t.samples[i].Start.After(t.due) && (!missed || at.Before(first)) {
+				first, missed = at, true
+			}
+		}
+	}
+	return first, missed
 }
 
 func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {

@@ -55,11 +55,11 @@ func (f Finding) Headline() string {
 		return fmt.Sprintf("%s: expected no sooner than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
 	case claim.Kind == history.NeverHappens:
 		return fmt.Sprintf("%s: expected never to happen after %s", claim.Name, claim.Cause.What)
-	case claim.Kind == history.StaysStale:
+	case claim.Kind == history.StaysStale || claim.Kind == history.Misroutes:
 		return fmt.Sprintf("%s: expected for longer than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
 	case claim.Deadline.Limit > 0:
 		return fmt.Sprintf("%s: expected within %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
-	case claim.Kind == history.Settles:
+	case claim.Kind == history.Settles || claim.Kind == history.Serves:
 		return fmt.Sprintf("%s: expected of every probe since %s", claim.Name, claim.Cause.What)
 	default:
 		return claim.Name

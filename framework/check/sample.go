@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -25,9 +26,9 @@ func (t trial) mistakes() []mistake {
 	}
 	found := make([]mistake, len(t.samples))
 	for i, sample := range t.samples {
-		found[i] = compare(sample, t.stream.Target, t.expected)
+		found[i] = compare(sample, t.stream, t.expected)
 		for _, other := range t.alternatives {
-			if found[i].made() && sample.End().After(other.from) && !compare(sample, t.stream.Target, other.expected).made() {
+			if found[i].made() && sample.End().After(other.from) && !compare(sample, t.stream, other.expected).made() {
 				found[i] = mistake{}
 			}
 		}
@@ -50,7 +51,11 @@ func (t trial) keptBackend() history.Identity {
 	return history.Identity{}
 }
 
-func compare(sample history.Sample, target model.Target, expected model.Expectation) mistake {
+func compare(sample history.Sample, stream history.Stream, expected model.Expectation) mistake {
+	target := stream.Target
+	if target.Route == model.ByHealthCheck {
+		return compareStatus(sample, expected.Status)
+	}
 	if target.Route == model.ByName {
 		if m := compareRecords(sample, expected.Records); m.made() || target.Protocol == "" || len(expected.Records) == 0 {
 			return m
@@ -58,7 +63,7 @@ func compare(sample history.Sample, target model.Target, expected model.Expectat
 	}
 	switch {
 	case sample.Outcome == history.Answered:
-		return compareAnswer(sample, target, expected.Backends)
+		return compareAnswer(sample, stream, expected.Backends)
 	case sample.Outcome == history.Garbled:
 		return mistake{GarbledReply, "garbled (" + sample.Error + ")"}
 	case sample.Outcome == history.NotSent:
@@ -67,12 +72,27 @@ func compare(sample history.Sample, target model.Target, expected model.Expectat
 		return mistake{}
 	case sample.Outcome == history.LeftCluster:
 		return mistake{LeftCluster, "leaving the cluster, as no rule takes it"}
-	case len(expected.Backends) > 0:
+	case len(expected.Backends) > 0, expected.Absence == model.Stranded && sample.Outcome != history.Stranded:
 		return mistake{Unanswered, fmt.Sprintf("unanswered (%s)", sample.Outcome)}
 	case expected.Absence == model.Rejected && sample.Outcome != history.Refused:
 		return mistake{NotRefused, fmt.Sprintf("not refused (%s)", sample.Outcome)}
 	default:
 		return mistake{}
+	}
+}
+
+func compareStatus(sample history.Sample, want int) mistake {
+	got := sample.Status
+	if sample.Outcome == history.Healthy {
+		got = http.StatusOK
+	}
+	switch got {
+	case want:
+		return mistake{}
+	case 0:
+		return mistake{Unanswered, fmt.Sprintf("unanswered (%s)", sample.Outcome)}
+	default:
+		return mistake{WrongStatus, fmt.Sprintf("saying %d (it should be %d)", got, want)}
 	}
 }
 
@@ -93,16 +113,17 @@ func compareRecords(sample history.Sample, want []string) mistake {
 	}
 }
 
-func compareAnswer(sample history.Sample, target model.Target, allowed []model.Backend) mistake {
+func compareAnswer(sample history.Sample, stream history.Stream, allowed []model.Backend) mistake {
+	target := stream.Target
 	i := slices.IndexFunc(allowed, func(backend model.Backend) bool { return backend.Pod.UID == sample.Backend.UID })
 	switch {
 	case i < 0:
 		return mistake{StaleBackend, fmt.Sprintf("answered by %s", sample.Backend)}
 	case sample.Backend.Port != allowed[i].Port:
 		return mistake{WrongPort, fmt.Sprintf("answered by %s on port %d, not %d", sample.Backend, sample.Backend.Port, allowed[i].Port)}
-	case !slices.Contains(allowed[i].Sources, sample.SeenFrom):
+	case target.Route != model.ByReverseProxy && !slices.Contains(allowed[i].Sources, sample.SeenFrom):
 		return mistake{WrongSource, fmt.Sprintf("reaching %s from %s, not from one of %v", sample.Backend, sample.SeenFrom, allowed[i].Sources)}
-	case target.Protocol == model.UDP && target.Route != model.ByName && sample.ReplyFrom != target.AddrPort():
+	case target.Protocol == model.UDP && target.Route != model.ByName && !stream.AnySender && sample.ReplyFrom != target.AddrPort():
 		return mistake{WrongReplyAddress, fmt.Sprintf("answered from %s, which was not asked", sample.ReplyFrom)}
 	default:
 		return mistake{}

@@ -26,8 +26,15 @@ func stage(claim history.Claim) Detail {
 	case claim.Kind == history.HappensAfter && took < limit-watchDelay:
 		detail.Verdict, detail.Violation = Fail, TooEarly
 	}
-	detail.Subject = "the API"
+	detail.Subject = "the cluster"
 	return detail
+}
+
+func fact(claim history.Claim) Detail {
+	if claim.Seen != claim.Wanted {
+		return Detail{Subject: "it", Verdict: Fail, Violation: WrongState, Text: fmt.Sprintf("was %q, not %q", claim.Seen, claim.Wanted)}
+	}
+	return Detail{Subject: "it", Verdict: Pass, Text: fmt.Sprintf("was %q", claim.Seen)}
 }
 
 // sliceNotes says when each Service's EndpointSlices caught up, which tells a slow controller from a slow proxy.

@@ -2,22 +2,26 @@ package check
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-// strangers finds answers from pods that never backed the Service that was asked. No deadline excuses one.
+// strangers finds answers from pods that never backed the Service that was asked. No deadline excuses one,
+// unless the scenario provoked it.
 func strangers(h *history.History) []Detail {
 	members := everSelected(h)
 	var details []Detail
-	for _, stream := range h.Streams {
+	for index, stream := range h.Streams {
 		if stream.Target.Service == "" {
 			continue
 		}
+		from, until := provoked(h, index)
 		var foreign []history.Sample
 		for _, sample := range stream.Samples {
-			if sample.Outcome == history.Answered && !members[membership{stream.Target.Service, sample.Backend.UID}] {
+			if members.lack(stream, sample) && (sample.End().Before(from) || sample.Start.After(until)) {
 				foreign = append(foreign, sample)
 			}
 		}
@@ -33,9 +37,44 @@ func strangers(h *history.History) []Detail {
 	return details
 }
 
+// provoked returns the time for which a stream was misrouted on purpose: up to the deadline of the claim that follows.
+func provoked(h *history.History, stream int) (from, until time.Time) {
+	for _, claim := range h.Claims {
+		switch {
+		case !slices.Contains(claim.Streams, stream):
+		case claim.Kind == history.Misroutes:
+			from, until = claim.Cause.Began, h.Ended
+		case !from.IsZero():
+			return from, claim.Cause.At.Add(claim.Deadline.Limit)
+		}
+	}
+	return from, until
+}
+
+// misroutes judges whether the stream is found stale, and the very check for strangers finds them answering it.
+func (t trial) misroutes(members memberships) Detail {
+	detail := t.staysStale()
+	if detail.Verdict != Pass {
+		return detail
+	}
+	for _, sample := range slices.Backward(t.samples) {
+		if members.lack(t.stream, sample) {
+			return Detail{Verdict: Pass, Text: fmt.Sprintf("caught being answered by %s, of %s", sample.Backend, sample.Backend.App)}
+		}
+	}
+	return pending("was never answered by another Service's pod, so the fault did not hold: it was %s", detail.Text)
+}
+
 type membership struct{ service, pod string }
 
-func everSelected(h *history.History) map[membership]bool {
+type memberships map[membership]bool
+
+// lack reports whether a stranger answered. Where a redirect leads is no business of the Service's.
+func (m memberships) lack(stream history.Stream, sample history.Sample) bool {
+	return sample.Outcome == history.Answered && sample.Redirect == "" && !m[membership{stream.Target.Service, sample.Backend.UID}]
+}
+
+func everSelected(h *history.History) memberships {
 	var services []model.Service
 	var pods model.Pods
 	for _, event := range h.Events {
@@ -46,7 +85,7 @@ func everSelected(h *history.History) map[membership]bool {
 			pods = append(pods, *event.Pod)
 		}
 	}
-	members := map[membership]bool{}
+	members := memberships{}
 	for _, service := range services {
 		for _, pod := range pods.Where(service.Selects) {
 			members[membership{service.Name, pod.UID}] = true

@@ -18,6 +18,8 @@ type trial struct {
 	until      time.Time
 	// hold is how long the stream must be right for, whatever the number of samples.
 	hold time.Duration
+	// anyBackend means that no backend is owed a share.
+	anyBackend bool
 	// samples started at or after the cause, and ended before the claim did.
 	samples  []history.Sample
 	earlier  []history.Sample
@@ -41,6 +43,8 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		due:      claim.Cause.At.Add(claim.Deadline.Limit),
 		until:    claimEnd(h, claim, index),
 		expected: claim.State.Expect(stream.Client, stream.Target),
+
+		anyBackend: claim.Kind == history.Serves,
 	}
 	if h.Ending.Kind == history.Completed && t.until.Equal(h.Ended) {
 		t.hold = h.FinalHold
@@ -66,7 +70,7 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 func claimEnd(h *history.History, claim history.Claim, stream int) time.Time {
 	end := h.Ended
 	for _, later := range h.Claims {
-		if later.Cause.At.After(claim.Cause.At) && later.Cause.Began.Before(end) && slices.Contains(later.Streams, stream) {
+		if claim.Kind != history.Serves && later.Cause.At.After(claim.Cause.At) && later.Cause.Began.Before(end) && slices.Contains(later.Streams, stream) {
 			end = later.Cause.Began
 		}
 	}
@@ -108,7 +112,7 @@ func newcomers(h *history.History, claim history.Claim) []newcomer {
 
 // rotation returns the most backends that the stream's probes may be spread over.
 func (t trial) rotation() int {
-	most := len(t.expected.Backends)
+	most := max(len(t.expected.Backends), t.expected.Responders)
 	for _, other := range t.alternatives {
 		if other.from.Before(t.until) {
 			most = max(most, len(other.expected.Backends))

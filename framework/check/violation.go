@@ -16,6 +16,9 @@ const (
 	WrongSource       Violation = "wrong-source"        // the backend saw a source address that it must not
 	WrongReplyAddress Violation = "wrong-reply-address" // a UDP reply came from elsewhere than was asked
 	WrongRecords      Violation = "wrong-records"       // a look-up gave the wrong answer
+	WrongStatus       Violation = "wrong-status"        // a health check gave the wrong answer
+	WrongState        Violation = "wrong-state"         // a fact about the cluster was not as it should be
+	AffinityStuck     Violation = "affinity-stuck"      // affinity outlived its time-out
 	AffinityBroken    Violation = "affinity-broken"     // a client with affinity changed backend
 	AffinityShared    Violation = "affinity-shared"     // all clients were given one backend
 	FlowMoved         Violation = "flow-moved"          // a held connection or flow left a backend that was still good
@@ -27,6 +30,6 @@ const (
 func Violations() []Violation {
 	return []Violation{
 		Stranger, StaleBackend, MissingBackend, Unanswered, NotRefused, LeftCluster, GarbledReply, WrongPort, WrongSource,
-		WrongReplyAddress, WrongRecords, AffinityBroken, AffinityShared, FlowMoved, TooLate, TooEarly,
+		WrongReplyAddress, WrongRecords, WrongStatus, WrongState, AffinityStuck, AffinityBroken, AffinityShared, FlowMoved, TooLate, TooEarly,
 	}
 }

@@ -3,6 +3,7 @@ package cluster
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"sync"
 
@@ -23,6 +24,9 @@ type Cluster struct {
 	AgentImage string          `json:"agentImage"`
 	Nodes      []Node          `json:"nodes"`
 	Outside    Host            `json:"outside"`
+	Spare      SpareAddresses  `json:"spare"`
+	// HAProxyImage is set if a scenario of this run needs it.
+	HAProxyImage string `json:"haproxyImage"`
 
 	once sync.Once
 	api  *API
@@ -34,6 +38,17 @@ type Node struct {
 	Host
 
 	ControlPlane bool `json:"controlPlane"`
+	// Steered is an address of the outside host. What that sends to a balanced or routed address goes to this node.
+	Steered netip.Addr `json:"steered"`
+}
+
+// SpareAddresses are on the nodes' network, and belong to no host.
+type SpareAddresses struct {
+	// Balanced are for Services of type LoadBalancer.
+	Balanced netip.Prefix `json:"balanced"`
+	// Routed is one that is steered to the nodes although none announces it, and Unrouted one that is not.
+	Routed   netip.Addr `json:"routed"`
+	Unrouted netip.Addr `json:"unrouted"`
 }
 
 // Node returns the node with a name.

@@ -34,16 +34,7 @@ func (c *Cluster) DNSReplicas(ctx context.Context) ([]netip.AddrPort, error) {
 
 // DNSService returns the address that pods are given as their name server.
 func (c *Cluster) DNSService(ctx context.Context) (netip.AddrPort, error) {
-	api, err := c.API()
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	service, err := api.CoreV1().Services(metav1.NamespaceSystem).Get(ctx, "kube-dns", metav1.GetOptions{})
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	address, err := netip.ParseAddr(service.Spec.ClusterIP)
-	return netip.AddrPortFrom(address, dnsPort), err
+	return c.serviceAddress(ctx, metav1.NamespaceSystem, "kube-dns")
 }
 
 // DNSServers returns every address at which the cluster's DNS answers: each replica's, and then its Service's.

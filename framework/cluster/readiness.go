@@ -4,11 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/netdrill/netdrill/internal/clients"
 )
+
+// ScenarioNamespacePrefix starts the name of each scenario's namespace.
+const ScenarioNamespacePrefix = "netdrill-"
 
 // NodeReady returns nil if the API says that a node is ready and takes pods, and that all its pods are ready.
 // Otherwise it says what is not. Only packets can show that the node really works.
@@ -30,7 +36,7 @@ func (c *Cluster) NodeReadySince(ctx context.Context, name string, restart time.
 		return fmt.Errorf("node %s is not ready: %s", name, status.Message)
 	}
 	for _, taint := range node.Spec.Taints {
-		if taint.Key == corev1.TaintNodeNotReady || taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNetworkUnavailable {
+		if strings.HasPrefix(taint.Key, "node.kubernetes.io/") {
 			return fmt.Errorf("node %s has the taint %s", name, taint.ToString())
 		}
 	}
@@ -41,6 +47,9 @@ func (c *Cluster) NodeReadySince(ctx context.Context, name string, restart time.
 	for _, pod := range pods.Items {
 		if pod.DeletionTimestamp != nil {
 			return fmt.Errorf("pod %s/%s on %s is still terminating", pod.Namespace, pod.Name, name)
+		}
+		if strings.HasPrefix(pod.Namespace, ScenarioNamespacePrefix) && pod.Namespace != clients.Namespace {
+			continue // a scenario's pods are unready when it wants them so
 		}
 		if !PodReady(&pod) {
 			return fmt.Errorf("pod %s/%s on %s is not ready: %s", pod.Namespace, pod.Name, name, WhyNotReady(&pod))
@@ -97,4 +106,17 @@ func (c *Cluster) ReadyPods(ctx context.Context, namespace, selector string) ([]
 		return nil, err
 	}
 	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !PodReady(&pod) || pod.DeletionTimestamp != nil }), nil
+}
+
+// LastHeartbeat returns when a node last renewed its lease.
+func (c *Cluster) LastHeartbeat(ctx context.Context, node string) (time.Time, error) {
+	api, err := c.API()
+	if err != nil {
+		return time.Time{}, err
+	}
+	lease, err := api.CoordinationV1().Leases(corev1.NamespaceNodeLease).Get(ctx, node, metav1.GetOptions{})
+	if err != nil || lease.Spec.RenewTime == nil {
+		return time.Time{}, err
+	}
+	return lease.Spec.RenewTime.Time, nil
 }

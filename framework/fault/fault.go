@@ -3,6 +3,7 @@ package fault
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,6 +22,9 @@ type Fault interface {
 	// It is an error if the fault had not held until then, or is not proven gone.
 	Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error)
 }
+
+// ErrUnsupported is wrapped by Inject's error where a cluster cannot have that fault. The scenario is then skipped.
+var ErrUnsupported = errors.New("this cluster cannot be broken in that way")
 
 // timed runs a script in a node, and returns the time at which it began there. Nodes share the suite's clock, and
 // getting into one takes longer than some of what is measured.

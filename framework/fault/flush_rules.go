@@ -36,7 +36,7 @@ func (f flushRules) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, 
 	}
 	script, known := flushScripts[c.Profile.ProxyMode]
 	if !known {
-		return time.Time{}, fmt.Errorf("there is no way to flush rules in %s mode", c.Profile.ProxyMode)
+		return time.Time{}, fmt.Errorf("%w: there is no way to flush rules in %s mode", ErrUnsupported, c.Profile.ProxyMode)
 	}
 	return timed(ctx, node, script)
 }

@@ -8,13 +8,18 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
 )
 
 // FreezeProxy stops a node's service proxy where it stands. Its process, its sockets and its rules all remain.
 func FreezeProxy(node string) Fault { return &freezeProxy{node: node} }
 
+// FreezeProxyUntilKilled is FreezeProxy for a proxy that the cluster should replace by itself.
+func FreezeProxyUntilKilled(node string) Fault { return &freezeProxy{node: node, mortal: true} }
+
 type freezeProxy struct {
 	node   string
+	mortal bool
 	pid    string
 	frozen processState
 }
@@ -26,7 +31,7 @@ func (f *freezeProxy) Inject(ctx context.Context, c *cluster.Cluster) (time.Time
 	if err != nil {
 		return time.Time{}, err
 	}
-	if f.pid, err = proxyPID(ctx, node); err != nil {
+	if f.pid, err = node.ProxyPID(ctx); err != nil {
 		return time.Time{}, err
 	}
 	at, err := timed(ctx, node, `kill -STOP "$1"`, f.pid)
@@ -47,7 +52,9 @@ func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, 
 		return time.Time{}, err
 	}
 	before, err := inspectProcess(ctx, node, f.pid)
-	if err != nil {
+	if err != nil && f.mortal {
+		return history.Now(), awaitProxy(ctx, node)
+	} else if err != nil {
 		return time.Time{}, fmt.Errorf("the frozen proxy is gone: %w", err)
 	}
 	at, err := timed(ctx, node, `kill -CONT "$1"`, f.pid)

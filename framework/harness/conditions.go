@@ -21,6 +21,16 @@ func NodeUnknown(node string) Condition {
 	return Condition{"the node is Unknown", func(view history.View) bool { return view.Node(node).Ready == "Unknown" }}
 }
 
+// NodeNotReady is when a node itself says that it cannot run pods.
+func NodeNotReady(node string) Condition {
+	return Condition{"the node is NotReady", func(view history.View) bool { return view.Node(node).Ready == "False" }}
+}
+
+// NodeUnready is either of those.
+func NodeUnready(node string) Condition {
+	return Condition{node + " stops being Ready", func(view history.View) bool { return view.Node(node).Ready != "True" }}
+}
+
 // NodeBack is when it is ready again, and no longer evicts its pods.
 func NodeBack(node string) Condition {
 	return Condition{"the node is back", func(view history.View) bool { return view.Node(node).Ready == "True" && !view.Node(node).Evicting }}
@@ -34,6 +44,25 @@ func NodeTainted(node string) Condition {
 // AllUnready is when none of some pods is ready.
 func AllUnready(pods model.Pods) Condition {
 	return Condition{"its pods are unready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == len(pods) }}
+}
+
+// AllReady is when all of them are.
+func AllReady(pods model.Pods) Condition {
+	return Condition{"its pods are ready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == 0 }}
+}
+
+// Restarted is when any of some pods has had its container restarted.
+func Restarted(pods model.Pods) Condition {
+	return Condition{"a pod is restarted", func(view history.View) bool {
+		return slices.ContainsFunc(view.Pods(), func(pod model.Pod) bool { return pods.Has(pod.UID) && pod.Restarts > 0 })
+	}}
+}
+
+// Namesake is when another pod has a pod's name.
+func Namesake(of model.Pod) Condition {
+	return Condition{"a second pod has its name", func(view history.View) bool {
+		return slices.ContainsFunc(view.Pods(), func(pod model.Pod) bool { return pod.Name == of.Name && pod.UID != of.UID })
+	}}
 }
 
 // FirstEvicted is when any of some pods starts to terminate.
@@ -53,6 +82,12 @@ func AllGone(pods model.Pods) Condition {
 
 func evicted(view history.View, pods model.Pods) model.Pods {
 	return pods.Without(view.Pods().Where(func(pod model.Pod) bool { return !pod.Terminating })...)
+}
+
+// Readdressed is when the Service's load-balancer address, or its lack of one, is not what it is now.
+func (s *Service) Readdressed() Condition {
+	now := s.current
+	return Condition{"its address changes", func(view history.View) bool { return view.Service(now.Name).BalancerIP != now.BalancerIP }}
 }
 
 // Dropped is when the Service's EndpointSlices list none of some pods as ready.

@@ -3,6 +3,7 @@ package harness
 import (
 	"net/netip"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -19,10 +20,14 @@ func address(text string) netip.Addr {
 }
 
 func modelPod(pod *corev1.Pod) model.Pod {
+	restarts := 0
+	for _, container := range pod.Status.ContainerStatuses {
+		restarts += int(container.RestartCount)
+	}
 	return model.Pod{
 		Name: pod.Name, UID: string(pod.UID), Node: pod.Spec.NodeName, Address: address(pod.Status.PodIP), Labels: pod.Labels,
 		Hostname: pod.Spec.Hostname, Subdomain: pod.Spec.Subdomain,
-		Ready: cluster.PodReady(pod), Terminating: pod.DeletionTimestamp != nil,
+		Ready: cluster.PodReady(pod), Terminating: pod.DeletionTimestamp != nil, Restarts: restarts,
 	}
 }
 
@@ -34,7 +39,16 @@ func modelService(service *corev1.Service) model.Service {
 		InternalLocal:   spec.InternalTrafficPolicy != nil && *spec.InternalTrafficPolicy == corev1.ServiceInternalTrafficPolicyLocal,
 		ExternalLocal:   spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal,
 		ClientAffinity:  spec.SessionAffinity == corev1.ServiceAffinityClientIP,
-		PublishNotReady: spec.PublishNotReadyAddresses,
+		PublishNotReady: spec.PublishNotReadyAddresses, HealthCheckPort: uint16(spec.HealthCheckNodePort),
+	}
+	if config := spec.SessionAffinityConfig; config != nil && config.ClientIP != nil && config.ClientIP.TimeoutSeconds != nil {
+		converted.AffinityTimeout = time.Duration(*config.ClientIP.TimeoutSeconds) * time.Second
+	}
+	if ingress := service.Status.LoadBalancer.Ingress; len(ingress) > 0 {
+		converted.BalancerIP = address(ingress[0].IP)
+	}
+	for _, external := range spec.ExternalIPs {
+		converted.ExternalIPs = append(converted.ExternalIPs, address(external))
 	}
 	for _, port := range spec.Ports {
 		converted.Ports = append(converted.Ports, model.Port{

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,6 +23,15 @@ import (
 // Headline labels the few scenarios that give the most for the least time.
 var Headline = ginkgo.Label("headline")
 
+// Needs labels a scenario with what it needs of a cluster. A run provides that, or else skips the scenario.
+func Needs(capabilities ...profile.Capability) ginkgo.Labels {
+	labels := make(ginkgo.Labels, len(capabilities))
+	for i, capability := range capabilities {
+		labels[i] = "needs:" + string(capability)
+	}
+	return labels
+}
+
 // Env is one scenario's world: a namespace of its own on the cluster, and the history of what it does there.
 type Env struct {
 	Cluster   *cluster.Cluster
@@ -35,6 +45,7 @@ type Env struct {
 	services  []*Service
 	lingering []*Workload
 	outages   []*Outage
+	hosts     []cluster.Host
 	// stopped is why the scenario could not go on, unless an assertion of its own ended it.
 	stopped      string
 	stopWatching context.CancelFunc
@@ -57,7 +68,7 @@ func New(ctx context.Context) *Env {
 	e.api, err = e.Cluster.API()
 	e.Require(err, "connect to the API server")
 	namespace, err := e.api.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		GenerateName: "netdrill-" + strings.ReplaceAll(s.Scenario, "/", "-") + "-",
+		GenerateName: cluster.ScenarioNamespacePrefix + strings.ReplaceAll(s.Scenario, "/", "-") + "-",
 		Labels:       map[string]string{health.ScenarioLabel: ""},
 	}}, metav1.CreateOptions{})
 	e.Require(err, "create a namespace")
@@ -68,6 +79,24 @@ func New(ctx context.Context) *Env {
 
 // Worker returns the name of a worker, counting from 0. Every cluster has at least two.
 func (e *Env) Worker(index int) string { return e.Cluster.Workers()[index].Name }
+
+func (e *Env) node(name string) cluster.Node {
+	ginkgo.GinkgoHelper()
+	node, err := e.Cluster.Node(name)
+	e.Require(err, "find "+name)
+	return node
+}
+
+// Await waits, as set-up, until the API meets a condition.
+func (e *Env) Await(ctx context.Context, condition Condition) {
+	ginkgo.GinkgoHelper()
+	e.Require(cluster.Await(ctx, "the API", func(context.Context) error {
+		if h := e.recorder.Snapshot(); !condition.Met(h.ViewAt(h.Ended)) {
+			return errors.New("it is not so")
+		}
+		return nil
+	}), "wait until "+condition.Name)
+}
 
 // AwaitNode waits, as set-up, until a node takes pods and all of its own are ready.
 func (e *Env) AwaitNode(ctx context.Context, node string) {

@@ -89,6 +89,9 @@ func (e *Env) restore(ctx context.Context) error {
 			failures = append(failures, err)
 		}
 	}
+	for _, host := range e.hosts {
+		failures = append(failures, host.Remove(ctx))
+	}
 	if e.Namespace != "" {
 		e.dismissLingering(ctx)
 		failures = append(failures, health.ClearNamespace(ctx, e.api, e.Namespace))

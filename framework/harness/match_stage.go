@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
@@ -10,16 +11,30 @@ import (
 
 // Stage is a condition that should follow a cause: what the stage matchers are applied to.
 type Stage struct {
-	ctx       context.Context //nolint:containedctx // a Gomega matcher has no other way to get one
-	env       *Env
-	cause     history.Moment
-	condition Condition
-	reached   history.Moment
+	ctx   context.Context //nolint:containedctx // a Gomega matcher has no other way to get one
+	env   *Env
+	cause history.Moment
+	name  string
+	// when returns the time at which the stage was reached, if it has been.
+	when    func(*history.History) (time.Time, bool)
+	reached history.Moment
 }
 
 // Stage returns the first time after a cause at which the API meets a condition, which may be past or still to come.
 func (e *Env) Stage(ctx context.Context, cause history.Moment, condition Condition) *Stage {
-	return &Stage{ctx: ctx, env: e, cause: cause, condition: condition}
+	return &Stage{ctx: ctx, env: e, cause: cause, name: condition.Name, when: func(h *history.History) (time.Time, bool) {
+		return h.When(cause.At, condition.Met)
+	}}
+}
+
+// Sighting is a stage that the history does not follow. It is reached when a look, taken as it is matched, first says so.
+func (e *Env) Sighting(ctx context.Context, cause history.Moment, name string, look func() bool) *Stage {
+	return &Stage{ctx: ctx, env: e, cause: cause, name: name, when: func(*history.History) (time.Time, bool) {
+		if look() {
+			return history.Now(), true
+		}
+		return time.Time{}, false
+	}}
 }
 
 // Reached returns the stage as the cause of a later one, once it has been matched.
@@ -53,7 +68,7 @@ func (m *StageMatcher) Match(actual any) (bool, error) {
 		return false, err
 	}
 	e := stage.env
-	claim := history.Claim{Kind: m.kind, Name: stage.condition.Name, Cause: stage.cause, Deadline: m.deadline}
+	claim := history.Claim{Kind: m.kind, Name: stage.name, Cause: stage.cause, Deadline: m.deadline}
 	giveUp := stage.cause.At.Add(m.deadline.Limit + aftermath)
 	if m.kind == history.HappensAfter {
 		giveUp = giveUp.Add(cluster.SetupTimeout)
@@ -61,7 +76,7 @@ func (m *StageMatcher) Match(actual any) (bool, error) {
 	poll(stage.ctx, func() (reached bool) {
 		h := e.recorder.Snapshot()
 		claim.Made = h.Ended
-		claim.Reached, reached = h.When(stage.cause.At, stage.condition.Met)
+		claim.Reached, reached = stage.when(h)
 		return reached || h.Ended.After(giveUp)
 	})
 	e.recorder.AddClaim(claim)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"slices"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -18,6 +19,8 @@ type TrafficMatcher struct {
 
 	claim history.Claim
 	pods  model.Pods
+	// failingProxy is for the model's state.
+	failingProxy string
 }
 
 // Reach claims that traffic comes to be right for the given pods, and stays so. It is for a scenario's baseline:
@@ -36,6 +39,27 @@ func SettleOn(pods model.Pods) *TrafficMatcher {
 // If one is not, the fault did not hold, and the scenario is inconclusive.
 func NeverSettleOn(pods model.Pods) *TrafficMatcher {
 	return trafficMatcher(history.StaysStale, "traffic stays stale", pods)
+}
+
+// BeMisrouted is NeverSettleOn, and claims as well that pods of another Service are caught answering. Only from this
+// claim's cause until the next one's deadline does that not fail the scenario.
+func BeMisrouted(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Misroutes, "traffic is misrouted", pods)
+}
+
+// BeServedBy claims that one or another of the pods answers every probe, until the scenario ends.
+func BeServedBy(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Serves, "every request is served", pods).WithoutLoss()
+}
+
+// LapseAmong claims that clients who probe less often than their affinity lasts do not keep their backends.
+func LapseAmong(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Lapses, "affinity lapses", pods)
+}
+
+// AgreeAmong claims that all of a client's streams keep the same one of the pods.
+func AgreeAmong(pods model.Pods) *TrafficMatcher {
+	return trafficMatcher(history.Agrees, "a client's streams keep the same backend", pods)
 }
 
 // DifferAmong claims that clients with affinity have not all been given the same one of the pods.
@@ -58,6 +82,12 @@ func (m *TrafficMatcher) WithoutLoss() *TrafficMatcher {
 	return m.Within(history.Deadline{Name: "none", Derivation: "nothing may be lost"})
 }
 
+// WithFailingProxy tells the model that a node's proxy cannot write its rules, which its health checks must show.
+func (m *TrafficMatcher) WithFailingProxy(node string) *TrafficMatcher {
+	m.failingProxy = node
+	return m
+}
+
 // As names the claim, and its measurement in the reports.
 func (m *TrafficMatcher) As(name string) *TrafficMatcher {
 	m.claim.Name = name
@@ -70,9 +100,9 @@ func (m *TrafficMatcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	e, claim := window.traffic.env, m.claim
-	claim.Made, claim.Cause, claim.Streams, claim.State = history.Now(), window.cause, window.traffic.streams, e.state(m.pods)
-	if claim.Deadline == (history.Deadline{}) && (claim.Kind == history.Settles || claim.Kind == history.StaysStale) {
+	e, claim := window.traffic.env, window.claim(m.claim.Kind, m.pods, m.claim.Deadline)
+	claim.Name, claim.State.FailingProxy = m.claim.Name, m.failingProxy
+	if claim.Deadline == (history.Deadline{}) && slices.Contains([]history.ClaimKind{history.Settles, history.StaysStale, history.Misroutes}, claim.Kind) {
 		return false, errNoDeadline
 	}
 	if claim.Kind == history.Baseline {
@@ -80,6 +110,12 @@ func (m *TrafficMatcher) Match(actual any) (bool, error) {
 	}
 	e.recorder.AddClaim(claim)
 	return m.conclude(e, e.await(window.ctx, claim)), nil
+}
+
+func (w Window) claim(kind history.ClaimKind, pods model.Pods, deadline history.Deadline) history.Claim {
+	return history.Claim{
+		Kind: kind, Made: history.Now(), Cause: w.cause, Deadline: deadline, Streams: w.traffic.streams, State: w.traffic.env.state(pods),
+	}
 }
 
 // findBaseline waits for traffic to come right, and returns the claim that it stays right from then on.

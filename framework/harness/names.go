@@ -12,22 +12,28 @@ import (
 )
 
 // PodNames returns the names that a headless Service gives, or would give, to pods with some hostnames. Each is looked
-// up on every DNS replica, over UDP and TCP. It is also used as an application would: looked up at the DNS Service,
-// and then asked over HTTP.
+// up on every DNS replica, over UDP and TCP. It is also used as Pod says.
 func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
 	ginkgo.GinkgoHelper()
-	replicas, resolver := s.env.dnsReplicas(ctx), s.env.dnsService(ctx)
+	replicas := s.env.dnsReplicas(ctx)
 	var targets Targets
 	for _, hostname := range hostnames {
 		name := model.PodName(s.env.Namespace, s.current.Name, hostname)
 		for _, replica := range replicas {
 			targets = append(targets, s.lookUp(name, model.A, replica, model.UDP), s.lookUp(name, model.A, replica, model.TCP))
 		}
-		request := s.lookUp(name, model.A, resolver, model.UDP)
-		request.Protocol, request.Port = model.HTTP, fixtures.HTTPPort
-		targets = append(targets, request)
+		targets = append(targets, s.Pod(ctx, hostname)...)
 	}
 	return targets
+}
+
+// Pod returns one pod of a headless Service as an application reaches it: looked up at the DNS Service, and then asked
+// over HTTP.
+func (s *Service) Pod(ctx context.Context, hostname string) Targets {
+	ginkgo.GinkgoHelper()
+	request := s.lookUp(model.PodName(s.env.Namespace, s.current.Name, hostname), model.A, s.env.dnsService(ctx), model.UDP)
+	request.Protocol, request.Port = model.HTTP, fixtures.HTTPPort
+	return Targets{request}
 }
 
 // Records returns the Service's own records of some types, on every DNS replica. SRV is for its port "tcp".

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/onsi/ginkgo/v2"
@@ -30,6 +31,9 @@ func (e *Env) Inject(ctx context.Context, f fault.Fault) *Outage {
 	e.outages = append(e.outages, outage)
 	var err error
 	outage.Began.At, err = f.Inject(ctx, e.Cluster)
+	if errors.Is(err, fault.ErrUnsupported) {
+		ginkgo.Skip(f.String() + ": " + err.Error())
+	}
 	e.Require(err, "prove the fault of "+f.String())
 	return outage
 }

@@ -18,6 +18,8 @@ import (
 type Service struct {
 	// Created is when the API server accepted it.
 	Created history.Moment
+	// Addressed is when it was seen to have its load-balancer address.
+	Addressed history.Moment
 
 	env     *Env
 	spec    corev1.ServiceSpec
@@ -54,10 +56,14 @@ func (s *Service) Delete(ctx context.Context) history.Moment {
 	return cause
 }
 
-// Recreate creates a deleted Service again as it last was, at the same addresses.
-func (s *Service) Recreate(ctx context.Context) history.Moment {
+// Recreate creates a deleted Service again as it last was, at the same cluster IP and node ports.
+func (s *Service) Recreate(ctx context.Context, options ...fixtures.ServiceOption) history.Moment {
 	ginkgo.GinkgoHelper()
-	return s.create(ctx, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: s.current.Name}, Spec: s.spec})
+	wanted := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: s.current.Name}, Spec: s.spec}
+	for _, option := range options {
+		option(wanted)
+	}
+	return s.create(ctx, wanted)
 }
 
 // Change edits the Service. what says how, as in "turning affinity on".

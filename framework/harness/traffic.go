@@ -77,6 +77,11 @@ func (e *Env) Observe(ctx context.Context, period time.Duration) {
 	}
 }
 
+// ObserveUntil is Observe until a deadline has run from a cause.
+func (e *Env) ObserveUntil(ctx context.Context, cause history.Moment, deadline history.Deadline) {
+	e.Observe(ctx, time.Until(cause.At.Add(deadline.Limit)))
+}
+
 // Window is traffic from some moment on: what the traffic matchers are applied to.
 type Window struct {
 	ctx     context.Context //nolint:containedctx // a Gomega matcher has no other way to get one

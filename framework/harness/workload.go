@@ -24,21 +24,34 @@ type Workload struct {
 	backends model.Pods
 	// told holds the readiness that the scenario has given to pods, by UID.
 	told map[string]bool
+	// launching means that readiness is not waited for.
+	launching bool
 }
 
 // Deploy creates a workload, and waits until all its pods are running and, unless they are standbys, ready.
 func (e *Env) Deploy(ctx context.Context, spec fixtures.Workload) *Workload {
 	ginkgo.GinkgoHelper()
+	w, _ := e.deploy(ctx, spec, false)
+	return w
+}
+
+// Launch creates a workload whose becoming ready is under test. The cause takes effect when all its pods have addresses.
+func (e *Env) Launch(ctx context.Context, spec fixtures.Workload) (*Workload, history.Moment) {
+	ginkgo.GinkgoHelper()
+	return e.deploy(ctx, spec, true)
+}
+
+func (e *Env) deploy(ctx context.Context, spec fixtures.Workload, launching bool) (*Workload, history.Moment) {
+	ginkgo.GinkgoHelper()
 	cause := e.begin(history.Action, fmt.Sprintf("deploying %d replicas of %s", spec.Replicas, spec.Name))
 	objects, err := spec.Manifest(e.Cluster.AgentImage)
 	e.Require(err, "render "+spec.Name)
 	e.Require(manifest.Create(ctx, e.api, objects, decoder.MutateNamespace(e.Namespace)), "create "+spec.Name)
-	w := &Workload{env: e, spec: spec, told: map[string]bool{}}
+	w := &Workload{env: e, spec: spec, told: map[string]bool{}, launching: launching}
 	if spec.Linger > 0 {
 		e.lingering = append(e.lingering, w)
 	}
-	w.settle(ctx, cause, nil)
-	return w
+	return w, w.settle(ctx, cause, nil)
 }
 
 // Backends returns the pods as the scenario last left them, sorted by name. It does not follow the cluster: pods that
@@ -50,16 +63,28 @@ func (w *Workload) Backends() model.Pods { return w.backends }
 func (w *Workload) Scale(ctx context.Context, replicas int) history.Moment {
 	ginkgo.GinkgoHelper()
 	cause := w.env.begin(history.Action, fmt.Sprintf("scaling %s to %d", w.spec.Name, replicas))
-	patch := fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas)
+	w.patch(ctx, fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas))
+	w.spec.Replicas = replicas
+	return w.settle(ctx, cause, nil)
+}
+
+// Roll replaces the pods by a rolling update. The cause takes effect when the last old one starts to terminate.
+func (w *Workload) Roll(ctx context.Context) history.Moment {
+	ginkgo.GinkgoHelper()
+	cause := w.env.begin(history.Action, "rolling "+w.spec.Name)
+	w.patch(ctx, fmt.Appendf(nil, `{"spec": {"template": {"metadata": {"annotations": {"rolled": "%d"}}}}}`, cause.Began.UnixNano()))
+	return w.settle(ctx, cause, w.backends)
+}
+
+func (w *Workload) patch(ctx context.Context, patch []byte) {
+	ginkgo.GinkgoHelper()
 	var err error
 	if apps := w.env.api.AppsV1(); w.spec.Stateful {
 		_, err = apps.StatefulSets(w.env.Namespace).Patch(ctx, w.spec.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	} else {
 		_, err = apps.Deployments(w.env.Namespace).Patch(ctx, w.spec.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	}
-	w.env.Require(err, "scale "+w.spec.Name)
-	w.spec.Replicas = replicas
-	return w.settle(ctx, cause, nil)
+	w.env.Require(err, "change "+w.spec.Name)
 }
 
 // Replace deletes pods. The cause takes effect when the last of their replacements is ready.
@@ -117,7 +142,7 @@ func (w *Workload) asTold(pod model.Pod) bool {
 	if !told {
 		ready = !w.spec.Standby
 	}
-	return pod.Address.IsValid() && pod.Ready == ready
+	return pod.Address.IsValid() && (pod.Ready == ready || w.launching)
 }
 
 func (w *Workload) live(view history.View) model.Pods {

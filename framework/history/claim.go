@@ -22,6 +22,10 @@ type Claim struct {
 
 	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.
 	Reached time.Time `json:"reached,omitzero"`
+
+	// A claim about a fact says what it should be, and what it was.
+	Wanted string `json:"wanted,omitempty"`
+	Seen   string `json:"seen,omitempty"`
 }
 
 // ClaimKind says how a claim is judged.
@@ -35,6 +39,14 @@ const (
 	Settles ClaimKind = "settles"
 	// StaysStale claims that a fault keeps every stream from settling. If not, the fault did not hold.
 	StaysStale ClaimKind = "stays stale"
+	// Misroutes claims that a fault takes every stream to pods of another Service. If not, the fault did not hold.
+	Misroutes ClaimKind = "misroutes"
+	// Serves claims that one of some pods answers every probe, until the scenario ends and whatever else is claimed.
+	Serves ClaimKind = "serves"
+	// Lapses claims that clients who stay idle for longer than their affinity lasts get a backend anew.
+	Lapses ClaimKind = "lapses"
+	// Agrees claims that all of a client's streams keep the same backend.
+	Agrees ClaimKind = "agrees"
 	// Differs claims that clients who each keep one backend do not all keep the same.
 	Differs ClaimKind = "differs"
 	// HappensWithin claims that a stage is reached by the deadline.
@@ -43,6 +55,8 @@ const (
 	HappensAfter ClaimKind = "happens after"
 	// NeverHappens claims that a stage had not been reached when the claim was made.
 	NeverHappens ClaimKind = "never happens"
+	// Is claims that a fact is as it should be.
+	Is ClaimKind = "is"
 )
 
 // Moment is a cause: an accepted API write, a change of readiness, a fault or a heal.

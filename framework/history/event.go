@@ -86,6 +86,9 @@ func (v View) Pods() model.Pods {
 	return slices.SortedFunc(maps.Values(v.pods), func(a, b model.Pod) int { return cmp.Compare(a.Name, b.Name) })
 }
 
+// Service returns a Service, or the zero one.
+func (v View) Service(name string) model.Service { return v.services[name] }
+
 // Node returns a node's status.
 func (v View) Node(name string) NodeStatus { return v.nodes[name] }
 

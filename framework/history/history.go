@@ -3,6 +3,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -22,10 +23,22 @@ type History struct {
 	Streams   []Stream      `json:"streams"`
 	Events    []Event       `json:"events"`
 	Claims    []Claim       `json:"claims"`
+	// Observations are recorded for the reader, and are not judged.
+	Observations []Observation `json:"observations,omitempty"`
 	// Deviations are what the profile knew to be wrong with this scenario on this cluster.
 	Deviations []Deviation `json:"deviations,omitempty"`
 	// Diagnoses are what the cluster showed, just after a claim failed, about why.
 	Diagnoses []Diagnosis `json:"diagnoses,omitempty"`
+}
+
+// Observation is one cell of a table that the reports show. Several scenarios may fill one table.
+type Observation struct {
+	Table  string `json:"table"`
+	Row    string `json:"row"`
+	Column string `json:"column"`
+	Text   string `json:"text"`
+	// Seconds is the time that Text gives, if it gives one.
+	Seconds *float64 `json:"seconds,omitempty"`
 }
 
 // Diagnosis places a failure.
@@ -75,8 +88,10 @@ type Stream struct {
 	// Held means one TCP connection or UDP flow throughout, and not a new one for each probe.
 	Held bool `json:"held,omitempty"`
 	// Size is that of each datagram, if it was chosen.
-	Size    int      `json:"size,omitempty"`
-	Samples []Sample `json:"samples"` // in the order in which they started
+	Size int `json:"size,omitempty"`
+	// AnySender means that a UDP reply need not come from the address that was asked.
+	AnySender bool     `json:"anySender,omitempty"`
+	Samples   []Sample `json:"samples"` // in the order in which they started
 }
 
 func (s Stream) String() string {
@@ -90,10 +105,10 @@ func (s Stream) String() string {
 	return text
 }
 
-// Via names what decides where the stream's probes go: a node, for its proxy, or a DNS server.
+// Via names what decides where the stream's probes go: a node, for its proxy, a DNS server or a balancer.
 func (s Stream) Via() string {
 	if s.Target.Route == model.ByName {
 		return "DNS at " + s.Target.Lookup.Server.Addr().String()
 	}
-	return s.Target.Ingress(s.Client)
+	return cmp.Or(s.Target.Ingress(s.Client), "the balancer")
 }

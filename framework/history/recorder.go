@@ -51,6 +51,13 @@ func (r *Recorder) AddClaim(claim Claim) {
 	r.history.Claims = append(r.history.Claims, claim)
 }
 
+// AddObservation records an observation.
+func (r *Recorder) AddObservation(observation Observation) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Observations = append(r.history.Observations, observation)
+}
+
 // Snapshot returns the history so far. Later recording does not change it.
 func (r *Recorder) Snapshot() *History {
 	r.mu.Lock()

@@ -21,6 +21,9 @@ type Sample struct {
 	ReplyFrom netip.AddrPort `json:"replyFrom,omitzero"`
 	// Records is the sorted answer to the look-up.
 	Records []string `json:"records,omitempty"`
+	// Status is an HTTP status other than 200, and Redirect where a 307 pointed.
+	Status   int    `json:"status,omitempty"`
+	Redirect string `json:"redirect,omitempty"`
 }
 
 // End returns when the probe ended.
@@ -45,6 +48,9 @@ type Outcome string
 const (
 	Answered     Outcome = "answered"
 	Resolved     Outcome = "resolved" // a look-up that no request follows
+	Healthy      Outcome = "healthy"  // a health check's 200
+	ErrorStatus  Outcome = "error status"
+	Stranded     Outcome = "redirect not followed"
 	NoSuchName   Outcome = "no such name"
 	LookupFailed Outcome = "look-up failed"
 	Refused      Outcome = "refused"

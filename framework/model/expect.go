@@ -3,6 +3,7 @@ package model
 import (
 	"net/netip"
 	"slices"
+	"time"
 )
 
 // Expectation is what a client must see at a target.
@@ -13,6 +14,12 @@ type Expectation struct {
 	Absence Absence
 	// Sticky means that the client must stay with one backend. Otherwise each must get a share.
 	Sticky bool
+	// StickyFor is how long the client may be idle before that lapses.
+	StickyFor time.Duration
+	// Status is the answer to a health check.
+	Status int
+	// Responders is how many servers the requests are spread over, where their answers do not show that.
+	Responders int
 	// Records is the exact, sorted answer to the target's look-up, if it has one.
 	Records []string
 }
@@ -22,6 +29,7 @@ type Backend struct {
 	Pod  Pod
 	Port uint16
 	// Sources are the addresses that it may see the request come from.
+	// They are nil behind a reverse proxy, which Kubernetes says nothing about.
 	Sources []netip.Addr
 }
 
@@ -36,6 +44,8 @@ const (
 	Dropped Absence = "dropped"
 	// Unrouted is for an address that nothing serves: any failure will do.
 	Unrouted Absence = "unrouted"
+	// Stranded is for a client that is redirected to where it cannot go.
+	Stranded Absence = "stranded"
 )
 
 // Expect returns what a client must see when it sends requests to a target.
@@ -45,7 +55,14 @@ func (s State) Expect(client Client, target Target) Expectation {
 		return s.direct(client, s.Pods.Where(func(pod Pod) bool { return pod.Address == target.Address }), target.Port)
 	case ByName:
 		return s.named(client, target)
+	case ByHealthCheck:
+		return s.checked(target)
+	case ByReverseProxy:
+		return s.relayed(target)
 	default:
+		if target.Leader != "" {
+			return s.redirected(client, target)
+		}
 		return s.proxied(client, target)
 	}
 }
@@ -62,19 +79,23 @@ func (s State) direct(client Client, pods Pods, port uint16) Expectation {
 func (s State) proxied(client Client, target Target) Expectation {
 	service, _ := s.service(target.Service)
 	port, exposed := service.portAt(target)
-	if !exposed {
+	ingress := target.Ingress(client)
+	if !exposed || ingress == "" && target.Address != service.BalancerIP {
 		return Expectation{Absence: Unrouted}
 	}
 
-	ingress := target.Ingress(client)
 	local := service.InternalLocal
-	if target.Route == ByNodePort {
+	if target.Route != ByClusterIP {
 		// Clients inside the cluster get Cluster semantics at an external address, whatever its policy.
-		local = service.ExternalLocal && client.Node != ingress
+		local = service.ExternalLocal && (client.Vantage == Outside || client.Node != ingress)
 	}
 	candidates := s.Pods.Where(func(pod Pod) bool { return service.Selects(pod) && pod.Address.IsValid() })
-	expected := Expectation{Absence: Rejected, Sticky: service.ClientAffinity}
-	if local {
+	expected := Expectation{Absence: Rejected, Sticky: service.ClientAffinity, StickyFor: service.AffinityTimeout}
+	switch {
+	case ingress == "":
+		// The balancer picks a node that has a backend, and announces none if there is no such node.
+		expected.Absence = Unrouted
+	case local:
 		candidates, expected.Absence = candidates.On(ingress), Dropped
 	}
 	for _, pod := range service.endpoints(candidates) {
@@ -90,10 +111,14 @@ func (s Service) portAt(target Target) (Port, bool) {
 		if port.Transport != target.Protocol.Transport() {
 			return false
 		}
-		if target.Route == ByNodePort {
+		switch target.Route {
+		case ByNodePort:
 			return port.NodePort == target.Port
+		case ByExternalIP:
+			return port.Port == target.Port && (s.BalancerIP == target.Address || slices.Contains(s.ExternalIPs, target.Address))
+		default:
+			return port.Port == target.Port && s.ClusterIP == target.Address
 		}
-		return port.Port == target.Port && s.ClusterIP == target.Address
 	})
 }
 
@@ -121,7 +146,7 @@ func (s State) sources(client Client, target Target, backend Pod, local bool) []
 		return slices.Concat(own, s.addressesOf(client.Node), ingress)
 	case local:
 		return own
-	case backend.Node == target.Node:
+	case backend.Node == target.Ingress(client) || target.Ingress(client) == "":
 		// The reply passes the ingress node either way, so it need not masquerade.
 		return slices.Concat(own, ingress)
 	default:

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"time"
 )
 
 // State is the part of a cluster that decides where one namespace's traffic goes.
@@ -17,6 +18,8 @@ type State struct {
 	Nodes     []Node    `json:"nodes"`
 	Services  []Service `json:"services"`
 	Pods      Pods      `json:"pods"`
+	// FailingProxy names a node whose proxy cannot write its rules.
+	FailingProxy string `json:"failingProxy,omitempty"`
 }
 
 // Node is a machine of the cluster.
@@ -37,6 +40,7 @@ type Pod struct {
 	Subdomain   string            `json:"subdomain,omitempty"`
 	Ready       bool              `json:"ready,omitempty"`
 	Terminating bool              `json:"terminating,omitempty"`
+	Restarts    int               `json:"restarts,omitempty"`
 }
 
 func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, p.Node) }
@@ -85,6 +89,12 @@ type Service struct {
 	ExternalLocal   bool              `json:"externalLocal,omitempty"`
 	ClientAffinity  bool              `json:"clientAffinity,omitempty"`
 	PublishNotReady bool              `json:"publishNotReady,omitempty"`
+	// AffinityTimeout is how long an idle client keeps its backend.
+	AffinityTimeout time.Duration `json:"affinityTimeout,omitempty"`
+	// BalancerIP is announced on the nodes' network. ExternalIPs are not: something else must bring traffic to a node.
+	BalancerIP      netip.Addr   `json:"balancerIP,omitzero"`
+	ExternalIPs     []netip.Addr `json:"externalIPs,omitempty"`
+	HealthCheckPort uint16       `json:"healthCheckPort,omitempty"`
 }
 
 // Port is one port of a Service.
@@ -110,9 +120,15 @@ func (s State) service(name string) (Service, bool) {
 	return find(s.Services, func(service Service) bool { return service.Name == name })
 }
 
+// addressesOf returns a node's addresses, or every node's if it is not known which.
 func (s State) addressesOf(name string) []netip.Addr {
-	node, _ := find(s.Nodes, func(node Node) bool { return node.Name == name })
-	return node.Addresses
+	var addresses []netip.Addr
+	for _, node := range s.Nodes {
+		if node.Name == name || name == "" {
+			addresses = append(addresses, node.Addresses...)
+		}
+	}
+	return addresses
 }
 
 func find[T any](items []T, match func(T) bool) (T, bool) {

@@ -24,6 +24,8 @@ type Client struct {
 	Address netip.Addr `json:"address"`
 	// Pod names a client that is also a backend.
 	Pod string `json:"pod,omitempty"`
+	// Gateway is the node through which an outside client's routes send what is for an external address.
+	Gateway string `json:"gateway,omitempty"`
 }
 
 func (c Client) String() string {
@@ -33,6 +35,9 @@ func (c Client) String() string {
 	case OnNode:
 		return "node " + c.Node
 	default:
+		if c.Gateway != "" {
+			return "outside, steered to " + c.Gateway
+		}
 		return "outside " + c.Address.String()
 	}
 }
@@ -45,14 +50,18 @@ const (
 	HTTP Protocol = "HTTP"
 	TCP  Protocol = "TCP"
 	UDP  Protocol = "UDP"
+	// WebSocket is always held: all of a stream's requests are messages on one.
+	WebSocket Protocol = "WebSocket"
+	// HTTPS is for health checks only.
+	HTTPS Protocol = "HTTPS"
 )
 
 // Transport returns the protocol as a Service port names it.
 func (p Protocol) Transport() Protocol {
-	if p == HTTP {
-		return TCP
+	if p == UDP {
+		return UDP
 	}
-	return p
+	return TCP
 }
 
 // Route is the kind of address that a request is sent to.
@@ -64,6 +73,12 @@ const (
 	ByNodePort  Route = "node port"
 	ByPodIP     Route = "pod IP"
 	ByName      Route = "name"
+	// ByExternalIP is a load balancer's address, or one of externalIPs.
+	ByExternalIP Route = "external IP"
+	// ByReverseProxy is a server that makes a connection of its own to the Service.
+	ByReverseProxy Route = "reverse proxy"
+	// ByHealthCheck asks only for a status: of a Service's backends on a node, or else of whatever listens there.
+	ByHealthCheck Route = "health check"
 )
 
 // Target is where a request is sent.
@@ -74,8 +89,11 @@ type Target struct {
 	// Address is zero for ByName, where the look-up supplies it.
 	Address netip.Addr `json:"address,omitzero"`
 	Port    uint16     `json:"port,omitempty"`
-	// Node is the node at which a node port is asked.
-	Node   string `json:"node,omitempty"`
+	// Node is the node whose own address it is.
+	Node string `json:"node,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Leader names the pod to which the Service's other pods redirect this request.
+	Leader string `json:"leader,omitempty"`
 	Lookup Lookup `json:"lookup,omitzero"`
 }
 
@@ -106,16 +124,14 @@ func (t Target) String() string {
 		query := strings.TrimSpace(string(t.Lookup.Type) + " " + shortName(t.Lookup.Name))
 		return fmt.Sprintf("%s @%s/%s", query, t.Lookup.Server.Addr(), t.Lookup.Transport)
 	case t.Node != "":
-		return fmt.Sprintf("%s/%s (%s)", t.AddrPort(), t.Protocol, t.Node)
+		return fmt.Sprintf("%s%s (%s)", t.AddrPort(), cmp.Or(t.Path, "/"+string(t.Protocol)), t.Node)
 	default:
-		return fmt.Sprintf("%s/%s", t.AddrPort(), t.Protocol)
+		return t.AddrPort().String() + cmp.Or(t.Path, "/"+string(t.Protocol))
 	}
 }
 
 // Ingress returns the node whose proxy picks the backend for a client's requests to the target.
+// It is "" where a balancer chooses.
 func (t Target) Ingress(client Client) string {
-	if t.Node != "" {
-		return t.Node
-	}
-	return client.Node
+	return cmp.Or(t.Node, client.Node, client.Gateway)
 }

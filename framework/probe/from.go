@@ -8,10 +8,12 @@ import (
 
 // From chooses which clients probe.
 type From struct {
-	vantages         []model.Vantage
-	only, except     []string
-	outsideAddresses int
-	backends         model.Pods
+	vantages     []model.Vantage
+	only, except []string
+	// The outside host's addresses from first up to, but not including, last.
+	first, last int
+	steered     bool
+	backends    model.Pods
 }
 
 // FromPods is a pod on each node.
@@ -27,7 +29,13 @@ func FromInside() From { return From{vantages: []model.Vantage{model.InPod, mode
 func FromOutside() From { return FromOutsideAddresses(1) }
 
 // FromOutsideAddresses is that host as many clients, each with an address of its own.
-func FromOutsideAddresses(count int) From { return From{outsideAddresses: count} }
+func FromOutsideAddresses(count int) From { return From{last: count} }
+
+// FromOtherOutsideAddresses is as many again, none of which is among the first few.
+func FromOtherOutsideAddresses(count, few int) From { return From{first: few, last: few + count} }
+
+// FromOutsideSteered is that host as one client for each node, whose routes take external addresses to that node.
+func FromOutsideSteered() From { return From{steered: true} }
 
 // FromBackends is pods of a workload that is also a client.
 func FromBackends(pods model.Pods) From { return From{backends: pods} }

@@ -78,7 +78,7 @@ func record(messages *json.Decoder, recorder *history.Recorder) {
 		for _, got := range batch {
 			sample := history.Sample{
 				Start: got.Start.UTC(), Lag: got.Lag, Took: got.Took, Outcome: history.Outcome(got.Outcome), Error: got.Error,
-				ReplyFrom: got.ReplyFrom, Records: got.Records,
+				ReplyFrom: got.ReplyFrom, Records: got.Records, Status: got.Status, Redirect: got.Redirect,
 			}
 			if r := got.Reply; r != nil {
 				sample.Backend = history.Identity{Namespace: r.Namespace, App: r.App, Pod: r.Pod, UID: r.UID, Node: r.Node, Port: r.Port}

@@ -3,7 +3,7 @@ package probe
 import (
 	"time"
 
-	"github.com/netdrill/netdrill/internal/wire"
+	"github.com/netdrill/netdrill/framework/history"
 )
 
 const (
@@ -13,16 +13,19 @@ const (
 )
 
 // Option changes how a stream probes.
-type Option struct{ apply func(*wire.Probe) }
+type Option struct{ apply func(*history.Stream) }
 
 // Every sets the time from the start of one probe to the next. The default is 40 ms.
 func Every(interval time.Duration) Option {
-	return Option{func(order *wire.Probe) { order.Interval = interval }}
+	return Option{func(stream *history.Stream) { stream.Interval = interval }}
 }
 
 // Held sends all of a stream's requests over one TCP connection, or from one UDP source port. A connection that
 // breaks is not made again.
-func Held() Option { return Option{func(order *wire.Probe) { order.Held = true }} }
+func Held() Option { return Option{func(stream *history.Stream) { stream.Held = true }} }
 
 // Size makes each UDP request, and its reply, this many bytes long, which must be at least 512.
-func Size(bytes int) Option { return Option{func(order *wire.Probe) { order.Size = bytes }} }
+func Size(bytes int) Option { return Option{func(stream *history.Stream) { stream.Size = bytes }} }
+
+// AnySender takes a UDP reply from any address and port, as a client with an unconnected socket does.
+func AnySender() Option { return Option{func(stream *history.Stream) { stream.AnySender = true }} }

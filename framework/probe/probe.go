@@ -44,10 +44,13 @@ func (p *Prober) Start(ctx context.Context, targets []model.Target, from From, o
 	var streams []int
 	for _, sender := range senders {
 		for _, target := range targets {
-			order := newOrder(sender.client, target, options)
-			order.Stream = p.recorder.AddStream(history.Stream{
-				Client: sender.client, Target: target, Interval: order.Interval, Timeout: order.Timeout, Held: order.Held, Size: order.Size,
-			})
+			stream := history.Stream{
+				Client: sender.client, Target: target, Interval: defaultInterval, Timeout: timeout, Held: target.Protocol == model.WebSocket,
+			}
+			for _, option := range options {
+				option.apply(&stream)
+			}
+			order := newOrder(p.recorder.AddStream(stream), stream)
 			if err := p.links[sender.agent].send(order); err != nil {
 				return nil, fmt.Errorf("start probing from %s: %w", sender.client, err)
 			}
@@ -97,17 +100,18 @@ func (p *Prober) connect(ctx context.Context, senders []sender) error {
 	return err
 }
 
-func newOrder(client model.Client, target model.Target, options []Option) wire.Probe {
-	order := wire.Probe{Protocol: string(target.Protocol), Address: target.AddrPort(), Interval: defaultInterval, Timeout: timeout}
+func newOrder(index int, stream history.Stream) wire.Probe {
+	client, target := stream.Client, stream.Target
+	order := wire.Probe{
+		Stream: index, Protocol: string(target.Protocol), Address: target.AddrPort(), Path: target.Path, Check: target.Route == model.ByHealthCheck,
+		Held: stream.Held, Size: stream.Size, Interval: stream.Interval, Timeout: stream.Timeout,
+	}
 	if client.Vantage == model.Outside {
 		order.Source = client.Address
 	}
 	if query := target.Lookup; target.Route == model.ByName {
 		order.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), target.Port)
 		order.Lookup = &wire.Lookup{Name: query.Name, Type: string(query.Type), Server: query.Server, Transport: string(query.Transport)}
-	}
-	for _, option := range options {
-		option.apply(&order)
 	}
 	return order
 }

@@ -20,12 +20,18 @@ type sender struct {
 
 func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
 	outside := p.cluster.Outside
-	if from.outsideAddresses > len(outside.Addresses) {
-		return nil, fmt.Errorf("the outside host has %d addresses, not %d", len(outside.Addresses), from.outsideAddresses)
+	if from.last > len(outside.Addresses) {
+		return nil, fmt.Errorf("the outside host has %d addresses, not %d", len(outside.Addresses), from.last)
 	}
 	var senders []sender
-	for _, address := range outside.Addresses[:from.outsideAddresses] {
+	for _, address := range outside.Addresses[from.first:from.last] {
 		senders = append(senders, sender{model.Client{Vantage: model.Outside, Address: address}, agent{outside.Container, clients.HostSocket}})
+	}
+	for _, node := range p.cluster.Nodes {
+		if from.steered && from.includes(node.Name) {
+			client := model.Client{Vantage: model.Outside, Address: node.Steered, Gateway: node.Name}
+			senders = append(senders, sender{client, agent{outside.Container, clients.HostSocket}})
+		}
 	}
 	for _, pod := range from.backends {
 		node, err := p.cluster.Node(pod.Node)

@@ -8,7 +8,7 @@ import (
 const allNodes = "all"
 
 // ControlPlaneNames returns the names of the control-plane nodes.
-func (n Nodes) ControlPlaneNames() []string { return numbered("control-plane", 1) }
+func (n Nodes) ControlPlaneNames() []string { return numbered("control-plane", n.ControlPlanes) }
 
 // WorkerNames returns the names of the workers: worker, worker2 and so on.
 func (n Nodes) WorkerNames() []string { return numbered("worker", n.Workers) }

@@ -31,7 +31,9 @@ type CNI struct {
 
 // Nodes sets the cluster's size.
 type Nodes struct {
-	Workers int `json:"workers" yaml:"workers"`
+	// ControlPlanes is 1 if it is left out.
+	ControlPlanes int `json:"controlPlanes" yaml:"controlPlanes"`
+	Workers       int `json:"workers"       yaml:"workers"`
 }
 
 // Timings are the cluster's settings from which deadlines follow.

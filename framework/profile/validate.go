@@ -32,6 +32,9 @@ func (p Profile) validate() error {
 	if p.Nodes.Workers < minWorkers || p.Nodes.Workers > maxWorkers {
 		return fmt.Errorf("nodes.workers must be from %d to %d, not %d", minWorkers, maxWorkers, p.Nodes.Workers)
 	}
+	if !slices.Contains([]int{0, 1, 3, 5}, p.Nodes.ControlPlanes) {
+		return fmt.Errorf("nodes.controlPlanes must be 1, 3 or 5, as etcd needs a majority, not %d", p.Nodes.ControlPlanes)
+	}
 	return cmp.Or(
 		oneOf("cni.name", p.CNI.Name, embedded("cni")),
 		oneOf("proxyMode", p.ProxyMode, []string{"iptables", "nftables"}),

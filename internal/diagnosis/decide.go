@@ -18,6 +18,9 @@ const (
 	SliceStale      = "slice stale"
 	DNS             = "DNS"
 	PodNotListening = "pod not listening"
+	LoopbackOnly    = "pod listening only on loopback"
+	WrongTargetPort = "wrong target port"
+	LocalPath       = "node cannot reach its own pods"
 	PodNetwork      = "pod network broken"
 	RulesStale      = "rules stale"
 	ConntrackStale  = "conntrack stale"
@@ -31,8 +34,8 @@ type facts struct {
 	// wanted are the backends that must answer it, and tolerated all that its Service's rules may rightly name.
 	wanted, tolerated []netip.AddrPort
 
-	slicesStale, slicesEmpty bool
-	paths                    []path
+	slicesStale, slicesEmpty, selectsNothing bool
+	paths                                    []path
 	// rules and flows are the backends that the node's rules name, and that conntrack holds this client's flows to.
 	// They are nil if they could not be read.
 	rules, flows []netip.AddrPort
@@ -41,7 +44,25 @@ type facts struct {
 // path is how direct probes to one backend ended. An outcome is empty if they could not be sent, or were mixed.
 type path struct {
 	pod                  model.Pod
+	port                 uint16
 	fromOwnNode, fromVia history.Outcome
+	// answersOthers means that some node other than its own was answered.
+	answersOthers bool
+	// listening is where the pod has sockets, if it refused its own node and they could be read.
+	listening []netip.AddrPort
+}
+
+// refusal tells apart the reasons for which a pod refuses its own node.
+func (p path) refusal() (layer, evidence string) {
+	onPort := slices.DeleteFunc(slices.Clone(p.listening), func(socket netip.AddrPort) bool { return socket.Port() != p.port })
+	switch {
+	case len(onPort) > 0 && !slices.ContainsFunc(onPort, func(socket netip.AddrPort) bool { return !socket.Addr().IsLoopback() }):
+		return LoopbackOnly, fmt.Sprintf("%s listens at %v", p.pod.Name, onPort)
+	case len(onPort) == 0 && len(p.listening) > 0:
+		return WrongTargetPort, fmt.Sprintf("%s listens at %v, and not on port %d", p.pod.Name, p.listening, p.port)
+	default:
+		return PodNotListening, p.pod.Name + " refuses its own node"
+	}
 }
 
 // decide works from the API outwards, as a fault in one layer makes those after it look wrong too.
@@ -50,7 +71,15 @@ func decide(f facts) history.Diagnosis {
 	found := func(layer, where, format string, args ...any) history.Diagnosis {
 		return history.Diagnosis{Layer: layer, Where: where, Evidence: fmt.Sprintf(format, args...)}
 	}
+	// This comes before the slices: kubelet's probes take that path, so it is what empties them.
+	for _, p := range f.paths {
+		if p.answersOthers && p.fromOwnNode != history.Answered && p.fromOwnNode != "" {
+			return found(LocalPath, p.pod.Node, "%s answers other nodes, but direct probes from its own end as %q", p.pod.Name, p.fromOwnNode)
+		}
+	}
 	switch service := f.stream.Target.Service; {
+	case f.selectsNothing && f.violation == check.Unanswered:
+		return found(NoEndpoints, "the API", "the selector of %s matches no pod", service)
 	case f.slicesStale && f.slicesEmpty:
 		return found(NoEndpoints, "the API", "the EndpointSlices of %s list no ready pod", service)
 	case f.slicesStale:
@@ -62,7 +91,8 @@ func decide(f facts) history.Diagnosis {
 	for _, p := range f.paths {
 		switch {
 		case p.fromOwnNode == history.Refused:
-			return found(PodNotListening, p.pod.Node, "%s refuses its own node", p.pod.Name)
+			layer, evidence := p.refusal()
+			return found(layer, p.pod.Node, "%s", evidence)
 		case p.fromOwnNode == history.Answered && p.fromVia != history.Answered && p.fromVia != "":
 			return found(PodNetwork, via, "%s answers its own node, but direct probes from %s end as %q", p.pod, via, p.fromVia)
 		}

@@ -17,15 +17,28 @@ var (
 	clusterIP       = model.Target{Route: model.ByClusterIP, Protocol: model.UDP, Address: netip.MustParseAddr("10.96.4.7"), Port: 6000}
 )
 
+func refusing(listing string) func(*facts) {
+	return func(f *facts) {
+		f.paths[0].fromOwnNode, f.paths[0].listening = history.Refused, sockets(listing)
+	}
+}
+
 func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 	for name, test := range map[string]struct {
 		spoil        func(*facts)
 		layer, where string
 	}{
-		"empty slices":      {func(f *facts) { f.slicesStale, f.slicesEmpty, f.rules = true, true, []netip.AddrPort{} }, NoEndpoints, "the API"},
-		"stale slices":      {func(f *facts) { f.slicesStale, f.rules = true, []netip.AddrPort{former} }, SliceStale, "the API"},
-		"wrong answers":     {func(f *facts) { f.violation = check.WrongRecords }, DNS, "worker"},
-		"a closed port":     {func(f *facts) { f.paths[0].fromOwnNode = history.Refused }, PodNotListening, "worker2"},
+		"empty slices":              {func(f *facts) { f.slicesStale, f.slicesEmpty, f.rules = true, true, []netip.AddrPort{} }, NoEndpoints, "the API"},
+		"stale slices":              {func(f *facts) { f.slicesStale, f.rules = true, []netip.AddrPort{former} }, SliceStale, "the API"},
+		"wrong answers":             {func(f *facts) { f.violation = check.WrongRecords }, DNS, "worker"},
+		"a closed port":             {func(f *facts) { f.paths[0].fromOwnNode = history.Refused }, PodNotListening, "worker2"},
+		"a port on loopback":        {refusing("UNCONN 0 0 127.0.0.1:6000 0.0.0.0:*"), LoopbackOnly, "worker2"},
+		"another port":              {refusing("UNCONN 0 0 *:6001 *:*"), WrongTargetPort, "worker2"},
+		"an open port that refuses": {refusing("UNCONN 0 0 127.0.0.1:6000 *:*\nUNCONN 0 0 *:6000 *:*"), PodNotListening, "worker2"},
+		"a selector of nothing":     {func(f *facts) { f.selectsNothing, f.violation = true, check.Unanswered }, NoEndpoints, "the API"},
+		"a node cut off from its pods": {func(f *facts) {
+			f.slicesStale, f.paths[0].fromOwnNode, f.paths[0].answersOthers = true, history.TimedOut, true
+		}, LocalPath, "worker2"},
 		"a broken overlay":  {func(f *facts) { f.paths[0].fromVia = history.TimedOut }, PodNetwork, "worker"},
 		"a missing backend": {func(f *facts) { f.rules = []netip.AddrPort{} }, RulesStale, "worker"},
 		"a former backend":  {func(f *facts) { f.rules, f.flows = append(f.rules, former), []netip.AddrPort{former} }, RulesStale, "worker"},
@@ -39,7 +52,7 @@ func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 		right := []netip.AddrPort{current}
 		f := facts{
 			stream: history.Stream{Client: model.Client{Node: "worker"}, Target: clusterIP}, wanted: right, tolerated: right, rules: right, flows: right,
-			paths: []path{{model.Pod{Node: "worker2"}, history.Answered, history.Answered}},
+			paths: []path{{pod: model.Pod{Node: "worker2"}, port: 6000, fromOwnNode: history.Answered, fromVia: history.Answered}},
 		}
 		test.spoil(&f)
 		NewWithT(t).Expect(decide(f)).To(And(HaveField("Layer", test.layer), HaveField("Where", test.where)), name)

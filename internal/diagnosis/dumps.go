@@ -23,7 +23,7 @@ func programmed(natTable string, target model.Target) []netip.AddrPort {
 	if target.Route == model.ByNodePort {
 		entry, matches = "KUBE-NODEPORTS", nil
 	}
-	matches = append(matches, "-p "+strings.ToLower(string(target.Protocol.Transport()))+" ", fmt.Sprintf("--dport %d ", target.Port))
+	matches = append(matches, "-p "+transport(target.Protocol)+" ", fmt.Sprintf("--dport %d ", target.Port))
 	pending := slices.DeleteFunc(chains[entry], func(rule string) bool {
 		return slices.ContainsFunc(matches, func(match string) bool { return !strings.Contains(rule, match) })
 	})
@@ -60,4 +60,18 @@ func tracked(entries string, target model.Target) []netip.AddrPort {
 		}
 	}
 	return backends
+}
+
+// sockets returns the local addresses in what ss lists.
+func sockets(listing string) []netip.AddrPort {
+	const localColumn = 3
+	var found []netip.AddrPort
+	for line := range strings.Lines(listing) {
+		if columns := strings.Fields(line); len(columns) > localColumn {
+			if socket, err := netip.ParseAddrPort(strings.Replace(columns[localColumn], "*", "[::]", 1)); err == nil {
+				found = append(found, socket)
+			}
+		}
+	}
+	return found
 }

@@ -2,7 +2,6 @@ package diagnosis
 
 import (
 	"context"
-	"errors"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -13,14 +12,9 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/framework/probe"
 )
 
-const (
-	timeout        = 20 * time.Second
-	directInterval = 100 * time.Millisecond
-	directProbes   = 3
-)
+const timeout = 20 * time.Second
 
 // Examine diagnoses the latest claim about traffic that failed, once for each node that it failed through.
 // The cluster must still be as the scenario left it.
@@ -28,7 +22,7 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, finding := range slices.Backward(result.Findings) {
-		if finding.Verdict != check.Fail || finding.Claim.Kind != history.Settles {
+		if finding.Verdict != check.Fail || finding.Claim.Kind != history.Settles && finding.Claim.Kind != history.Serves {
 			continue
 		}
 		if slices.ContainsFunc(h.Events, func(e history.Event) bool { return e.Kind == history.Action && e.At.After(finding.Claim.Made) }) {
@@ -39,7 +33,10 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 		for i, detail := range finding.Details {
 			if detail.Verdict == check.Fail && !examined[detail.Via] {
 				examined[detail.Via] = true
-				if d := decide(gather(ctx, c, h, finding, i)); !slices.Contains(diagnoses, d) {
+				stream := h.Streams[finding.Claim.Streams[i]]
+				f := gather(ctx, c, h, finding.Claim.State, stream)
+				f.violation, f.slicesStale = detail.Violation, slices.Contains(finding.StaleSlices, stream.Target.Service)
+				if d := decide(f); !slices.Contains(diagnoses, d) {
 					diagnoses = append(diagnoses, d)
 				}
 			}
@@ -49,22 +46,35 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 	return nil
 }
 
-func gather(ctx context.Context, c *cluster.Cluster, h *history.History, finding check.Finding, index int) facts {
-	stream, state, view := h.Streams[finding.Claim.Streams[index]], finding.Claim.State, h.ViewAt(h.Ended)
-	target := stream.Target
+// Unanswered diagnoses why a stream does not now reach the pods that a state says it should.
+func Unanswered(ctx context.Context, c *cluster.Cluster, h *history.History, state model.State, stream history.Stream) history.Diagnosis {
+	ctx, cancel := cluster.WithTimeout(ctx, timeout)
+	defer cancel()
+	f := gather(ctx, c, h, state, stream)
+	listed := h.ViewAt(h.Ended).Endpoints(stream.Target.Service)
+	f.violation = check.Unanswered
+	f.slicesStale = slices.ContainsFunc(f.paths, func(p path) bool { return !slices.Contains(listed, p.pod.UID) })
+	return decide(f)
+}
+
+func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state model.State, stream history.Stream) facts {
+	view, target := h.ViewAt(h.Ended), stream.Target
+	service := view.Service(target.Service)
 	f := facts{
-		stream: stream, violation: finding.Details[index].Violation,
-		slicesStale: slices.Contains(finding.StaleSlices, target.Service), slicesEmpty: len(view.Endpoints(target.Service)) == 0,
+		stream: stream, slicesEmpty: len(view.Endpoints(target.Service)) == 0,
+		selectsNothing: service.Name != "" && len(view.Pods().Where(service.Selects)) == 0,
 	}
 	node, err := c.Node(stream.Via())
-	if err != nil { // a DNS server, then
+	if err != nil || target.Route == model.ByHealthCheck || target.Leader != "" { // no one node's rules lead to the answer
 		return f
 	}
 	backends := state.Expect(stream.Client, target).Backends
 	f.wanted = addresses(backends)
-	// A replacement that has become ready since the claim belongs in the rules too.
+	// The rules may also name a replacement that has become ready since the claim, and the backends to which a Local
+	// policy still sends the node's own traffic.
 	state.Pods = view.Pods()
-	f.tolerated = append(addresses(state.Expect(stream.Client, target).Backends), f.wanted...)
+	own := model.Client{Vantage: model.OnNode, Node: node.Name}
+	f.tolerated = slices.Concat(f.wanted, addresses(state.Expect(stream.Client, target).Backends), addresses(state.Expect(own, target).Backends))
 	f.paths = probeDirectly(ctx, c, node.Name, backends, target.Protocol)
 
 	if c.Profile.ProxyMode == "iptables" && target.Route != model.ByPodIP {
@@ -72,11 +82,14 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, finding
 			f.rules = programmed(table, target)
 		}
 	}
-	entries, _ := node.Run(ctx, "conntrack", "--dump", "--proto", strings.ToLower(string(target.Protocol.Transport())),
+	entries, _ := node.Run(ctx, "conntrack", "--dump", "--proto", transport(target.Protocol),
 		"--orig-dst", target.Address.String(), "--dport", strconv.Itoa(int(target.Port))) // none, then
 	f.flows = tracked(entries, target)
 	return f
 }
+
+// transport returns a protocol as the kernel's tools name it.
+func transport(protocol model.Protocol) string { return strings.ToLower(string(protocol.Transport())) }
 
 func addresses(backends []model.Backend) []netip.AddrPort {
 	found := make([]netip.AddrPort, len(backends))
@@ -84,39 +97,4 @@ func addresses(backends []model.Backend) []netip.AddrPort {
 		found[i] = netip.AddrPortFrom(backend.Pod.Address, backend.Port)
 	}
 	return found
-}
-
-// probeDirectly goes round the proxy to each backend, from the backend's own node and from the one that failed.
-func probeDirectly(ctx context.Context, c *cluster.Cluster, via string, backends []model.Backend, protocol model.Protocol) []path {
-	recorder := history.NewRecorder("diagnosis", 0)
-	prober := probe.New(c, recorder)
-	defer prober.Close()
-	for _, backend := range backends {
-		target := model.Target{Route: model.ByPodIP, Protocol: protocol, Address: backend.Pod.Address, Port: backend.Port}
-		// A client that cannot be reached leaves its outcome empty.
-		_, _ = prober.Start(ctx, []model.Target{target}, probe.FromNodes().On(via, backend.Pod.Node), probe.Every(directInterval))
-	}
-	_ = cluster.Await(ctx, "direct probes", func(context.Context) error { // as does one that is too slow
-		if slices.ContainsFunc(recorder.Snapshot().Streams, func(s history.Stream) bool { return len(s.Samples) < directProbes }) {
-			return errors.New("too few")
-		}
-		return nil
-	})
-
-	streams := recorder.Snapshot().Streams
-	outcome := func(from string, pod model.Pod) history.Outcome {
-		for _, s := range streams {
-			if s.Client.Node == from && s.Target.Address == pod.Address && len(s.Samples) >= directProbes {
-				if first := s.Samples[0].Outcome; !slices.ContainsFunc(s.Samples, func(other history.Sample) bool { return other.Outcome != first }) {
-					return first
-				}
-			}
-		}
-		return ""
-	}
-	paths := make([]path, len(backends))
-	for i, backend := range backends {
-		paths[i] = path{backend.Pod, outcome(backend.Pod.Node, backend.Pod), outcome(via, backend.Pod)}
-	}
-	return paths
 }

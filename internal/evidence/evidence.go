@@ -58,7 +58,11 @@ func Collect(ctx context.Context, c *cluster.Cluster, namespace, dir string) err
 	for i, node := range c.Nodes {
 		collecting.Go(func() { failures[i] = save(node, nodeDumps, node.Name) })
 	}
-	failures[len(c.Nodes)] = save(c.Nodes[0], apiDumps, "api")
+	controlPlane := c.Nodes[0]
+	if running, _ := controlPlane.Running(ctx); !running && c.Nodes[1].ControlPlane {
+		controlPlane = c.Nodes[1]
+	}
+	failures[len(c.Nodes)] = save(controlPlane, apiDumps, "api")
 	collecting.Wait()
 	return errors.Join(failures...)
 }

@@ -25,15 +25,20 @@ var finishNode string
 
 func (b Builder) builtFlannel() (Archive, *artifact) {
 	tools, flannel := b.toolsRootFS(), b.flannel()
+	return b.assemble("flannel", container{
+		tools: tools.File(rootFSFile), programs: map[string]string{"/opt/bin/flanneld": flannel.File("flannel")},
+	}, tools, flannel)
+}
+
+// assemble makes one image, named after its component and its inputs.
+func (b Builder) assemble(component string, c container, inputs ...*artifact) (Archive, *artifact) {
 	built := &artifact{
-		Entry: b.Store.Entry("flannel-image", layout, tools.Key, flannel.Key),
-		task:  "assemble flannel's image", estimate: 5 * time.Second, inputs: []*artifact{tools, flannel},
+		Entry: b.Store.Entry(component+"-image", append([]string{layout}, keys(inputs)...)...),
+		task:  "assemble the image of " + component, estimate: 5 * time.Second, inputs: inputs,
 	}
-	archive := Archive{Name: "netdrill/flannel:" + built.Key, Path: built.File(archiveFile)}
+	archive := Archive{Name: "netdrill/" + component + ":" + built.Key, Path: built.File(archiveFile)}
 	built.build = func(_ context.Context, dir string) error {
-		return writeArchive(filepath.Join(dir, archiveFile), map[string]container{archive.Name: {
-			tools: tools.File(rootFSFile), programs: map[string]string{"/opt/bin/flanneld": flannel.File("flannel")},
-		}})
+		return writeArchive(filepath.Join(dir, archiveFile), map[string]container{archive.Name: c})
 	}
 	return archive, built
 }

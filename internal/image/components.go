@@ -69,16 +69,21 @@ func (b Builder) flannel() *artifact {
 
 // kindFiles holds the entrypoint, units and settings of kind's base image, as files/.
 func (b Builder) kindFiles() *artifact {
-	module := pinnedModule("kind")
+	return b.fetch("kind", "kind's node files", "sigs.k8s.io/kind", "images/base/files")
+}
+
+// fetch holds one file or folder of a pinned module, under its last name.
+func (b Builder) fetch(pin, what, modulePath, file string) *artifact {
+	module := pinnedModule(pin)
 	return &artifact{
-		Entry: b.Store.Entry("kind", module["go.sum"]), task: "fetch kind's node files", estimate: time.Second,
+		Entry: b.Store.Entry(pin, module["go.sum"]), task: "fetch " + what, estimate: time.Second,
 		build: func(ctx context.Context, dir string) error {
 			return inModule(module, func(source string) error {
-				kind, err := moduleDir(ctx, source, "sigs.k8s.io/kind")
+				upstream, err := moduleDir(ctx, source, modulePath)
 				if err != nil {
 					return err
 				}
-				return command.New("cp", "-R", "--no-preserve=mode", filepath.Join(kind, "images/base/files"), dir).Run(ctx)
+				return command.New("cp", "-R", "--no-preserve=mode", filepath.Join(upstream, file), dir).Run(ctx)
 			})
 		},
 	}

@@ -3,6 +3,7 @@ package image
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -23,6 +24,7 @@ const archiveFile = "image.tar"
 // container describes an image of a few programs.
 type container struct {
 	tools      string            // the tools file system to start from, if any
+	base       string            // or another, which is complete as it is
 	programs   map[string]string // path in the image → file on the host
 	entrypoint []string
 }
@@ -60,12 +62,15 @@ func writeArchive(file string, containers map[string]container) error {
 func (c container) image() (v1.Image, error) {
 	var layers []v1.Layer
 	var links map[string]string
-	if c.tools != "" {
-		base, err := tarball.LayerFromFile(c.tools, tarball.WithCompressedCaching)
+	if file := cmp.Or(c.tools, c.base); file != "" {
+		base, err := tarball.LayerFromFile(file, tarball.WithCompressedCaching)
 		if err != nil {
 			return nil, err
 		}
-		layers, links = append(layers, base), toolLinks()
+		layers = append(layers, base)
+	}
+	if c.tools != "" {
+		links = toolLinks()
 	}
 	var content bytes.Buffer
 	if err := writeTar(&content, c.programs, links); err != nil {

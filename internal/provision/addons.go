@@ -23,7 +23,7 @@ func (b *boot) deploy(ctx context.Context) error {
 		return err
 	}
 	cni, err := manifest.Render(string(template), map[string]string{
-		"Image": b.spec.Images.CNI.Name, "PodSubnet": podSubnet.String(), "APIServerHost": b.cluster.Nodes[0].Address.String(),
+		"Image": b.spec.Images.CNI.Name, "PodSubnet": podSubnet.String(), "APIServerHost": b.apiEndpoint().Addr().String(),
 	})
 	if err != nil {
 		return err

@@ -25,13 +25,19 @@ type boot struct {
 	machine wire.Machine
 	cluster *cluster.Cluster
 	subnet  netip.Prefix
+	// apiBalancer stands before the control planes, if there are several.
+	apiBalancer cluster.Host
 }
 
 func (b *boot) network(ctx context.Context) (err error) {
 	if b.subnet, err = b.slot.createNetwork(ctx, b.spec.Images.Node); err != nil {
 		return err
 	}
-	return b.slot.seal().apply(ctx, b.spec.Images.Node)
+	b.cluster.Spare = spareAddresses(b.subnet)
+	if err := b.slot.seal().apply(ctx, b.spec.Images.Node); err != nil || !b.highlyAvailable() {
+		return err
+	}
+	return b.startAPIBalancer(ctx)
 }
 
 func (b *boot) nodes(ctx context.Context) error {
@@ -41,7 +47,7 @@ func (b *boot) nodes(ctx context.Context) error {
 	created := make(chan error, 1)
 	go func() {
 		created <- kind.NewProvider(kind.ProviderWithDocker()).Create(b.slot.name,
-			kind.CreateWithV1Alpha4Config(kindConfig(b.cluster, b.spec.Images.Node, b.machine)),
+			kind.CreateWithV1Alpha4Config(b.kindConfig()),
 			kind.CreateWithKubeconfigPath(b.cluster.Kubeconfig),
 			kind.CreateWithRetain(true),
 		)
@@ -50,12 +56,25 @@ func (b *boot) nodes(ctx context.Context) error {
 	case err := <-created:
 		if failed := kindexec.RunErrorForError(err); failed != nil {
 			return fmt.Errorf("%w\n%s", err, command.Tail(string(failed.Output)))
+		} else if err != nil {
+			return err
 		}
-		return err
+		return b.locateNodes(ctx)
 	case <-ctx.Done():
 		b.abandon(context.WithoutCancel(ctx), created)
 		return context.Cause(ctx)
 	}
+}
+
+func (b *boot) locateNodes(ctx context.Context) (err error) {
+	for i := range b.cluster.Nodes {
+		node := &b.cluster.Nodes[i]
+		if node.Address, err = node.BridgeAddress(ctx); err != nil {
+			return err
+		}
+		node.Steered = nth(b.subnet, firstSteered+i)
+	}
+	return nil
 }
 
 // abandon makes kind give up. Its Create takes no context, but fails once its containers are gone; until it has,
@@ -75,8 +94,8 @@ func (b *boot) abandon(ctx context.Context, created <-chan error) {
 
 func (b *boot) install(ctx context.Context) error {
 	work, workCtx := errgroup.WithContext(ctx)
-	for i := range b.cluster.Nodes {
-		work.Go(func() error { return b.equipNode(workCtx, &b.cluster.Nodes[i]) })
+	for _, node := range b.cluster.Nodes {
+		work.Go(func() error { return b.equipNode(workCtx, node) })
 	}
 	work.Go(func() error { return b.startOutside(workCtx) })
 	work.Go(func() error { return b.configureDNS(workCtx) })

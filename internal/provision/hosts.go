@@ -2,7 +2,6 @@ package provision
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,10 +20,7 @@ net.ipv4.icmp_ratemask = 0
 `
 
 // equipNode gives a node all that netdrill needs in it, the same for official and built images.
-func (b *boot) equipNode(ctx context.Context, node *cluster.Node) (err error) {
-	if node.Address, err = addressOf(ctx, node.Container); err != nil {
-		return err
-	}
+func (b *boot) equipNode(ctx context.Context, node cluster.Node) error {
 	sysctls := engine.Exec(node.Container, "sh", "-ec", `cat > "$0"; sysctl --quiet --load "$0"`, "/etc/sysctl.d/99-netdrill.conf")
 	if err := sysctls.WithInput(strings.NewReader(nodeSysctls)).Run(ctx); err != nil {
 		return err
@@ -42,7 +38,12 @@ func (b *boot) equipNode(ctx context.Context, node *cluster.Node) (err error) {
 			return err
 		}
 	}
-	for _, archive := range []image.Archive{b.spec.Images.CNI, b.spec.Images.Agent.Archive} {
+	return load(ctx, node, b.spec.Images.CNI, b.spec.Images.Agent.Archive)
+}
+
+// load gives a node images, as it cannot reach a registry.
+func load(ctx context.Context, node cluster.Node, archives ...image.Archive) error {
+	for _, archive := range archives {
 		if err := feed(ctx, node.Host, archive.Path, "ctr", "--namespace=k8s.io", "images", "import", "-"); err != nil {
 			return err
 		}
@@ -58,35 +59,4 @@ func feed(ctx context.Context, host cluster.Host, file string, args ...string) e
 	}
 	defer input.Close()
 	return engine.Exec(host.Container, args...).WithInput(input).Run(ctx)
-}
-
-// startOutside starts the host that is on the cluster's bridge but no part of the cluster. It runs only the agent,
-// and borrows the node image for its tools.
-func (b *boot) startOutside(ctx context.Context) (err error) {
-	outside := &b.cluster.Outside
-	for _, args := range [][]string{
-		{
-			"create", "--name", outside.Container, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name,
-			"--cap-add", "NET_ADMIN", "--tmpfs", clients.SocketDir, "--entrypoint", clients.Program,
-			b.spec.Images.Node, "serve", "--control", clients.HostSocket,
-		},
-		{"cp", b.spec.Images.Agent.Program, outside.Container + ":" + clients.Program},
-		{"start", outside.Container},
-	} {
-		if err := engine.Docker(args...).Run(ctx); err != nil {
-			return err
-		}
-	}
-	var aliases strings.Builder
-	for i := range outsideAliases {
-		fmt.Fprintf(&aliases, "address add %s/%d dev eth0\n", nth(b.subnet, firstOutsideAlias+i), b.subnet.Bits())
-	}
-	if err := engine.Exec(outside.Container, "ip", "-batch", "-").WithInput(strings.NewReader(aliases.String())).Run(ctx); err != nil {
-		return err
-	}
-	if outside.Address, err = addressOf(ctx, outside.Container); err != nil {
-		return err
-	}
-	outside.Addresses, err = outside.CurrentAddresses(ctx)
-	return err
 }

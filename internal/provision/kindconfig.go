@@ -3,12 +3,11 @@ package provision
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 var (
@@ -16,7 +15,8 @@ var (
 	serviceSubnet = netip.MustParsePrefix("10.96.0.0/16")
 )
 
-func kindConfig(c *cluster.Cluster, nodeImage string, machine wire.Machine) *v1alpha4.Cluster {
+func (b *boot) kindConfig() *v1alpha4.Cluster {
+	c, machine := b.cluster, b.machine
 	config := &v1alpha4.Cluster{
 		Name: c.Name,
 		Networking: v1alpha4.Networking{
@@ -34,15 +34,18 @@ func kindConfig(c *cluster.Cluster, nodeImage string, machine wire.Machine) *v1a
 	if !machine.MayLowerOOMScore {
 		config.ContainerdConfigPatches = []string{"[plugins.\"io.containerd.grpc.v1.cri\"]\nrestrict_oom_score_adj = true"}
 	}
-	for _, node := range c.Nodes {
+	if b.highlyAvailable() {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, "kind: ClusterConfiguration\ncontrolPlaneEndpoint: "+b.apiEndpoint().String())
+	}
+	for i, node := range slices.Concat(c.Nodes[:1], c.Workers(), b.laterControlPlanes()) {
 		role := v1alpha4.WorkerRole
-		if node.ControlPlane {
+		if i == 0 {
 			role = v1alpha4.ControlPlaneRole
 		}
 		// Nodes go by their short names in the API too, so that messages, profiles and kubectl agree.
 		rename := fmt.Sprintf("\nnodeRegistration: {name: %s}", node.Name)
 		config.Nodes = append(config.Nodes, v1alpha4.Node{
-			Role: role, Image: nodeImage,
+			Role: role, Image: b.spec.Images.Node,
 			KubeadmConfigPatches: []string{"kind: InitConfiguration" + rename, "kind: JoinConfiguration" + rename},
 		})
 	}

@@ -6,16 +6,24 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/internal/engine"
 )
 
-// The engine hands out the first 64 addresses of the subnet. The outside host takes its extra ones from the next 64.
+// How the first 256 addresses of the subnet are used.
 const (
-	engineRangeBits       = 26
-	firstOutsideAlias     = 64
-	outsideAliases        = 31
-	networkCreateAttempts = 3
+	engineRangeBits = 26 // the engine hands out the first 64
+	// The outside host has extra addresses: some to be many clients, and one for each node to be steered to it.
+	firstOutsideAlias = 64
+	outsideAliases    = 31
+	firstSteered      = 96
+	apiBalancer       = 127
+	// These belong to no host.
+	firstBalanced, balancedBits = 128, 26
+	routed, unrouted            = 192, 193
 )
+
+const networkCreateAttempts = 3
 
 // bridge returns the name of the network's device.
 func (s *Slot) bridge() string { return strings.Replace(s.name, "-", "", 1) }
@@ -60,13 +68,10 @@ func (s *Slot) subnet(ctx context.Context) (netip.Prefix, error) {
 	return subnet, err
 }
 
-// addressOf returns a container's address on its only network.
-func addressOf(ctx context.Context, container string) (netip.Addr, error) {
-	text, err := engine.Docker("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container).Output(ctx)
-	if err != nil {
-		return netip.Addr{}, err
+func spareAddresses(subnet netip.Prefix) cluster.SpareAddresses {
+	return cluster.SpareAddresses{
+		Balanced: netip.PrefixFrom(nth(subnet, firstBalanced), balancedBits), Routed: nth(subnet, routed), Unrouted: nth(subnet, unrouted),
 	}
-	return netip.ParseAddr(text)
 }
 
 func nth(subnet netip.Prefix, n int) netip.Addr {

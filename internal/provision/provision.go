@@ -31,6 +31,8 @@ type Spec struct {
 	Profile    profile.Profile
 	Kubernetes string
 	Images     image.Set
+	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
+	APIBalancer string
 }
 
 // kept is what a later run needs in order to use a cluster again.
@@ -50,15 +52,15 @@ func (s *Slot) Boot(ctx context.Context, log *progress.Log, spec Spec, machine w
 		return nil, err
 	}
 	b := &boot{slot: s, spec: spec, machine: machine, cluster: s.describe(spec)}
-	for _, stage := range []struct {
+	type stage struct {
 		name string
 		run  func(context.Context) error
-	}{
-		{"create and seal the network", b.network},
-		{"boot the nodes", b.nodes},
-		{"install the pod network and the clients", b.install},
-		{"prove the cluster ready", b.prove},
-	} {
+	}
+	stages := []stage{{"create and seal the network", b.network}, {"boot the nodes", b.nodes}}
+	if b.highlyAvailable() {
+		stages = append(stages, stage{"join the other control planes", b.joinControlPlanes})
+	}
+	for _, stage := range append(stages, stage{"install the pod network and the clients", b.install}, stage{"prove the cluster ready", b.prove}) {
 		if err := log.Step(stage.name, func() error { return stage.run(ctx) }); err != nil {
 			return b.cluster, err
 		}
@@ -106,10 +108,14 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	host := func(name string) cluster.Host { return cluster.Host{Name: name, Container: s.name + "-" + name} }
 	c := &cluster.Cluster{
 		Name: s.name, Kubernetes: spec.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
-		AgentImage: spec.Images.Agent.Name, Outside: host("outside"),
+		AgentImage: spec.Images.Agent.Name, HAProxyImage: spec.APIBalancer, Outside: host("outside"),
 	}
-	for _, name := range spec.Profile.Nodes.ControlPlaneNames() {
-		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name), ControlPlane: true})
+	for i, name := range spec.Profile.Nodes.ControlPlaneNames() {
+		node := cluster.Node{Host: host(name), ControlPlane: true}
+		if i > 0 { // kind makes it as one more worker
+			node.Container = host(fmt.Sprint("worker", spec.Profile.Nodes.Workers+i)).Container
+		}
+		c.Nodes = append(c.Nodes, node)
 	}
 	for _, name := range spec.Profile.Nodes.WorkerNames() {
 		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name)})

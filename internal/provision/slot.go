@@ -9,13 +9,13 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/internal/cache"
 	"github.com/netdrill/netdrill/internal/engine"
 )
 
 const (
-	// clusterLabel marks the network and the containers that are not kind's with their cluster's name.
-	clusterLabel = "netdrill.cluster"
+	clusterLabel = cluster.Label
 	// toolsLabel, on the network, names an image that has nft, with which the seal can be lifted.
 	toolsLabel = "netdrill.tools"
 	// cacheLabel, on the network, names the cache that holds the cluster's lock.

@@ -35,6 +35,8 @@ type Run struct {
 	Seconds       float64       `json:"seconds"`
 	Boot          Boot          `json:"boot"`
 	Scenarios     []Scenario    `json:"scenarios"`
+	// Tables are the scenarios' observations, put together.
+	Tables []Table `json:"tables,omitempty"`
 }
 
 // Boot is how getting a working cluster went.
@@ -46,14 +48,15 @@ type Boot struct {
 
 // Scenario is one scenario's verdict.
 type Scenario struct {
-	ID           string              `json:"id"`
-	Summary      string              `json:"summary"`
-	Verdict      check.Verdict       `json:"verdict"`
-	Reason       string              `json:"reason"`
-	Seconds      float64             `json:"seconds"`
-	Measurements []Measurement       `json:"measurements"`
-	Violations   []Violation         `json:"violations,omitempty"`
-	Diagnoses    []history.Diagnosis `json:"diagnoses,omitempty"`
+	ID           string                `json:"id"`
+	Summary      string                `json:"summary"`
+	Verdict      check.Verdict         `json:"verdict"`
+	Reason       string                `json:"reason"`
+	Seconds      float64               `json:"seconds"`
+	Measurements []Measurement         `json:"measurements"`
+	Violations   []Violation           `json:"violations,omitempty"`
+	Diagnoses    []history.Diagnosis   `json:"diagnoses,omitempty"`
+	Observations []history.Observation `json:"observations,omitempty"`
 }
 
 // Measurement is the time from a cause until something was so.
@@ -89,10 +92,10 @@ type Violation struct {
 func (s *Scenario) Judge(h *history.History) {
 	result := check.History(h)
 	s.Verdict, s.Reason, s.Measurements, s.Violations = result.Verdict, result.Reason, []Measurement{}, nil
-	s.Diagnoses = h.Diagnoses
+	s.Diagnoses, s.Observations = h.Diagnoses, h.Observations
 	for _, finding := range result.Findings {
 		switch finding.Claim.Kind {
-		case history.Settles, history.HappensWithin, history.HappensAfter:
+		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter:
 			s.Measurements = append(s.Measurements, measurement(finding))
 		default:
 		}
@@ -160,7 +163,7 @@ func ExitStatus(verdict check.Verdict) int {
 
 // Save writes report.json and junit.xml into dir.
 func (r *Run) Save(dir string) error {
-	r.SchemaVersion, r.Verdict = SchemaVersion, r.Gate()
+	r.SchemaVersion, r.Verdict, r.Tables = SchemaVersion, r.Gate(), r.tables()
 	asJSON, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err

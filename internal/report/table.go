@@ -9,8 +9,13 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 )
 
-// Print writes why anything did not pass, and then the table of verdicts and measurements.
+// Print writes what was observed, why anything did not pass, and then the table of verdicts and measurements.
 func (r *Run) Print(out io.Writer) error {
+	for _, table := range r.tables() {
+		if err := table.print(out); err != nil {
+			return err
+		}
+	}
 	counts := map[check.Verdict]int{}
 	for _, scenario := range r.Scenarios {
 		counts[scenario.Verdict]++

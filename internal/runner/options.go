@@ -36,7 +36,8 @@ type Scenario struct {
 	Summary  string `json:"summary"`
 	Headline bool   `json:"headline"`
 	// Disruptive scenarios break the cluster, so they run alone.
-	Disruptive bool `json:"disruptive"`
+	Disruptive bool                 `json:"disruptive"`
+	Needs      []profile.Capability `json:"needs,omitempty"`
 }
 
 // Select returns the scenarios whose ids match a regular expression. Matching none is an error.
@@ -82,6 +83,9 @@ func (o Options) check(catalogue []Scenario) (p plan, err error) {
 			return p, fmt.Errorf("%s: knownDeviations names the unknown scenario %q; %s", o.Profile, deviation.Scenario, spelling.Hint(deviation.Scenario, ids))
 		}
 	}
+	if len(p.playable()) == 0 {
+		return p, fmt.Errorf("every chosen scenario would be skipped: %s %s", p.scenarios[0].ID, p.lacks(p.scenarios[0]))
+	}
 	if o.Parallel < 1 {
 		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
 	}
@@ -89,6 +93,25 @@ func (o Options) check(catalogue []Scenario) (p plan, err error) {
 		return p, fmt.Errorf("cannot write to the artifacts folder %q: %w", o.Artifacts, err)
 	}
 	return p, nil
+}
+
+// lacks says why a scenario must be skipped on the plan's profile, or returns "" if it need not be.
+func (p plan) lacks(scenario Scenario) string {
+	for _, capability := range scenario.Needs {
+		if reason := p.profile.Lacks(capability); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// playable returns the scenarios that are not skipped.
+func (p plan) playable() []Scenario {
+	return slices.DeleteFunc(slices.Clone(p.scenarios), func(s Scenario) bool { return p.lacks(s) != "" })
+}
+
+func (p plan) needs(capability profile.Capability) bool {
+	return slices.ContainsFunc(p.playable(), func(s Scenario) bool { return slices.Contains(s.Needs, capability) })
 }
 
 // writable tries dir, or the nearest folder above it that exists, and leaves nothing behind.

@@ -22,7 +22,11 @@ func newResults(p plan, f folder, began time.Time) (*results, error) {
 		Profile: p.profile.Name, Kubernetes: p.images.Version(), Images: string(p.images.Source), Seed: p.Seed, Began: began,
 	}}
 	for _, scenario := range p.scenarios {
-		r.run.Scenarios = append(r.run.Scenarios, notRun(scenario, "the run ended before it"))
+		result := notRun(scenario, "the run ended before it")
+		if reason := p.lacks(scenario); reason != "" {
+			result.Verdict, result.Reason = check.Skipped, reason
+		}
+		r.run.Scenarios = append(r.run.Scenarios, result)
 	}
 	err := r.save()
 	if err == nil {
@@ -47,7 +51,9 @@ func (r *results) bootFailed(err error) {
 	r.update(func() {
 		r.run.Boot.Error = err.Error()
 		for i := range r.run.Scenarios {
-			r.run.Scenarios[i].Reason = "not run: the cluster did not come up"
+			if scenario := &r.run.Scenarios[i]; scenario.Verdict != check.Skipped {
+				scenario.Reason = "not run: the cluster did not come up"
+			}
 		}
 	})
 }

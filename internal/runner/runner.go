@@ -15,13 +15,10 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/internal/cache"
 	"github.com/netdrill/netdrill/internal/command"
-	"github.com/netdrill/netdrill/internal/doctor"
 	"github.com/netdrill/netdrill/internal/engine"
-	"github.com/netdrill/netdrill/internal/evidence"
 	"github.com/netdrill/netdrill/internal/image"
 	"github.com/netdrill/netdrill/internal/progress"
 	"github.com/netdrill/netdrill/internal/provision"
-	"github.com/netdrill/netdrill/internal/report"
 )
 
 const teardownTimeout = 3 * time.Minute
@@ -93,53 +90,6 @@ func prepare(ctx context.Context, options Options, catalogue []Scenario, out io.
 		r.log.Printf("deadline for %s: %s", deadline.Name, deadline)
 	}
 	return r, nil
-}
-
-// provide gets a cluster that has proven itself.
-func (r *run) provide(ctx context.Context) error {
-	checkup := doctor.Examine(ctx, r.builder)
-	if err := checkup.Err(); err != nil {
-		return err
-	}
-	for _, c := range checkup.Checks {
-		if c.Status == doctor.Warning {
-			r.log.Printf("warning: %s: %s; fix: %s", c.Name, c.Found, c.Fix)
-		}
-	}
-	images, err := r.builder.Provide(ctx, r.images)
-	if err != nil {
-		return err
-	}
-
-	began := time.Now()
-	spec := provision.Spec{Profile: r.profile, Kubernetes: r.images.Version(), Images: images}
-	reused := r.Keep && r.reuse(ctx, spec)
-	if !reused && ctx.Err() == nil {
-		r.cluster, err = r.slot.Boot(ctx, r.log, spec, checkup.Machine)
-	}
-	r.results.booted(report.Boot{Seconds: report.Seconds(time.Since(began)), Reused: reused})
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case err != nil && r.cluster != nil:
-		dir := r.folder.evidence("cluster/boot")
-		return errors.Join(fmt.Errorf("%w\n  evidence: %s", err, dir), evidence.Collect(ctx, r.cluster, "kube-system", dir))
-	case err == nil:
-		r.log.Printf("the cluster is ready after %.0fs", time.Since(began).Seconds())
-	}
-	return err
-}
-
-func (r *run) reuse(ctx context.Context, spec provision.Spec) bool {
-	kept, err := r.slot.Reuse(ctx, spec)
-	switch {
-	case err == nil:
-		r.cluster = kept
-		r.log.Printf("reusing the kept cluster %s", kept.Name)
-	case !errors.Is(err, provision.ErrNothingKept):
-		r.log.Printf("not reusing the kept cluster: %v", err)
-	}
-	return err == nil
 }
 
 func (r *run) teardown(ctx context.Context) error {

@@ -30,7 +30,7 @@ func order(scenarios []Scenario, seed int64) (gentle, disruptive []Scenario) {
 
 // playAll plays the gentle scenarios side by side, and then each disruptive one alone.
 func (r *run) playAll(ctx context.Context) {
-	gentle, disruptive := order(r.scenarios, r.Seed)
+	gentle, disruptive := order(r.playable(), r.Seed)
 	var playing errgroup.Group
 	playing.SetLimit(r.Parallel)
 	for _, scenario := range gentle {

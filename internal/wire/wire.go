@@ -27,10 +27,13 @@ type Hello struct {
 // Probe orders a client to probe at a steady rate until the control connection closes.
 type Probe struct {
 	Stream   int            `json:"stream"`
-	Protocol string         `json:"protocol"` // HTTP, TCP or UDP; empty to look a name up and no more
+	Protocol string         `json:"protocol"` // HTTP, HTTPS, WebSocket, TCP or UDP; empty to look a name up and no more
 	Address  netip.AddrPort `json:"address"`  // with a Lookup, only its port counts
 	Source   netip.Addr     `json:"source"`   // zero to let the kernel choose
 	Lookup   *Lookup        `json:"lookup,omitempty"`
+	// Path is what HTTP asks for, if not "/". With Check, any 200 will do, and need not be a backend's reply.
+	Path  string `json:"path,omitempty"`
+	Check bool   `json:"check,omitempty"`
 	// Held sends every request over one TCP connection, or one UDP flow, instead of a new one each.
 	Held bool `json:"held,omitempty"`
 	// Size pads each UDP request, and its reply, to this many bytes.
@@ -58,12 +61,23 @@ type Sample struct {
 	Reply     *Reply         `json:"reply,omitempty"`
 	ReplyFrom netip.AddrPort `json:"replyFrom,omitzero"`
 	Records   []string       `json:"records,omitempty"`
+	Status    int            `json:"status,omitempty"`
+	Redirect  string         `json:"redirect,omitempty"`
 }
+
+// The paths at which a follower redirects to its leader, by name and by address. The leader answers both.
+const (
+	WritePath          = "/write"
+	WriteByAddressPath = "/write-by-address"
+)
 
 // Outcomes, as the history package defines them.
 const (
 	Answered     = "answered"
 	Resolved     = "resolved"
+	Healthy      = "healthy"
+	ErrorStatus  = "error status"
+	Stranded     = "redirect not followed"
 	NoSuchName   = "no such name"
 	LookupFailed = "look-up failed"
 	Refused      = "refused"

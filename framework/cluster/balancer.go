@@ -1,0 +1,57 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"os"
+	"path/filepath"
+
+	"github.com/netdrill/netdrill/internal/engine"
+)
+
+// Label marks the network, and the containers that are not kind's, with their cluster's name.
+const Label = "netdrill.cluster"
+
+// StartBalancer starts HAProxy in a container on the cluster's bridge. options are for the engine.
+func (c *Cluster) StartBalancer(ctx context.Context, name string, config []byte, options ...string) (Host, error) {
+	balancer := Host{Name: name, Container: c.Name + "-" + name}
+	dir, err := os.MkdirTemp("", "netdrill-")
+	if err != nil {
+		return balancer, err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, "haproxy.cfg")
+	// The image may run it as a user of its own, whatever the umask here.
+	if err := errors.Join(os.WriteFile(file, config, 0o644), os.Chmod(file, 0o644)); err != nil {
+		return balancer, err
+	}
+
+	_ = balancer.Remove(ctx) // a killed run may have left one
+	create := append([]string{"create", "--name", balancer.Container, "--label", Label + "=" + c.Name, "--network", c.Name}, options...)
+	for _, args := range [][]string{
+		append(create, "--entrypoint", "haproxy", c.HAProxyImage, "-db", "-f", "/haproxy.cfg"),
+		{"cp", file, balancer.Container + ":/haproxy.cfg"},
+		{"start", balancer.Container},
+	} {
+		if err := engine.Docker(args...).Run(ctx); err != nil {
+			return balancer, err
+		}
+	}
+	balancer.Address, err = balancer.BridgeAddress(ctx)
+	return balancer, err
+}
+
+// BridgeAddress asks the engine for the host's address on its only network.
+func (h Host) BridgeAddress(ctx context.Context) (netip.Addr, error) {
+	text, err := engine.Docker("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", h.Container).Output(ctx)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	return netip.ParseAddr(text)
+}
+
+// Remove removes the host's container.
+func (h Host) Remove(ctx context.Context) error {
+	return engine.Docker("rm", "--force", "--volumes", h.Container).Run(ctx)
+}

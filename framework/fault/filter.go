@@ -1,0 +1,53 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+)
+
+// filter is a fault that silently drops some of a node's packets. It proves itself by having counted some.
+type filter struct {
+	what, node string
+	// chains returns the body of an nftables table, each of whose rules has a counter.
+	chains func(context.Context, *cluster.Cluster, cluster.Node) (string, error)
+	// table is set once it may exist.
+	table string
+}
+
+func (f *filter) String() string { return f.what }
+
+func (f *filter) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(f.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	chains, err := f.chains(ctx, c, node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	f.table = fmt.Sprintf("netdrill_%d", time.Now().UnixNano())
+	return timed(ctx, node, `nft --file - <<< "$1"`, fmt.Sprintf("table inet %s {\n%s\n}", f.table, chains))
+}
+
+var counted = regexp.MustCompile(`counter packets [1-9]`)
+
+func (f *filter) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(f.node)
+	if err != nil || f.table == "" {
+		return time.Time{}, err
+	}
+	rules, err := node.Run(ctx, "nft", "list", "table", "inet", f.table)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at, err := timed(ctx, node, `nft delete table inet "$1"`, f.table)
+	if err == nil && !counted.MatchString(rules) {
+		err = errors.New("its rules dropped no packet")
+	}
+	return at, err
+}

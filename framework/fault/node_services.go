@@ -1,0 +1,65 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// StopRuntime stops a node's container runtime. Its containers go on running.
+func StopRuntime(node string) Fault { return stopRuntime{node} }
+
+type stopRuntime struct{ node string }
+
+func (s stopRuntime) String() string { return "stopping containerd on " + s.node }
+
+func (s stopRuntime) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(s.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return timed(ctx, node, "systemctl stop containerd; ! systemctl is-active containerd")
+}
+
+func (s stopRuntime) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(s.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return timed(ctx, node, "systemctl start containerd")
+}
+
+// RestartKubelet restarts a node's kubelet, as an upgrade would. Healing only waits for the new one's heartbeat.
+func RestartKubelet(node string) Fault { return &restartKubelet{node: node} }
+
+type restartKubelet struct {
+	node    string
+	started time.Time
+}
+
+func (r *restartKubelet) String() string { return "restarting kubelet on " + r.node }
+
+func (r *restartKubelet) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	node, err := c.Node(r.node)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at, err := timed(ctx, node, `pid() { systemctl show --property MainPID kubelet; }
+		old=$(pid); systemctl restart kubelet; [ "$(pid)" != "$old" ]`)
+	r.started = history.Now()
+	return at, err
+}
+
+func (r *restartKubelet) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
+	err := cluster.Await(ctx, "the new kubelet", func(ctx context.Context) error {
+		heartbeat, err := c.LastHeartbeat(ctx, r.node)
+		if err == nil && heartbeat.Before(r.started) {
+			return errors.New("it has sent no heartbeat")
+		}
+		return err
+	})
+	return history.Now(), err
+}

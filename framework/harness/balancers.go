@@ -1,0 +1,127 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/e2e-framework/klient/decoder"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/manifest"
+)
+
+// Balance creates a LoadBalancer Service for a workload, and waits for its address.
+func (w *Workload) Balance(ctx context.Context, options ...fixtures.ServiceOption) *Service {
+	ginkgo.GinkgoHelper()
+	service := w.Expose(ctx, append(options, fixtures.LoadBalancerAt(w.env.freeAddress(ctx)))...)
+	service.AwaitAddress(ctx)
+	return service
+}
+
+// freeAddress picks at random. Left alone, MetalLB gives the lowest: often one that another scenario has only just
+// given up, and that some node still leads to that scenario's pods.
+func (e *Env) freeAddress(ctx context.Context) netip.Addr {
+	ginkgo.GinkgoHelper()
+	services, err := e.api.CoreV1().Services("").List(ctx, metav1.ListOptions{})
+	e.Require(err, "list the Services")
+	var free []netip.Addr
+	for pool, candidate := e.Cluster.Spare.Balanced, e.Cluster.Spare.Balanced.Addr(); pool.Contains(candidate); candidate = candidate.Next() {
+		if !slices.ContainsFunc(services.Items, func(s corev1.Service) bool {
+			return address(s.Spec.LoadBalancerIP) == candidate || modelService(&s).BalancerIP == candidate
+		}) {
+			free = append(free, candidate)
+		}
+	}
+	if len(free) == 0 {
+		e.stop("every load-balancer address is taken")
+	}
+	return free[rand.N(len(free))]
+}
+
+// AwaitAddress waits, as set-up, until a LoadBalancer Service has an address, and returns it.
+func (s *Service) AwaitAddress(ctx context.Context) netip.Addr {
+	ginkgo.GinkgoHelper()
+	e, name := s.env, s.current.Name
+	e.Require(cluster.Await(ctx, "an address", func(ctx context.Context) error {
+		service, err := e.api.CoreV1().Services(e.Namespace).Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if s.current = modelService(service); !s.current.BalancerIP.IsValid() {
+			return errors.New("it is pending; does the scenario say that it needs a load balancer?")
+		}
+		return nil
+	}), "balance "+name)
+	s.Addressed = history.Moment{What: "giving " + name + " its address", Began: s.Created.Began, At: history.Now()}
+	return s.current.BalancerIP
+}
+
+// Balancer is HAProxy outside the cluster, before one Service's node ports.
+type Balancer struct {
+	service *Service
+	address netip.Addr
+}
+
+// StartBalancer spreads connections over the Service's HTTP node port on every node. It is removed when the scenario
+// ends. There is one for a cluster, so the scenario must be Serial, and it must need profile.ReverseProxy.
+func (s *Service) StartBalancer(ctx context.Context) Balancer {
+	ginkgo.GinkgoHelper()
+	e := s.env
+	var nodePorts []netip.AddrPort
+	for _, target := range s.NodePorts(model.HTTP) {
+		nodePorts = append(nodePorts, target.AddrPort())
+	}
+	config, err := fixtures.BalancerConfig(nodePorts)
+	e.Require(err, "configure the balancer")
+	host, err := e.Cluster.StartBalancer(ctx, "balancer", config)
+	e.hosts = append(e.hosts, host)
+	e.Require(err, "start the balancer")
+	return Balancer{s, host.Address}
+}
+
+// Checking returns where the balancer takes the traffic that it spreads by one check.
+func (b Balancer) Checking(check fixtures.NodeCheck) Targets {
+	return Targets{{Route: model.ByReverseProxy, Service: b.service.current.Name, Protocol: model.HTTP, Address: b.address, Port: uint16(check)}}
+}
+
+// Ingress is HAProxy in a pod, behind a LoadBalancer Service.
+type Ingress struct {
+	// Addressed is when it was seen to have its address.
+	Addressed history.Moment
+
+	front *Service
+}
+
+// DeployIngress takes the path /NAME to each Service. The scenario must need profile.ReverseProxy and a load balancer.
+func (e *Env) DeployIngress(ctx context.Context, services ...*Service) Ingress {
+	ginkgo.GinkgoHelper()
+	w := &Workload{env: e, spec: fixtures.Workload{Name: "ingress", Replicas: 1}}
+	cause := e.begin(history.Action, "deploying the ingress")
+	routes := map[string]netip.AddrPort{}
+	for _, service := range services {
+		routes[service.current.Name] = service.ClusterIP(model.HTTP)[0].AddrPort()
+	}
+	objects, err := fixtures.IngressManifest(w.spec.Name, e.Cluster.HAProxyImage, routes)
+	e.Require(err, "render the ingress")
+	e.Require(manifest.Create(ctx, e.api, objects, decoder.MutateNamespace(e.Namespace)), "create the ingress")
+	w.settle(ctx, cause, nil)
+	front := w.Balance(ctx)
+	return Ingress{front.Addressed, front}
+}
+
+// To returns the ingress's path to one Service.
+func (i Ingress) To(service *Service) Targets {
+	ginkgo.GinkgoHelper()
+	targets := i.front.BalancerIP(model.HTTP)
+	targets[0].Route, targets[0].Service, targets[0].Path = model.ByReverseProxy, service.current.Name, "/"+service.current.Name
+	return targets
+}

@@ -1,0 +1,52 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/diagnosis"
+)
+
+// Fact is something that the scenario has found out: what Be is applied to.
+type Fact struct {
+	env        *Env
+	name, seen string
+}
+
+// Fact names something that was seen.
+func (e *Env) Fact(name, seen string) Fact { return Fact{e, name, seen} }
+
+// Diagnosis is the fact of where the diagnosis places it, as "layer (where)", that the traffic's first stream does
+// not reach some pods.
+func (t Traffic) Diagnosis(ctx context.Context, name string, pods model.Pods) Fact {
+	e := t.env
+	h := e.recorder.Snapshot()
+	found := diagnosis.Unanswered(ctx, e.Cluster, h, e.state(pods), h.Streams[t.streams[0]])
+	e.report("diagnosis: %s", found)
+	return e.Fact(name, fmt.Sprintf("%s (%s)", found.Layer, found.Where))
+}
+
+// FactMatcher is a Gomega matcher that makes a claim about a Fact.
+type FactMatcher struct {
+	judged
+
+	wanted string
+}
+
+// Be claims that the fact is as wanted.
+func Be(wanted string) *FactMatcher { return &FactMatcher{wanted: wanted} }
+
+// Match makes the claim.
+func (m *FactMatcher) Match(actual any) (bool, error) {
+	fact, err := subject[Fact](actual, "Env.Fact")
+	if err != nil {
+		return false, err
+	}
+	e := fact.env
+	claim := history.Claim{Kind: history.Is, Name: fact.name, Made: history.Now(), Wanted: m.wanted, Seen: fact.seen}
+	e.recorder.AddClaim(claim)
+	return m.conclude(e, check.Claim(e.recorder.Snapshot(), claim)), nil
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// Table holds what scenarios recorded without judging it.
+type Table struct {
+	Title   string   `json:"title"`
+	Columns []string `json:"columns"`
+	Rows    []Row    `json:"rows"`
+}
+
+// Row has a cell for each column. One that nothing filled is empty.
+type Row struct {
+	Name  string   `json:"name"`
+	Cells []string `json:"cells"`
+}
+
+// tables keeps tables, rows and columns in the order in which each first appears.
+func (r *Run) tables() []Table {
+	var tables []Table
+	for _, scenario := range r.Scenarios {
+		for _, o := range scenario.Observations {
+			index := place(&tables, Table{Title: o.Table}, func(t Table) bool { return t.Title == o.Table })
+			table := &tables[index]
+			column := place(&table.Columns, o.Column, func(name string) bool { return name == o.Column })
+			row := place(&table.Rows, Row{Name: o.Row}, func(row Row) bool { return row.Name == o.Row })
+			for i := range table.Rows {
+				cells := &table.Rows[i].Cells
+				*cells = append(*cells, make([]string, len(table.Columns)-len(*cells))...)
+			}
+			table.Rows[row].Cells[column] = o.Text
+		}
+	}
+	return tables
+}
+
+// place returns the index of the item that matches, and first adds item if none does.
+func place[T any](items *[]T, item T, matches func(T) bool) int {
+	if i := slices.IndexFunc(*items, matches); i >= 0 {
+		return i
+	}
+	*items = append(*items, item)
+	return len(*items) - 1
+}
+
+func (t Table) print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s\n  \t%s\n", t.Title, strings.Join(t.Columns, "\t"))
+	for _, row := range t.Rows {
+		fmt.Fprintf(table, "  %s\t%s\n", row.Name, strings.Join(row.Cells, "\t"))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/doctor"
+	"github.com/netdrill/netdrill/internal/evidence"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/provision"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// provide gets a cluster that has proven itself.
+func (r *run) provide(ctx context.Context) error {
+	checkup := doctor.Examine(ctx, r.builder)
+	if err := checkup.Err(); err != nil {
+		return err
+	}
+	for _, c := range checkup.Checks {
+		if c.Status == doctor.Warning {
+			r.log.Printf("warning: %s: %s; fix: %s", c.Name, c.Found, c.Fix)
+		}
+	}
+	spec, more, err := r.makeImages(ctx)
+	if err != nil {
+		return err
+	}
+
+	began := time.Now()
+	reused := r.Keep && r.reuse(ctx, spec)
+	if !reused && ctx.Err() == nil {
+		r.cluster, err = r.slot.Boot(ctx, r.log, spec, checkup.Machine)
+	}
+	if err == nil && ctx.Err() == nil {
+		err = r.addExtras(ctx, more)
+	}
+	r.results.booted(report.Boot{Seconds: report.Seconds(time.Since(began)), Reused: reused})
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil && r.cluster != nil:
+		dir := r.folder.evidence("cluster/boot")
+		return errors.Join(fmt.Errorf("%w\n  evidence: %s", err, dir), evidence.Collect(ctx, r.cluster, "kube-system", dir))
+	case err == nil:
+		r.log.Printf("the cluster is ready after %.0fs", time.Since(began).Seconds())
+	}
+	return err
+}
+
+func (r *run) reuse(ctx context.Context, spec provision.Spec) bool {
+	kept, err := r.slot.Reuse(ctx, spec)
+	switch {
+	case err == nil:
+		r.cluster = kept
+		r.log.Printf("reusing the kept cluster %s", kept.Name)
+	case !errors.Is(err, provision.ErrNothingKept):
+		r.log.Printf("not reusing the kept cluster: %v", err)
+	}
+	return err == nil
+}
+
+// extras are the images that only some runs need.
+type extras struct {
+	haproxy image.Archive
+	metalLB image.MetalLB
+}
+
+func (r *run) makeImages(ctx context.Context) (spec provision.Spec, more extras, err error) {
+	spec = provision.Spec{Profile: r.profile, Kubernetes: r.images.Version()}
+	spec.Images, err = r.builder.Provide(ctx, r.images)
+	highlyAvailable := r.profile.Nodes.ControlPlanes > 1
+	if err == nil && (highlyAvailable || r.needs(profile.ReverseProxy)) {
+		more.haproxy, err = r.builder.HAProxy(ctx, r.images)
+	}
+	if highlyAvailable {
+		spec.APIBalancer = more.haproxy.Name
+	}
+	if err == nil && r.needs(profile.LoadBalancer) {
+		more.metalLB, err = r.builder.MetalLB(ctx, r.images)
+	}
+	return spec, more, err
+}
+
+func (r *run) addExtras(ctx context.Context, more extras) (err error) {
+	if r.needs(profile.ReverseProxy) {
+		err = provision.AddHAProxy(ctx, r.cluster, more.haproxy)
+	}
+	if err == nil && r.needs(profile.LoadBalancer) {
+		err = r.log.Step("install MetalLB", func() error { return provision.AddMetalLB(ctx, r.cluster, more.metalLB) })
+	}
+	return err
+}

@@ -1,0 +1,34 @@
+package affinity
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+var _ = It("[affinity/stream] opens a WebSocket to the pod that was asked before, and keeps it through scaling", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+	env := New(ctx)
+	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 2})
+	service := server.Balance(ctx, fixtures.ClientIPAffinity)
+	// Enough that they would not all meet the same pod twice by chance.
+	clients, rate := probe.FromOutsideAddresses(20), probe.Every(200*time.Millisecond)
+	asked := env.Probe(ctx, service.BalancerIP(model.HTTP), clients, rate)
+	Expect(asked.Since(ctx, service.Addressed)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("each client keeps one pod"))
+	Expect(env.Probe(ctx, PodIPs(server.Backends(), model.WebSocket), probe.FromPods().On(env.Worker(0))).Baseline(ctx)).To(Reach(server.Backends()))
+
+	opened := env.Mark("opening the WebSockets")
+	streams := env.Probe(ctx, service.BalancerIP(model.WebSocket), clients, rate)
+	Expect(asked.And(streams).Since(ctx, opened)).To(AgreeAmong(server.Backends()).As("the same pod takes the WebSocket"))
+
+	first := server.Backends()
+	server.Scale(ctx, 4)
+	Expect(asked.And(streams).Since(ctx, opened)).To(BeServedBy(first).As("both survive scaling"))
+	env.Observe(ctx, env.Deadlines.Programming.Limit) // until every proxy must know of the new pods
+})

@@ -1,0 +1,35 @@
+package external
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+var _ = It("[lb/local-health-check] says 200 exactly on the nodes that have a ready backend", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+	env := New(ctx)
+	rate, deadline := probe.Every(80*time.Millisecond), env.Deadlines.Programming
+	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Standby: true})
+	from, to := web.Backends()[0], web.Backends()[1]
+	web.SetReady(ctx, from, true)
+	Expect(env.Probe(ctx, PodIPs(web.Backends(), model.HTTP), probe.FromPods().On(from.Node), rate).Baseline(ctx)).To(Reach(web.Backends()))
+
+	service := web.Balance(ctx, fixtures.ExternalLocal)
+	checks := env.Probe(ctx, service.HealthChecks(), probe.FromOutside(), rate)
+	// The model demands that the backend sees the client's address, and that a node without one does not answer.
+	traffic := env.Probe(ctx, service.BalancerIP(model.HTTP), probe.FromOutside(), rate).
+		And(env.Probe(ctx, service.BalancerIP(model.HTTP), probe.FromOutsideSteered(), rate))
+	Expect(checks.And(traffic).Since(ctx, service.Addressed)).To(SettleOn(web.Backends()).Within(deadline).As("only the backend's node serves"))
+
+	arrived := web.SetReady(ctx, to, true)
+	moved := web.SetReady(ctx, from, false).Following(arrived)
+	Expect(checks.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("the checks follow the backend"))
+	Expect(traffic.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("so does traffic, with the client's address"))
+})

@@ -1,0 +1,40 @@
+package node
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/fault"
+	. "github.com/netdrill/netdrill/framework/harness"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+// youth is how long kubelet takes a container for one that it has only just started itself, and so for unready.
+// The extra second is because the API rounds a container's start.
+const youth = 11 * time.Second
+
+var _ = It("[node/kubelet-restart] loses nothing when kubelet restarts", Serial, func(ctx SpecContext) {
+	env := New(ctx)
+	victim := env.Worker(0)
+	serve := func(name string) (model.Pods, Traffic) {
+		GinkgoHelper()
+		web := env.Deploy(ctx, fixtures.Workload{Name: name, Replicas: 1, Nodes: []string{victim}})
+		traffic := env.Probe(ctx, web.Expose(ctx).ClusterIP(model.TCP), probe.FromPods(), probe.Every(25*time.Millisecond))
+		Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
+		return web.Backends(), traffic
+	}
+	old, toOld := serve("old")
+	env.Observe(ctx, youth)
+	young, toYoung := serve("young")
+
+	restart := env.Inject(ctx, fault.RestartKubelet(victim))
+	restart.Heal(ctx)
+	env.Observe(ctx, profile.StatusSync) // until the new kubelet must have reported on every pod
+	Expect(toOld.Since(ctx, restart.Began.Outset())).To(SettleOn(old).WithoutLoss().As("an old pod loses no request"))
+	Expect(toYoung.Since(ctx, restart.Began.Outset())).To(SettleOn(young).WithoutLoss().As("nor does a young one"))
+})
