@@ -13,7 +13,7 @@ timings:
   nodeStatusUpdate: 2s
   nodeMonitorPeriod: 1s
   nodeMonitorGrace: 10s
-  taintInterval: 500ms # not 1s, which stops all tainting: see docs/profiles.md
+  taintInterval: 500ms # not 1s, which stops all tainting: see docs/node-loss-timings.md
   toleration: 5s
 knownDeviations:
   # kube-proxy rewrites its rules when a Service changes, and otherwise only once an hour, whatever syncPeriod says.
@@ -28,3 +28,17 @@ knownDeviations:
     violations: [stale-backend]
     link: https://github.com/kubernetes/kubernetes/pull/141371
     since: "1.37"
+  # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
+  - scenario: node-loss/runtime-first
+    claim: traffic leaves the lost node
+    violations: [unanswered]
+    link: https://github.com/kubernetes/kubernetes/issues/112733
+    since: "1.37"
+  # Kubelet keeps the readiness only of containers that started over 10s before it did. Others are unready for some
+  # milliseconds, and lose requests if a proxy syncs just then.
+  - scenario: node/kubelet-restart
+    claim: a young pod loses no request
+    violations: [unanswered]
+    link: https://github.com/kubernetes/kubernetes/issues/100277
+    since: "1.37"
+    intermittent: true

@@ -103,7 +103,9 @@ func (e *Env) APIService(ctx context.Context) Targets {
 
 // PodIPs returns each pod's own address, which no proxy touches.
 func PodIPs(pods model.Pods, protocol model.Protocol) Targets {
-	port := map[model.Protocol]uint16{model.HTTP: fixtures.HTTPPort, model.TCP: fixtures.TCPPort, model.UDP: fixtures.UDPPort}[protocol]
+	port := map[model.Protocol]uint16{
+		model.HTTP: fixtures.HTTPPort, model.WebSocket: fixtures.HTTPPort, model.TCP: fixtures.TCPPort, model.UDP: fixtures.UDPPort,
+	}[protocol]
 	targets := make(Targets, len(pods))
 	for i, pod := range pods {
 		targets[i] = model.Target{Route: model.ByPodIP, Protocol: protocol, Address: pod.Address, Port: port}

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cli"
 	"github.com/netdrill/netdrill/internal/runner"
 )
@@ -15,10 +16,15 @@ import (
 func execute(args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder
 	status = cli.Execute(args, &out, &errs, func() ([]runner.Scenario, error) {
-		return []runner.Scenario{
+		catalogue := []runner.Scenario{
 			{ID: "udp/one", Summary: "first"}, {ID: "wedge/two", Summary: "second", Disruptive: true},
-			{ID: "proxy/rules-flushed"}, {ID: "udp/flow-service-deleted"}, // the default profile has deviations for these
-		}, nil
+			{ID: "lost/three", Needs: []profile.Capability{profile.SpareControlPlanes}},
+		}
+		defaults, err := profile.Load(profile.Default)
+		for _, deviation := range defaults.KnownDeviations {
+			catalogue = append(catalogue, runner.Scenario{ID: deviation.Scenario})
+		}
+		return catalogue, err
 	})
 	return status, out.String(), errs.String()
 }
@@ -38,6 +44,7 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 		"run --k8s v1.37.2 --images official": "no official images of Kubernetes v1.37.2",
 		"run --images cached":                 "must be auto, official or built",
 		"run --focus tcp/":                    `"tcp/" matches no scenario id`,
+		"run --focus lost/":                   "needs spare-control-planes",
 		"run --focus (":                       "not a regular expression",
 		"run --artifacts typo.yaml/out":       "cannot write to the artifacts folder",
 		"run --parallel 0":                    "at least 1",

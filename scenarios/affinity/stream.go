@@ -15,20 +15,22 @@ import (
 
 var _ = It("[affinity/stream] opens a WebSocket to the pod that was asked before, and keeps it through scaling", Needs(profile.LoadBalancer), func(ctx SpecContext) {
 	env := New(ctx)
+	rate := probe.Every(200 * time.Millisecond)
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 2})
+	Expect(env.Probe(ctx, PodIPs(server.Backends(), model.WebSocket), probe.FromPods().On(env.Worker(0))).Baseline(ctx)).To(Reach(server.Backends()))
+
 	service := server.Balance(ctx, fixtures.ClientIPAffinity)
 	// Enough that they would not all meet the same pod twice by chance.
-	clients, rate := probe.FromOutsideAddresses(20), probe.Every(200*time.Millisecond)
+	clients := probe.FromOutsideAddresses(20)
 	asked := env.Probe(ctx, service.BalancerIP(model.HTTP), clients, rate)
 	Expect(asked.Since(ctx, service.Addressed)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("each client keeps one pod"))
-	Expect(env.Probe(ctx, PodIPs(server.Backends(), model.WebSocket), probe.FromPods().On(env.Worker(0))).Baseline(ctx)).To(Reach(server.Backends()))
 
 	opened := env.Mark("opening the WebSockets")
 	streams := env.Probe(ctx, service.BalancerIP(model.WebSocket), clients, rate)
 	Expect(asked.And(streams).Since(ctx, opened)).To(AgreeAmong(server.Backends()).As("the same pod takes the WebSocket"))
 
 	first := server.Backends()
-	server.Scale(ctx, 4)
-	Expect(asked.And(streams).Since(ctx, opened)).To(BeServedBy(first).As("both survive scaling"))
-	env.Observe(ctx, env.Deadlines.Programming.Limit) // until every proxy must know of the new pods
+	scaled := server.Scale(ctx, 4)
+	Expect(asked.And(streams).Since(ctx, scaled.Outset())).To(BeServedBy(first).As("both survive scaling"))
+	env.ObserveUntil(ctx, scaled, env.Deadlines.Programming) // until every proxy must know of the new pods
 })

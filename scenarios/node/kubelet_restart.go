@@ -36,5 +36,5 @@ var _ = It("[node/kubelet-restart] loses nothing when kubelet restarts", Serial,
 	restart.Heal(ctx)
 	env.Observe(ctx, profile.StatusSync) // until the new kubelet must have reported on every pod
 	Expect(toOld.Since(ctx, restart.Began.Outset())).To(SettleOn(old).WithoutLoss().As("an old pod loses no request"))
-	Expect(toYoung.Since(ctx, restart.Began.Outset())).To(SettleOn(young).WithoutLoss().As("nor does a young one"))
+	Expect(toYoung.Since(ctx, restart.Began.Outset())).To(SettleOn(young).WithoutLoss().As("a young pod loses no request"))
 })

@@ -11,7 +11,6 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
-	"github.com/netdrill/netdrill/framework/profile"
 )
 
 var _ = It("[node-loss/runtime-first] stops sending traffic to a node that was NotReady before it was lost", Serial, func(ctx SpecContext) {
@@ -24,8 +23,6 @@ var _ = It("[node-loss/runtime-first] stops sending traffic to a node that was N
 
 	stopped := env.Inject(ctx, fault.StopRuntime(victim)).Began
 	env.Await(ctx, NodeNotReady(victim))
-	// The control plane now marks the pods unready. Let kubelet have its say about that.
-	env.Observe(ctx, profile.StatusSync+env.Cluster.Profile.Timings.NodeMonitorPeriod+time.Second)
 
 	killed := env.Inject(ctx, fault.KillNode(victim)).Began
 	Expect(env.Stage(ctx, killed, NodeUnknown(victim))).To(HappenWithin(env.Deadlines.NodeLoss))
