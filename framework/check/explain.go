@@ -70,7 +70,7 @@ func (f Finding) Headline() string {
 func (f Finding) whereFailed() []string {
 	var all, failed []string
 	for _, detail := range f.Details {
-		if detail.Via != "" {
+		if detail.Via != "" && detail.Verdict != Inconclusive {
 			all = append(all, detail.Via)
 			if detail.Verdict == Fail {
 				failed = append(failed, detail.Via)

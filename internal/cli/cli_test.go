@@ -17,7 +17,8 @@ func execute(args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder
 	status = cli.Execute(args, &out, &errs, func() ([]runner.Scenario, error) {
 		catalogue := []runner.Scenario{
-			{ID: "udp/one", Summary: "first"}, {ID: "wedge/two", Summary: "second", Disruptive: true},
+			{ID: "udp/one", Summary: "first"},
+			{ID: "wedge/two", Summary: "second", Disruptive: true},
 			{ID: "lost/three", Needs: []profile.Capability{profile.SpareControlPlanes}},
 		}
 		defaults, err := profile.Load(profile.Default)

@@ -19,8 +19,9 @@ const (
 
 	// Program is where the agent is installed in each node, and in the outside host.
 	Program = "/usr/local/bin/netdrill-agent"
-	// PodSocket and HostSocket are where a host's two clients take orders.
-	PodSocket  = SocketDir + "/pod.sock"
+	// PodSocket is where a node's client in a pod takes orders.
+	PodSocket = SocketDir + "/pod.sock"
+	// HostSocket is where the client in a host's own network does.
 	HostSocket = SocketDir + "/host.sock"
 
 	// SocketDir is the folder of a host that holds all its clients' sockets.

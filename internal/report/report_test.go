@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/joshdk/go-junit"
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -77,4 +79,23 @@ func TestTheFirstFormatIsReadAndWrittenWhole(t *testing.T) {
 	g.Expect(json.Unmarshal(sample, &run)).To(Succeed())
 	g.Expect(run.Save(dir)).To(Succeed())
 	g.Expect(os.ReadFile(filepath.Join(dir, "report.json"))).To(MatchJSON(sample))
+}
+
+func TestScenariosFillOneTableTogether(t *testing.T) {
+	g := NewWithT(t)
+	cell := func(row, column, text string) history.Observation {
+		return history.Observation{Table: "Detectors", Row: row, Column: column, Text: text}
+	}
+	run := report.Run{Scenarios: []report.Scenario{
+		{Observations: []history.Observation{cell("healthz", "frozen", "1.9s")}},
+		{Observations: []history.Observation{cell("canary", "api-cut", "9.2s"), cell("healthz", "api-cut", "never")}},
+	}}
+	g.Expect(run.Save(t.TempDir())).To(Succeed())
+	g.Expect(run.Tables).To(Equal([]report.Table{{
+		Title: "Detectors", Columns: []string{"frozen", "api-cut"},
+		Rows: []report.Row{{Name: "healthz", Cells: []string{"1.9s", "never"}}, {Name: "canary", Cells: []string{"", "9.2s"}}},
+	}}))
+	var printed strings.Builder
+	g.Expect(run.Print(&printed)).To(Succeed())
+	g.Expect(printed.String()).To(MatchRegexp(`healthz +1\.9s +never`))
 }
