@@ -310,3 +310,15 @@ func TestAFailureExplainsItself(t *testing.T) {
   only traffic through worker failed
   the EndpointSlices of web were right at +0.1s`))
 }
+
+func TestAFailureSaysWhenTheSlicesWentWrongAgain(t *testing.T) {
+	h := change{before: old[:1], after: fresh[:1], plane: spread(0, old[:1]), length: 8 * second}.history()
+	h.Events = append(h.Events,
+		history.Event{At: at(second), Kind: history.Change, Slice: &history.Slice{Name: "web-1", Service: "web", Ready: []string{fresh[0].UID}}},
+		history.Event{At: at(3 * second), Kind: history.Change, Slice: &history.Slice{Name: "web-1", Service: "web"}},
+	)
+	for made, note := range map[time.Duration]string{2 * second: "right at +1.0s", 4 * second: "right at +1.0s, and wrong again at +3.0s"} {
+		h.Claims[1].Made = at(made)
+		NewWithT(t).Expect(check.Claim(h, h.Claims[1]).Notes).To(ConsistOf(HaveSuffix(note)))
+	}
+}

@@ -45,7 +45,7 @@ func sliceNotes(h *history.History, claim history.Claim) (notes, stale []string)
 			continue
 		}
 		wanted := service.ReadyEndpoints(claim.State.Pods)
-		at, current := h.When(claim.Cause.At, func(view history.View) bool {
+		right := func(view history.View) bool {
 			listed := view.Endpoints(service.Name)
 			for _, pod := range slices.Concat(wanted, before) {
 				if slices.Contains(listed, pod.UID) != wanted.Has(pod.UID) {
@@ -53,13 +53,19 @@ func sliceNotes(h *history.History, claim history.Claim) (notes, stale []string)
 				}
 			}
 			return true
-		})
-		if current {
-			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s were right at +%s", service.Name, seconds(at.Sub(claim.Cause.At))))
-		} else {
+		}
+		at, current := h.When(claim.Cause.At, right)
+		if !current {
 			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s never listed the right pods", service.Name))
 			stale = append(stale, service.Name)
+			continue
 		}
+		note := fmt.Sprintf("the EndpointSlices of %s were right at +%s", service.Name, seconds(at.Sub(claim.Cause.At)))
+		// After the claim was made, the scenario may have changed them itself.
+		if lapse, lapsed := h.When(at, func(view history.View) bool { return !right(view) }); lapsed && lapse.Before(claim.Made) {
+			note += ", and wrong again at +" + seconds(lapse.Sub(claim.Cause.At))
+		}
+		notes = append(notes, note)
 	}
 	return notes, stale
 }
