@@ -1,5 +1,5 @@
-# flannel in VXLAN mode. This is a Go template: Image is flanneld's image, official or built, and PodSubnet the
-# cluster's. Pods are attached by the bridge plugin directly, configured as flannel's own CNI shim would configure it.
+# flannel in VXLAN mode. Pods are attached by the bridge plugin directly, configured as flannel's own CNI shim would
+# configure it.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: flannel, namespace: kube-system}
@@ -24,7 +24,7 @@ kind: ConfigMap
 metadata: {name: flannel, namespace: kube-system}
 data:
   net-conf.json: |
-    {"Network": "{{.PodSubnet}}", "Backend": {"Type": "vxlan"}}
+    {"Network": "${NETDRILL_POD_SUBNET}", "Backend": {"Type": "vxlan"}}
   configure-cni.sh: |
     set -eu
     until [ -s /run/flannel/subnet.env ]; do sleep 0.2; done
@@ -62,13 +62,13 @@ spec:
       tolerations: [{operator: Exists}]
       containers:
         - name: flanneld
-          image: "{{.Image}}"
+          image: "${NETDRILL_CNI_IMAGE}"
           imagePullPolicy: Never
           # flanneld asks the API server directly, so that the pod network does not wait on the proxy under test.
           command: [/opt/bin/flanneld, --ip-masq, --kube-subnet-mgr, --healthz-port=8081]
           env:
-            - {name: KUBERNETES_SERVICE_HOST, value: "{{.APIServerHost}}"}
-            - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
+            - {name: KUBERNETES_SERVICE_HOST, value: "${NETDRILL_API_HOST}"}
+            - {name: KUBERNETES_SERVICE_PORT, value: "${NETDRILL_API_PORT}"}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
           lifecycle:

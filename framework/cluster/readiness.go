@@ -51,6 +51,9 @@ func (c *Cluster) NodeReadySince(ctx context.Context, name string, restart time.
 		if strings.HasPrefix(pod.Namespace, ScenarioNamespacePrefix) && pod.Namespace != clients.Namespace {
 			continue // a scenario's pods are unready when it wants them so
 		}
+		if pod.Status.Phase == corev1.PodSucceeded {
+			continue // a CNI's Job
+		}
 		if !PodReady(&pod) {
 			return fmt.Errorf("pod %s/%s on %s is not ready: %s", pod.Namespace, pod.Name, name, WhyNotReady(&pod))
 		}

@@ -1,8 +1,7 @@
 package profile
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,32 +44,20 @@ func mergeDeviations(inherited, own []KnownDeviation) []KnownDeviation {
 	return append(kept, own...)
 }
 
-func (p Profile) validateDeviations() error {
-	for _, d := range p.KnownDeviations {
-		if err := d.validate(); err != nil {
-			return fmt.Errorf("the known deviation for %q: %w", d.Scenario, err)
-		}
-	}
-	return nil
-}
-
-func (d KnownDeviation) validate() error {
+func (d KnownDeviation) validate(key string, scenarios []string) error {
 	if d.Scenario == "" || d.Claim == "" || len(d.Violations) == 0 || !strings.HasPrefix(d.Link, "http") || d.Since == "" {
-		return errors.New("it needs a scenario, a claim, violations, a link and since")
+		return at(key).errorf("a known deviation needs a scenario, a claim, violations, a link and since")
 	}
 	var known []string
 	for _, violation := range check.Violations() {
 		known = append(known, string(violation))
 	}
-	for _, violation := range d.Violations {
-		if err := oneOf("violation", violation, known); err != nil {
-			return err
-		}
+	problems := []error{validateVersion(key+".since", d.Since), validateVersion(key+".before", d.Before)}
+	for i, violation := range d.Violations {
+		problems = append(problems, oneOf(item(key+".violations", i), violation, known))
 	}
-	for _, bound := range []string{d.Since, d.Before} {
-		if _, err := version.ParseGeneric(bound); err != nil && bound != "" {
-			return fmt.Errorf("%q is not a version: write it like 1.37 or v1.37.2", bound)
-		}
+	if len(scenarios) > 0 {
+		problems = append(problems, oneOf(key+".scenario", d.Scenario, scenarios))
 	}
-	return nil
+	return cmp.Or(problems...)
 }

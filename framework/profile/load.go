@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,52 +30,84 @@ func embedded(folder string) []string {
 }
 
 // Load returns the built-in profile of that name, or else the profile in that file.
-func Load(nameOrFile string) (Profile, error) {
-	profile, err := load(nameOrFile, "", nil)
+// If the ids of the scenarios are given, its known deviations may name no others.
+func Load(nameOrFile string, scenarios ...string) (Profile, error) {
+	loaded, err := load(nameOrFile, "", nil)
 	if err != nil {
 		return Profile{}, err
 	}
+	profile := loaded.Profile
 	profile.ProxyMode = strings.ToLower(profile.ProxyMode)
-	profile.CNI.Name = strings.ToLower(profile.CNI.Name)
-	if err := profile.validate(); err != nil {
-		return Profile{}, fmt.Errorf("%s: %w", nameOrFile, err)
+	if err := profile.validate(scenarios); err != nil {
+		where := nameOrFile
+		if wrong, isMistake := errors.AsType[mistake](err); isMistake {
+			where = cmp.Or(loaded.places.of(wrong.keys), where)
+		}
+		return Profile{}, fmt.Errorf("%s: %w", where, err)
 	}
+	profile.KnownDeviations = loaded.standing
 	return profile, nil
 }
 
+// draft is a profile that has not been validated, and where each of its values came from.
+type draft struct {
+	Profile
+
+	places places
+	// standing are the known deviations that no later file has replaced. Profile has all, so that places number them.
+	standing []KnownDeviation
+}
+
 // load reads a profile over the one that it extends. A relative file name starts from dir.
-func load(reference, dir string, extendedBy []string) (Profile, error) {
+func load(reference, dir string, extendedBy []string) (draft, error) {
 	origin, text, err := read(reference, dir)
 	if err != nil {
-		return Profile{}, err
+		return draft{}, err
 	}
 	chain := append(slices.Clone(extendedBy), origin)
 	if slices.Contains(extendedBy, origin) {
-		return Profile{}, fmt.Errorf("profiles extend each other in a circle: %s", strings.Join(chain, " → "))
+		return draft{}, fmt.Errorf("profiles extend each other in a circle: %s", strings.Join(chain, " → "))
 	}
-
+	file, err := parse(origin, text)
+	if err != nil {
+		return draft{}, err
+	}
 	var own Profile
-	if err := decode(origin, text, &own); err != nil {
-		return Profile{}, err
+	if err := file.decode(&own); err != nil {
+		return draft{}, err
 	}
 	if own.Name == "" {
-		return Profile{}, fmt.Errorf("%s: a profile needs a name", origin)
+		return draft{}, fmt.Errorf("%s: a profile needs a name", origin)
 	}
-	if own.Extends == "" {
-		return own, nil
+	var base draft
+	if own.Extends != "" {
+		if base, err = load(own.Extends, filepath.Dir(origin), chain); err != nil {
+			return draft{}, fmt.Errorf("%s: extends: %w", file.places.of(at("extends")), err)
+		}
 	}
-	base, err := load(own.Extends, filepath.Dir(origin), chain)
+	return base.extend(file, own)
+}
+
+// extend lays a file, which by itself says own, over the draft.
+func (d draft) extend(file *document, own Profile) (draft, error) {
+	dir, err := filepath.Abs(filepath.Dir(file.origin))
 	if err != nil {
-		return Profile{}, fmt.Errorf("%s: extends: %w", origin, err)
+		return draft{}, err
 	}
-	merged := base
-	if err := decode(origin, text, &merged); err != nil {
-		return Profile{}, err
+	base := d.Profile
+	d.CNI = CNI{} // decoding would write into the base's map of values
+	if err := file.decode(&d.Profile); err != nil {
+		return draft{}, err
 	}
-	merged.KubeadmPatches = slices.Concat(base.KubeadmPatches, own.KubeadmPatches)
-	merged.NodeSetup = slices.Concat(base.NodeSetup, own.NodeSetup)
-	merged.KnownDeviations = mergeDeviations(base.KnownDeviations, own.KnownDeviations)
-	return merged, nil
+	d.CNI = own.CNI.from(dir).over(base.CNI)
+	d.KubeadmPatches = slices.Concat(base.KubeadmPatches, own.KubeadmPatches)
+	d.NodeSetup = slices.Concat(base.NodeSetup, own.NodeSetup)
+	d.KnownDeviations = slices.Concat(base.KnownDeviations, own.KnownDeviations)
+	d.places = slices.Concat(d.places, file.places.after(map[string]int{
+		"kubeadmPatches": len(base.KubeadmPatches), "nodeSetup": len(base.NodeSetup), "knownDeviations": len(base.KnownDeviations),
+	}))
+	d.standing = mergeDeviations(d.standing, own.KnownDeviations)
+	return d, nil
 }
 
 func read(reference, dir string) (origin string, text []byte, err error) {

@@ -24,11 +24,6 @@ type Profile struct {
 	KnownDeviations []KnownDeviation `json:"knownDeviations" yaml:"knownDeviations"`
 }
 
-// CNI chooses the pod network.
-type CNI struct {
-	Name string `json:"name" yaml:"name"`
-}
-
 // Nodes sets the cluster's size.
 type Nodes struct {
 	// ControlPlanes is 1 if it is left out.
@@ -44,7 +39,7 @@ type Timings struct {
 	NodeStatusUpdate  time.Duration `json:"nodeStatusUpdate"  yaml:"nodeStatusUpdate"`
 	NodeMonitorPeriod time.Duration `json:"nodeMonitorPeriod" yaml:"nodeMonitorPeriod"`
 	NodeMonitorGrace  time.Duration `json:"nodeMonitorGrace"  yaml:"nodeMonitorGrace"`
-	TaintInterval     time.Duration `json:"taintInterval" yaml:"taintInterval"`
+	TaintInterval     time.Duration `json:"taintInterval"     yaml:"taintInterval"`
 	Toleration        time.Duration `json:"toleration"        yaml:"toleration"`
 }
 

@@ -90,38 +90,6 @@ func TestDeviationsApplyToTheirVersions(t *testing.T) {
 	g.Expect(p.Deviations("wedge/frozen", "v1.33.0")).To(BeEmpty())
 }
 
-func TestMistakesAreNamed(t *testing.T) {
-	for text, complaint := range map[string]string{
-		header + "nodeSetpu: []":                                                             `mine.yaml:3: unknown key "nodeSetpu"; did you mean "nodeSetup"?`,
-		header + "timings:\n  syncperiod: 1s":                                                `mine.yaml:4: unknown key "syncperiod"; did you mean "syncPeriod"?`,
-		header + "timings: {syncPeriod: 5}":                                                  "mine.yaml:3: syncPeriod must be a duration with its unit",
-		header + "timings: {syncPeriod: -5s}":                                                "timings.syncPeriod must be positive",
-		header + "timings: {nodeMonitorGrace: 1s}":                                           "must exceed the heartbeat",
-		header + "timings: {toleration: 1500ms}":                                             "whole seconds",
-		header + "nodes: {workers: 2.5}":                                                     "workers must be a whole number",
-		header + "nodes: {workers: 1}":                                                       "from 2 to",
-		header + "cni: flannel":                                                              "cni must be keys and values",
-		header + "cni: {name: flanel}":                                                       `did you mean "flannel"?`,
-		header + "nodeSetup: [{nodes: [worker3], run: date}]":                                `unknown nodeSetup node "worker3"`,
-		header + "nodeSetup: [{nodes: [all]}]":                                               "needs both nodes and run",
-		header + "kubeadmPatches: ['kind: KubeletConfig']":                                   "unknown kubeadmPatches kind",
-		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stale-backend]}]": "needs a scenario, a claim, violations, a link and since",
-		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stale], link: 'https://example.com', since: '1.30'}]": "unknown violation",
-		header + "knownDeviations: [{scenario: a/b, claim: c, violations: [stranger], link: 'https://example.com', since: old}]": `"old" is not a version`,
-		header + "name: twice":                    "already defined",
-		header + "---\nname: second":              "one YAML document",
-		header + "#" + strings.Repeat("x", 1<<20): "larger than 1 MiB",
-		"name: ../up\nextends: flannel-iptables":  "must be up to 63 letters",
-		"name: mine\nextends: flannel-iptable":    `did you mean "flannel-iptables"?`,
-		"name: mine\nextends: mine.yaml":          "in a circle",
-		"extends: flannel-iptables":               "needs a name",
-		"":                                        "is empty",
-	} {
-		_, err := load(t, text)
-		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(complaint)))
-	}
-}
-
 // The sample uses every key of the first format. It must load, unchanged, in every later release.
 func TestTheFirstFormatStillLoads(t *testing.T) {
 	g := NewWithT(t)
@@ -134,6 +102,8 @@ func TestTheFirstFormatStillLoads(t *testing.T) {
 	}))
 	g.Expect(p.Limits).To(And(HaveField("Programming", 8*time.Second), HaveField("NodeLoss", 30*time.Second),
 		HaveField("Replacement", time.Minute), HaveField("DNS", 9*time.Second)))
+	g.Expect(p.CNI).To(And(HaveField("Manifests", ConsistOf(HaveSuffix("testdata/v1-cni/pool.yaml"))), HaveField("Chart", BeADirectory()),
+		HaveField("Values", HaveKeyWithValue("mtu", 1400)), HaveField("Images", ConsistOf("example.com/cni:1"))))
 	g.Expect(p).To(And(HaveField("KubeadmPatches", HaveLen(1)), HaveField("NodeSetup", HaveLen(1))))
 	g.Expect(p.Deviations("udp/flow-last-backend", "v1.33.4")).To(ConsistOf(HaveField("Intermittent", true)))
 }

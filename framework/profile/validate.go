@@ -2,8 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -11,8 +9,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/netdrill/netdrill/internal/spelling"
 )
 
 const (
@@ -20,87 +16,106 @@ const (
 	maxWorkers = 20
 	// renewalsPerLease is how often kubelet renews its lease within the lease's duration.
 	renewalsPerLease = 4
+
+	validNameInWords = "up to 63 letters, digits, dots, dashes and underscores"
 )
 
-// A name becomes a folder's, so it may hold nothing that a path would read.
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+var (
+	// A name becomes a folder's, so it may hold nothing that a path would read.
+	validName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+	validVersion = regexp.MustCompile(`^v?[1-9]\d{0,3}\.\d{1,4}(\.\d{1,4})?$`)
+)
 
-func (p Profile) validate() error {
+// validate returns the first mistake.
+func (p Profile) validate(scenarios []string) error {
 	if !validName.MatchString(p.Name) {
-		return fmt.Errorf("name %q must be up to 63 letters, digits, dots, dashes and underscores", p.Name)
+		return at("name").errorf("name %q must be %s", p.Name, validNameInWords)
 	}
-	if p.Nodes.Workers < minWorkers || p.Nodes.Workers > maxWorkers {
-		return fmt.Errorf("nodes.workers must be from %d to %d, not %d", minWorkers, maxWorkers, p.Nodes.Workers)
+	if err := p.Nodes.validate(); err != nil {
+		return err
 	}
-	if !slices.Contains([]int{0, 1, 3, 5}, p.Nodes.ControlPlanes) {
-		return fmt.Errorf("nodes.controlPlanes must be 1, 3 or 5, as etcd needs a majority, not %d", p.Nodes.ControlPlanes)
-	}
-	return cmp.Or(
-		oneOf("cni.name", p.CNI.Name, embedded("cni")),
+	problems := []error{
+		validateVersion("kubernetes", strings.ToLower(p.Kubernetes)),
+		p.CNI.validate(),
 		oneOf("proxyMode", p.ProxyMode, []string{"iptables", "nftables"}),
 		atLeast("timings", reflect.ValueOf(p.Timings), time.Millisecond),
 		atLeast("deadlines", reflect.ValueOf(p.Limits), 0),
 		p.Timings.validate(),
-		p.validateNodeSetup(),
-		p.validateKubeadmPatches(),
-		p.validateDeviations(),
-	)
+	}
+	for i, setup := range p.NodeSetup {
+		problems = append(problems, setup.validate(item("nodeSetup", i), p.Nodes))
+	}
+	for i, patch := range p.KubeadmPatches {
+		problems = append(problems, validateKubeadmPatch(item("kubeadmPatches", i), patch))
+	}
+	for i, deviation := range p.KnownDeviations {
+		problems = append(problems, deviation.validate(item("knownDeviations", i), scenarios))
+	}
+	return cmp.Or(problems...)
+}
+
+func (n Nodes) validate() error {
+	if n.Workers < minWorkers || n.Workers > maxWorkers {
+		return at("nodes.workers").errorf("nodes.workers must be from %d to %d, not %d", minWorkers, maxWorkers, n.Workers)
+	}
+	if !slices.Contains([]int{0, 1, 3, 5}, n.ControlPlanes) {
+		return at("nodes.controlPlanes").errorf("nodes.controlPlanes must be 1, 3 or 5, as etcd needs a majority, not %d", n.ControlPlanes)
+	}
+	return nil
 }
 
 func (t Timings) validate() error {
 	switch heartbeat := t.NodeLease / renewalsPerLease; {
-	case t.NodeLease%time.Second != 0 || t.Toleration%time.Second != 0:
-		return errors.New("timings.nodeLease and timings.toleration must be whole seconds")
+	case t.NodeLease%time.Second != 0:
+		return at("timings.nodeLease").errorf("timings.nodeLease must be whole seconds, not %s", t.NodeLease)
+	case t.Toleration%time.Second != 0:
+		return at("timings.toleration").errorf("timings.toleration must be whole seconds, not %s", t.Toleration)
 	case t.MinSyncPeriod > t.SyncPeriod:
-		return fmt.Errorf("timings.minSyncPeriod %s may not exceed timings.syncPeriod %s", t.MinSyncPeriod, t.SyncPeriod)
+		return at("timings.minSyncPeriod", "timings.syncPeriod").errorf(
+			"timings.minSyncPeriod %s may not exceed timings.syncPeriod %s", t.MinSyncPeriod, t.SyncPeriod)
 	case t.NodeMonitorGrace <= heartbeat:
-		return fmt.Errorf("timings.nodeMonitorGrace %s must exceed the heartbeat, %s (a quarter of nodeLease), or healthy nodes are declared lost",
+		return at("timings.nodeMonitorGrace", "timings.nodeLease").errorf(
+			"timings.nodeMonitorGrace %s must exceed the heartbeat, %s (a quarter of nodeLease), or healthy nodes are declared lost",
 			t.NodeMonitorGrace, heartbeat)
 	}
 	return nil
 }
 
-func (p Profile) validateNodeSetup() error {
-	for i, setup := range p.NodeSetup {
-		if len(setup.Nodes) == 0 || strings.TrimSpace(setup.Run) == "" {
-			return fmt.Errorf("nodeSetup item %d needs both nodes and run", i+1)
-		}
-		for _, node := range setup.Nodes {
-			if err := oneOf("nodeSetup node", node, append(p.Nodes.Names(), allNodes)); err != nil {
-				return err
-			}
-		}
+func (s NodeSetup) validate(key string, nodes Nodes) error {
+	if len(s.Nodes) == 0 || strings.TrimSpace(s.Run) == "" {
+		return at(key).errorf("a nodeSetup item needs both nodes and run")
 	}
-	return nil
-}
-
-// validateKubeadmPatches exists because kind silently ignores a patch whose kind it does not know.
-func (p Profile) validateKubeadmPatches() error {
-	kinds := []string{"ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"}
-	for i, patch := range p.KubeadmPatches {
-		var header struct{ Kind string }
-		if err := yaml.Unmarshal([]byte(patch), &header); err != nil {
-			return fmt.Errorf("kubeadmPatches item %d: %w", i+1, err)
-		}
-		if err := oneOf("kubeadmPatches kind", header.Kind, kinds); err != nil {
+	valid := append(nodes.Names(), allNodes)
+	for i, node := range s.Nodes {
+		if err := oneOf(item(key+".nodes", i), node, valid); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func oneOf(key, value string, valid []string) error {
-	if slices.Contains(valid, value) {
-		return nil
+// validateKubeadmPatch exists because kind silently ignores a patch whose kind it does not know.
+func validateKubeadmPatch(key, patch string) error {
+	var header struct{ Kind string }
+	if err := yaml.Unmarshal([]byte(patch), &header); err != nil {
+		return at(key).errorf("in this kubeadm patch: %w", err)
 	}
-	return fmt.Errorf("unknown %s %q; %s", key, value, spelling.Hint(value, valid))
+	return oneOf(key+".kind", header.Kind,
+		[]string{"ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"})
+}
+
+func validateVersion(key, version string) error {
+	if version != "" && !validVersion.MatchString(version) {
+		return at(key).errorf("%q is not a version: write it like 1.37 or v1.37.2", version)
+	}
+	return nil
 }
 
 // atLeast checks every field of a struct of durations.
 func atLeast(section string, durations reflect.Value, least time.Duration) error {
 	for field, value := range durations.Fields() {
-		if got := time.Duration(value.Int()); got < least {
-			return fmt.Errorf("%s.%s must be positive, not %s", section, field.Tag.Get("yaml"), got)
+		if key, got := section+"."+field.Tag.Get("yaml"), time.Duration(value.Int()); got < least {
+			return at(key).errorf("%s must be positive, not %s", key, got)
 		}
 	}
 	return nil

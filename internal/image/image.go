@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cache"
 	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/progress"
@@ -24,10 +26,16 @@ type Archive struct {
 
 // Set is all that one cluster needs. Every name and path in it changes when its content does.
 type Set struct {
-	Node       string // in the engine
-	CNI        Archive
+	Node       string  // in the engine
+	CNI        Archive // of a built-in CNI, or else zero
+	Own        []Archive
 	Agent      Agent
 	CNIPlugins []string // programs for /opt/cni/bin that the official node image lacks
+}
+
+// ForNodes returns the images that every node must be given.
+func (s Set) ForNodes() []Archive {
+	return slices.DeleteFunc(slices.Concat([]Archive{s.CNI, s.Agent.Archive}, s.Own), func(a Archive) bool { return a == Archive{} })
 }
 
 // Builder makes images, and keeps them in a cache.
@@ -63,7 +71,7 @@ func reachable(ctx context.Context, image string) bool {
 }
 
 // Provide returns the images for a settled choice, and makes those that are not cached.
-func (b Builder) Provide(ctx context.Context, choice Choice) (Set, error) {
+func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI) (Set, error) {
 	if choice.Source == Built && runtime.GOOS != "linux" {
 		return Set{}, fmt.Errorf("images can be built only on Linux, and this is %s: use official ones", runtime.GOOS)
 	}
@@ -71,8 +79,12 @@ func (b Builder) Provide(ctx context.Context, choice Choice) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	var node, cni *artifact
 	set := Set{Agent: agent}
+	// Before the long builds, as these are what a user may have misspelt.
+	if set.Own, err = b.ownImages(ctx, network.Images); err != nil {
+		return Set{}, err
+	}
+	var node, cni *artifact
 	if choice.Source == Official {
 		set.Node, node = b.officialNode(ctx, choice.release)
 		set.CNI, cni = b.officialImage("flannel", officialFlannel)
@@ -82,5 +94,9 @@ func (b Builder) Provide(ctx context.Context, choice Choice) (Set, error) {
 	}
 	plugins := b.cniPlugins()
 	set.CNIPlugins = []string{filepath.Join(plugins.Dir, "bridge")}
+	if !network.BuiltIn() {
+		set.CNI = Archive{}
+		return set, b.make(ctx, node, plugins)
+	}
 	return set, b.make(ctx, node, cni, plugins)
 }

@@ -1,4 +1,4 @@
-// Package manifest fills in YAML templates and creates the objects in them.
+// Package manifest reads manifests, fills in their templates, and creates the objects in them.
 package manifest
 
 import (

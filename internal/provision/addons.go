@@ -7,7 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/netdrill/netdrill/clusters"
 	"github.com/netdrill/netdrill/internal/clients"
 	"github.com/netdrill/netdrill/internal/manifest"
 )
@@ -18,17 +17,7 @@ func (b *boot) deploy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	template, err := clusters.Files.ReadFile("cni/" + b.spec.Profile.CNI.Name + ".yaml")
-	if err != nil {
-		return err
-	}
-	cni, err := manifest.Render(string(template), map[string]string{
-		"Image": b.spec.Images.CNI.Name, "PodSubnet": podSubnet.String(), "APIServerHost": b.apiEndpoint().Addr().String(),
-	})
-	if err != nil {
-		return err
-	}
-	if err := manifest.Create(ctx, api, cni); err != nil {
+	if err := b.installCNI(ctx, api); err != nil {
 		return err
 	}
 	residents, err := clients.Manifest(b.cluster.AgentImage)

@@ -38,7 +38,7 @@ func (b *boot) equipNode(ctx context.Context, node cluster.Node) error {
 			return err
 		}
 	}
-	return load(ctx, node, b.spec.Images.CNI, b.spec.Images.Agent.Archive)
+	return load(ctx, node, b.spec.Images.ForNodes()...)
 }
 
 // load gives a node images, as it cannot reach a registry.

@@ -31,6 +31,8 @@ type Spec struct {
 	Profile    profile.Profile
 	Kubernetes string
 	Images     image.Set
+	// CNIObjects is what RehearseCNI returned.
+	CNIObjects string
 	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
 	APIBalancer string
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cache"
 	"github.com/netdrill/netdrill/internal/clients"
 	"github.com/netdrill/netdrill/internal/engine"
@@ -66,7 +67,7 @@ func unsealedBridge(t *testing.T) *boot {
 	builder := image.Builder{Store: store, Log: log}
 	choice, err := image.Choose("1.37", string(image.Auto))
 	g.Expect(err).NotTo(HaveOccurred())
-	images, err := builder.Provide(ctx, builder.Settle(ctx, choice))
+	images, err := builder.Provide(ctx, builder.Settle(ctx, choice), profile.CNI{})
 	g.Expect(err).NotTo(HaveOccurred())
 
 	slot, err := Acquire(store, t.Name(), "")

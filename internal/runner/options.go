@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/command"
 	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/provision"
 )
 
 // Options are a run's settings, as the user gave them.
@@ -40,6 +37,15 @@ type Scenario struct {
 	Needs      []profile.Capability `json:"needs,omitempty"`
 }
 
+// IDs returns the ids of scenarios.
+func IDs(scenarios []Scenario) []string {
+	ids := make([]string, len(scenarios))
+	for i, scenario := range scenarios {
+		ids[i] = scenario.ID
+	}
+	return ids
+}
+
 // Select returns the scenarios whose ids match a regular expression. Matching none is an error.
 func Select(catalogue []Scenario, focus string) ([]Scenario, error) {
 	pattern, err := regexp.Compile(focus)
@@ -57,15 +63,36 @@ func Select(catalogue []Scenario, focus string) ([]Scenario, error) {
 type plan struct {
 	Options
 
-	profile   profile.Profile
-	images    image.Choice
-	scenarios []Scenario
+	profile    profile.Profile
+	images     image.Choice
+	scenarios  []Scenario
+	cniObjects string
 }
 
+// ErrNothingToPlay means that a run would judge nothing.
+var ErrNothingToPlay = errors.New("no scenario would be played")
+
 // check finds every mistake that can be found without an engine.
-func (o Options) check(catalogue []Scenario) (p plan, err error) {
+func (o Options) check(catalogue []Scenario) (plan, error) {
+	p, err := o.plan(catalogue)
+	if err != nil {
+		return p, err
+	}
+	if o.Parallel < 1 {
+		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
+	}
+	return p, Writable(o.Artifacts)
+}
+
+// CheckSelection finds the mistakes in the choice of profile, version, images and scenarios.
+func (o Options) CheckSelection(catalogue []Scenario) error {
+	_, err := o.plan(catalogue)
+	return err
+}
+
+func (o Options) plan(catalogue []Scenario) (p plan, err error) {
 	p.Options = o
-	if p.profile, err = profile.Load(o.Profile); err != nil {
+	if p.profile, err = profile.Load(o.Profile, IDs(catalogue)...); err != nil {
 		return p, err
 	}
 	if p.images, err = image.Choose(cmp.Or(o.Kubernetes, p.profile.Kubernetes), o.Images); err != nil {
@@ -74,23 +101,11 @@ func (o Options) check(catalogue []Scenario) (p plan, err error) {
 	if p.scenarios, err = Select(catalogue, o.Focus); err != nil {
 		return p, err
 	}
-	ids := make([]string, len(catalogue))
-	for i, scenario := range catalogue {
-		ids[i] = scenario.ID
-	}
-	for _, deviation := range p.profile.KnownDeviations {
-		if !slices.Contains(ids, deviation.Scenario) {
-			return p, fmt.Errorf("%s: knownDeviations names the unknown scenario %q; %s", o.Profile, deviation.Scenario, spelling.Hint(deviation.Scenario, ids))
-		}
+	if p.cniObjects, err = provision.RehearseCNI(p.profile.CNI, p.images.Version()); err != nil {
+		return p, err
 	}
 	if len(p.playable()) == 0 {
-		return p, fmt.Errorf("every chosen scenario would be skipped: %s %s", p.scenarios[0].ID, p.lacks(p.scenarios[0]))
-	}
-	if o.Parallel < 1 {
-		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
-	}
-	if err := writable(o.Artifacts); err != nil {
-		return p, fmt.Errorf("cannot write to the artifacts folder %q: %w", o.Artifacts, err)
+		return p, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
 	}
 	return p, nil
 }
@@ -112,18 +127,6 @@ func (p plan) playable() []Scenario {
 
 func (p plan) needs(capability profile.Capability) bool {
 	return slices.ContainsFunc(p.playable(), func(s Scenario) bool { return slices.Contains(s.Needs, capability) })
-}
-
-// writable tries dir, or the nearest folder above it that exists, and leaves nothing behind.
-func writable(dir string) error {
-	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
-		return writable(filepath.Dir(dir))
-	}
-	trial, err := os.MkdirTemp(dir, ".netdrill-")
-	if err != nil {
-		return err
-	}
-	return os.Remove(trial)
 }
 
 // again returns the command that runs one scenario again as this run did.

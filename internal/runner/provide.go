@@ -70,8 +70,8 @@ type extras struct {
 }
 
 func (r *run) makeImages(ctx context.Context) (spec provision.Spec, more extras, err error) {
-	spec = provision.Spec{Profile: r.profile, Kubernetes: r.images.Version()}
-	spec.Images, err = r.builder.Provide(ctx, r.images)
+	spec = provision.Spec{Profile: r.profile, Kubernetes: r.images.Version(), CNIObjects: r.cniObjects}
+	spec.Images, err = r.builder.Provide(ctx, r.images, r.profile.CNI)
 	highlyAvailable := r.profile.Nodes.ControlPlanes > 1
 	if err == nil && (highlyAvailable || r.needs(profile.ReverseProxy)) {
 		more.haproxy, err = r.builder.HAProxy(ctx, r.images)

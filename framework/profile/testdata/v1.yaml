@@ -3,8 +3,13 @@ extends: flannel-iptables
 kubernetes: "1.37"
 cni:
   name: flannel
+  manifests: [v1-cni/pool.yaml]
+  chart: v1-cni/chart
+  values: {mtu: 1400}
+  images: ["example.com/cni:1"]
 proxyMode: iptables
 nodes:
+  controlPlanes: 1
   workers: 3
 timings:
   minSyncPeriod: 2s

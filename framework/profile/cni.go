@@ -1,0 +1,130 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+)
+
+// CNI chooses the pod network: a built-in one, or the user's own. Its paths are absolute once it is loaded.
+type CNI struct {
+	// Name, if it is a built-in CNI's, brings that one's image, and its manifest unless Manifests or Chart is set.
+	Name      string   `json:"name"                yaml:"name"`
+	Manifests []string `json:"manifests,omitempty" yaml:"manifests"`
+	// Chart is a Helm chart's folder or archive, and Values its settings.
+	Chart  string         `json:"chart,omitempty" yaml:"chart"`
+	Values map[string]any `json:"-"               yaml:"values"`
+	// Images are loaded into every node. Each is an image's name, or an archive that `docker save` wrote.
+	Images []string `json:"images,omitempty" yaml:"images"`
+}
+
+// BuiltIn reports whether netdrill provides the CNI's image.
+func (c CNI) BuiltIn() bool { return slices.Contains(embedded("cni"), c.Name) }
+
+// OwnObjects reports whether the profile brings the objects that install the CNI.
+func (c CNI) OwnObjects() bool { return len(c.Manifests) > 0 || c.Chart != "" }
+
+// IsArchive reports whether an entry of Images is a file.
+func IsArchive(image string) bool { return strings.HasSuffix(strings.ToLower(image), ".tar") }
+
+// from makes the paths absolute. Relative ones start from dir.
+func (c CNI) from(dir string) CNI {
+	for i, manifest := range c.Manifests {
+		c.Manifests[i] = resolve(dir, manifest)
+	}
+	for i, image := range c.Images {
+		if IsArchive(image) {
+			c.Images[i] = resolve(dir, image)
+		}
+	}
+	c.Chart = resolve(dir, c.Chart)
+	return c
+}
+
+func resolve(dir, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// over returns the CNI of a profile that extends another. Naming another CNI, or bringing objects, starts afresh.
+func (c CNI) over(base CNI) CNI {
+	c.Name = strings.ToLower(c.Name)
+	if c.OwnObjects() || c.Name != "" && c.Name != base.Name {
+		c.Name = cmp.Or(c.Name, "custom")
+		return c
+	}
+	base.Values = mergeValues(base.Values, c.Values)
+	if c.Images != nil {
+		base.Images = c.Images
+	}
+	return base
+}
+
+// mergeValues lays one set of a chart's values over another, as Helm does with several files of them.
+func mergeValues(base, own map[string]any) map[string]any {
+	if len(base) == 0 {
+		return own
+	}
+	merged := maps.Clone(base)
+	for key, value := range own {
+		inherited, _ := merged[key].(map[string]any)
+		if nested, isMap := value.(map[string]any); isMap {
+			value = mergeValues(inherited, nested)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+func (c CNI) validate() error {
+	switch {
+	case !c.OwnObjects() && !c.BuiltIn():
+		return oneOf("cni.name", c.Name, embedded("cni"))
+	case !validName.MatchString(c.Name):
+		return at("cni.name").errorf("cni.name %q must be %s", c.Name, validNameInWords)
+	case c.Chart == "" && len(c.Values) > 0:
+		return at("cni.values").errorf("cni.values are for a Helm chart, and there is no cni.chart")
+	}
+	problems := []error{exists("cni.chart", c.Chart)}
+	for i, manifest := range c.Manifests {
+		problems = append(problems, exists(item("cni.manifests", i), manifest))
+	}
+	for i, image := range c.Images {
+		problems = append(problems, validateImage(item("cni.images", i), image))
+	}
+	return cmp.Or(problems...)
+}
+
+func validateImage(key, image string) error {
+	if IsArchive(image) {
+		return exists(key, image)
+	}
+	if strings.Contains(image, "@") {
+		return at(key).errorf("name the image %q by a tag alone: its digest would not survive being copied into the nodes", image)
+	}
+	return validateImageName(key, image)
+}
+
+func validateImageName(key, image string) error {
+	if _, err := name.ParseReference(image); err != nil || strings.HasPrefix(image, "-") {
+		return at(key).errorf("%q is not an image's name", image)
+	}
+	return nil
+}
+
+func exists(key, path string) error {
+	if _, err := os.Stat(path); err != nil && path != "" {
+		if strings.Contains(path, ":/") {
+			return at(key).errorf("%s must be on this machine, so download it first", label(key))
+		}
+		return at(key).errorf("%s: %w", label(key), err)
+	}
+	return nil
+}

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: pool}
+data: {subnet: "${NETDRILL_POD_SUBNET}"}
