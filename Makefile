@@ -1,24 +1,35 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED HEADLINE JOBS SUMMARY
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
-LINT_VERSION := v2.15.0
+SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"}
+RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
+TABLE := $${HEADLINE:+"--headline=$$HEADLINE"} $${SUMMARY:+"--summary=$$SUMMARY"}
+
 TOOLS := $(or $(NETDRILL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/netdrill)/tools
+LINT_VERSION := v2.15.0
 LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e test test-seal lint doctor clean build
+.PHONY: help e2e matrix gate test test-seal lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
+	@echo "  make matrix takes all but KEEP, lists as PROFILE=a,b, and HEADLINE=1 JOBS=n SUMMARY=file.md"
 
 e2e: build ## Set up, boot a cluster and run the scenarios
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) run $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} \
-		$${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${IMAGES:+"--images=$$IMAGES"} \
-		$${KEEP:+"--keep=$$KEEP"} $${SEED:+"--seed=$$SEED"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) run $(RUN) $${KEEP:+"--keep=$$KEEP"}
+
+matrix: build ## Run the scenarios on several profiles, and judge them as one
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}
+
+gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is missing
+	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
 
 test: ## Run every test that needs no container engine
 	go test ./...
@@ -26,9 +37,10 @@ test: ## Run every test that needs no container engine
 test-seal: ## Show packets escaping an unsealed bridge, and none escaping a sealed one (needs the engine)
 	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provision
 
-lint: $(LINT) ## Run go vet and golangci-lint
+lint: $(LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
 	go vet -tags engine ./...
 	"$(LINT)" run
+	"$(ACTIONLINT)" .github/workflows/*.yml
 
 doctor: build ## Check that this machine can run a cluster
 	@$(NETDRILL) doctor
@@ -41,3 +53,6 @@ build: ## Build bin/netdrill
 
 $(LINT):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(ACTIONLINT):
+	GOBIN="$(@D)" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

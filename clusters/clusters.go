@@ -3,7 +3,7 @@ package clusters
 
 import "embed"
 
-// Files holds profiles/, cni/, components/ and releases.yaml.
+// Files holds profiles/, cni/, components/, releases.yaml and matrix.yaml.
 //
-//go:embed profiles cni components releases.yaml
+//go:embed profiles cni components releases.yaml matrix.yaml
 var Files embed.FS

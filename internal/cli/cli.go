@@ -40,7 +40,7 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 			"Exit status: 0 the gate passes, 1 a scenario failed, 2 could not run or inconclusive.",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand())
+	root.AddCommand(runCommand(catalogue), matrixCommand(catalogue), gateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -38,20 +38,24 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 	g.Expect(os.WriteFile("typo.yaml", []byte("name: mine\nextends: flannel-iptables\nkubernets: '1.37'\n"), 0o600)).To(Succeed())
 
 	for args, complaint := range map[string]string{
-		"run --profile flanel-iptables":       `did you mean "flannel-iptables"?`,
-		"run --profile typo.yaml":             `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
-		"run --k8s latest":                    `"latest" is not a Kubernetes version`,
-		"run --k8s 1.12":                      "no pinned images of Kubernetes v1.12",
-		"run --k8s v1.37.2 --images official": "no official images of Kubernetes v1.37.2",
-		"run --images cached":                 "must be auto, official or built",
-		"run --focus tcp/":                    `"tcp/" matches no scenario id`,
-		"run --focus lost/":                   "needs spare-control-planes",
-		"run --focus (":                       "not a regular expression",
-		"run --artifacts typo.yaml/out":       "cannot write to the artifacts folder",
-		"run --parallel 0":                    "at least 1",
-		"run --kep":                           "unknown flag",
-		"run":                                 "no-engine.sock does not answer",
-		"clean":                               "no-engine.sock does not answer",
+		"run --profile flanel-iptables":               `did you mean "flannel-iptables"?`,
+		"run --profile typo.yaml":                     `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
+		"run --k8s latest":                            `"latest" is not a Kubernetes version`,
+		"run --k8s 1.12":                              "no pinned images of Kubernetes v1.12",
+		"run --k8s v1.37.2 --images official":         "no official images of Kubernetes v1.37.2",
+		"run --images cached":                         "must be auto, official or built",
+		"run --focus tcp/":                            `"tcp/" matches no scenario id`,
+		"run --focus lost/":                           "needs spare-control-planes",
+		"run --focus (":                               "not a regular expression",
+		"run --artifacts typo.yaml/out":               "cannot write to the artifacts folder",
+		"run --parallel 0":                            "at least 1",
+		"matrix --profile flannel-iptables,typo.yaml": "typo.yaml:3: unknown key",
+		"matrix --jobs 0":                             "at least 1",
+		"matrix --summary typo.yaml/table.md":         "cannot write the summary",
+		"gate nowhere":                                "no such file or directory",
+		"run --kep":                                   "unknown flag",
+		"run":                                         "no-engine.sock does not answer",
+		"clean":                                       "no-engine.sock does not answer",
 	} {
 		status, stdout, stderr := execute(strings.Fields(args)...)
 		g.Expect(status).To(Equal(2), args)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/matrix"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
@@ -16,6 +17,7 @@ import (
 type listing struct {
 	Scenarios []runner.Scenario `json:"scenarios"`
 	Profiles  []listedProfile   `json:"profiles"`
+	Matrix    []matrix.Job      `json:"matrix"`
 }
 
 type listedProfile struct {
@@ -26,14 +28,14 @@ type listedProfile struct {
 }
 
 func listCommand(catalogue Catalogue) *cobra.Command {
-	var focus string
+	var selection matrix.Selection
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "list",
-		Short: "List the scenarios and the built-in profiles",
+		Short: "List the scenarios, the built-in profiles and, in JSON, the jobs of the workflows",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := list(catalogue, focus)
+			all, err := list(catalogue, selection)
 			switch {
 			case err != nil:
 				return err
@@ -44,16 +46,21 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 			}
 		},
 	}
-	command.Flags().StringVar(&focus, "focus", "", "list only the scenarios whose ids match this regular expression")
+	command.Flags().StringVar(&selection.Focus, "focus", "", "list only the scenarios whose ids match this regular expression")
+	command.Flags().BoolVar(&selection.Headline, "headline", false, "list only the headline scenarios")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }
 
-func list(catalogue Catalogue, focus string) (all listing, err error) {
-	if all.Scenarios, err = catalogue(); err != nil {
+func list(catalogue Catalogue, selection matrix.Selection) (all listing, err error) {
+	scenarios, err := catalogue()
+	if err != nil {
 		return all, err
 	}
-	if all.Scenarios, err = runner.Select(all.Scenarios, focus); err != nil {
+	if all.Scenarios, err = selection.Scenarios(scenarios); err != nil {
+		return all, err
+	}
+	if all.Matrix, err = matrix.ForWorkflows(selection, scenarios); err != nil {
 		return all, err
 	}
 	for _, name := range profile.BuiltIn() {

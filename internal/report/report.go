@@ -173,7 +173,7 @@ func (r *Run) Save(dir string) error {
 		return err
 	}
 	return errors.Join(
-		atomicfile.Write(filepath.Join(dir, "report.json"), append(asJSON, '\n')),
+		atomicfile.Write(filepath.Join(dir, File), append(asJSON, '\n')),
 		atomicfile.Write(filepath.Join(dir, "junit.xml"), append(asXML, '\n')),
 	)
 }

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/internal/matrix"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/runner"
+)
+
+// matrixFlags are what `matrix` and `gate` share, so that the one can require just what the other runs.
+type matrixFlags struct {
+	selection matrix.Selection
+	summary   string
+}
+
+func (f *matrixFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringSliceVar(&f.selection.Profiles, "profile", nil, "built-in profiles or profile files, with commas between (default: the built-in matrix)")
+	flags.StringSliceVar(&f.selection.Versions, "k8s", nil, "Kubernetes versions, with commas between (default: each profile's)")
+	flags.StringVar(&f.selection.Focus, "focus", "", "only the scenarios whose ids match this regular expression")
+	flags.BoolVar(&f.selection.Headline, "headline", false, "only the headline scenarios")
+	flags.StringVar(&f.selection.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
+	flags.StringVar(&f.summary, "summary", "", "a file to which to add the table, as Markdown")
+}
+
+// judge plans the jobs, has outcomes say what became of them, and ends with the table and its exit status.
+func (f *matrixFlags) judge(cmd *cobra.Command, catalogue Catalogue, outcomes func([]matrix.Job) (matrix.Outcomes, error)) error {
+	scenarios, err := catalogue()
+	if err != nil {
+		return err
+	}
+	jobs, err := matrix.Plan(f.selection, scenarios)
+	if err != nil {
+		return err
+	}
+	if err := f.summarize(""); err != nil { // now, and not after an hour's runs
+		return err
+	}
+	all, err := outcomes(jobs)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(all.Print(cmd.OutOrStdout()), f.summarize(all.Markdown())); err != nil {
+		return err
+	}
+	if status := report.ExitStatus(all.Verdict()); status != report.ExitPassed {
+		return exitStatus(status)
+	}
+	return nil
+}
+
+func (f *matrixFlags) summarize(markdown string) error {
+	if f.summary == "" {
+		return nil
+	}
+	file, err := os.OpenFile(f.summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return fmt.Errorf("cannot write the summary: %w", err)
+	}
+	_, err = file.WriteString(markdown)
+	return errors.Join(err, file.Close())
+}
+
+func matrixCommand(catalogue Catalogue) *cobra.Command {
+	var shared matrixFlags
+	var runs matrix.Runner
+	command := &cobra.Command{
+		Use:   "matrix",
+		Short: "Run the scenarios on several profiles and versions, and judge them as one",
+		Example: "  netdrill matrix --headline\n" +
+			"  netdrill matrix --profile flannel-nftables,my-stack.yaml --jobs 2",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if runs.AtOnce < 1 {
+				return fmt.Errorf("--jobs must be at least 1, not %d", runs.AtOnce)
+			}
+			self, err := os.Executable()
+			if err := errors.Join(err, runner.Writable(runs.Artifacts)); err != nil {
+				return err
+			}
+			runs.Program, runs.Out = []string{self}, cmd.OutOrStdout()
+			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) { return runs.Run(cmd.Context(), jobs), nil })
+		},
+	}
+	shared.addTo(command)
+	command.Flags().StringVar(&runs.Artifacts, "artifacts", "_artifacts", "the folder for reports, histories and evidence")
+	command.Flags().Int64Var(&runs.Seed, "seed", 0, "the seed of every run (default: a random one for each)")
+	command.Flags().IntVar(&runs.AtOnce, "jobs", 1, "how many clusters may run at once; allow 2 cores and 4 GiB for each")
+	return command
+}
+
+func gateCommand(catalogue Catalogue) *cobra.Command {
+	var shared matrixFlags
+	command := &cobra.Command{
+		Use:     "gate DIR...",
+		Short:   "Judge a matrix from the reports that its runs left, and fail if any result is missing",
+		Example: "  netdrill gate --headline --images built downloaded-artifacts",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) { return matrix.Collect(jobs, dirs...) })
+		},
+	}
+	shared.addTo(command)
+	return command
+}

@@ -1,0 +1,141 @@
+package matrix_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/matrix"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/runner"
+)
+
+func catalogue(g Gomega) []runner.Scenario {
+	scenarios := []runner.Scenario{
+		{ID: "node-loss/kill", Headline: true},
+		{ID: "wedge/frozen", Headline: true},
+		{ID: "node-loss/control-plane", Needs: []profile.Capability{profile.SpareControlPlanes}},
+	}
+	defaults, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, deviation := range defaults.KnownDeviations {
+		scenarios = append(scenarios, runner.Scenario{ID: deviation.Scenario})
+	}
+	return scenarios
+}
+
+func twoJobs(g Gomega) []matrix.Job {
+	jobs, err := matrix.Plan(matrix.Selection{Profiles: []string{"flannel-iptables", "flannel-nftables"}, Headline: true, Images: "built"}, catalogue(g))
+	g.Expect(err).NotTo(HaveOccurred())
+	return jobs
+}
+
+func passing(name string) *report.Run {
+	timed := []report.Measurement{{Seconds: new(12.0), DeadlineSeconds: new(26.0)}, {Seconds: new(4.0), DeadlineSeconds: new(5.0)}}
+	return &report.Run{Profile: name, Kubernetes: "v1.37.2", Images: "built", Scenarios: []report.Scenario{
+		{ID: "node-loss/kill", Verdict: check.Pass, Measurements: timed}, {ID: "wedge/frozen", Verdict: check.Pass},
+	}}
+}
+
+func printed(g Gomega, outcomes matrix.Outcomes) string {
+	var out strings.Builder
+	g.Expect(outcomes.Print(&out)).To(Succeed())
+	return out.String()
+}
+
+func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBuiltImages(t *testing.T) {
+	g := NewWithT(t)
+	jobs, err := matrix.ForWorkflows(matrix.Selection{}, catalogue(g))
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, name := range profile.BuiltIn() {
+		g.Expect(jobs).To(ContainElement(And(HaveField("Name", name+"-1.37-built"), HaveField("Gates", true))))
+		g.Expect(jobs).To(ContainElement(And(HaveField("Name", name+"-1.37-official"), HaveField("Gates", false))))
+	}
+}
+
+func TestAFocusLeavesOutTheProfilesThatWouldPlayNothing(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(matrix.Plan(matrix.Selection{Focus: "control-plane"}, catalogue(g))).To(ConsistOf(
+		And(HaveField("Profile", "ha-flannel-iptables"), HaveField("Focus", "^(node-loss/control-plane)$"))))
+}
+
+func TestBadSelectionsAreRefused(t *testing.T) {
+	g := NewWithT(t)
+	for complaint, selection := range map[string]matrix.Selection{
+		"unknown profile":             {Profiles: []string{"flannel-iptables", "flanel"}},
+		"is not a Kubernetes version": {Versions: []string{"1.37", "new"}},
+		"in the matrix twice":         {Versions: []string{"1.37", "v1.37.2"}},
+		"needs spare-control-planes":  {Profiles: []string{"flannel-iptables"}, Focus: "control-plane"},
+		"no profile of the matrix":    {Focus: "control-plane", Headline: true},
+	} {
+		g.Expect(matrix.Plan(selection, catalogue(g))).Error().To(MatchError(ContainSubstring(complaint)))
+	}
+}
+
+func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
+	for name, test := range map[string]struct {
+		spoil   func(*report.Run)
+		verdict check.Verdict
+		says    string
+	}{
+		"all there":       {func(*report.Run) {}, check.Pass, `node-loss/kill +pass, 4.0s of 5s +pass, 4.0s of 5s`},
+		"a failure":       {func(r *report.Run) { r.Scenarios[1].Verdict = check.Fail }, check.Fail, `flannel-nftables-1.37: FAIL \[wedge/frozen\]`},
+		"a scenario less": {func(r *report.Run) { r.Scenarios = r.Scenarios[:1] }, check.Inconclusive, "its report lacks wedge/frozen"},
+		"no boot":         {func(r *report.Run) { r.Boot.Error = "no space" }, check.Inconclusive, "did not come up: no space"},
+		"another profile": {func(r *report.Run) { r.Profile = "mine" }, check.Inconclusive, `wedge/frozen +pass +MISSING`},
+		"another version": {func(r *report.Run) { r.Kubernetes = "v1.370.0" }, check.Inconclusive, "there is no report of it"},
+		"other images":    {func(r *report.Run) { r.Images = "official" }, check.Inconclusive, "there is no report of it"},
+		"a failure beside a pass": {
+			func(r *report.Run) { r.Profile, r.Scenarios[0].Verdict = "flannel-iptables", check.Fail }, check.Fail, "1 of 3 runs passed",
+		},
+	} {
+		g, dir, second := NewWithT(t), t.TempDir(), passing("flannel-nftables")
+		test.spoil(second)
+		g.Expect(passing("flannel-iptables").Save(filepath.Join(dir, "one"))).To(Succeed())
+		g.Expect(second.Save(filepath.Join(dir, "further", "down"))).To(Succeed())
+		outcomes, err := matrix.Collect(twoJobs(g), dir)
+		g.Expect(outcomes.Verdict(), err).To(Equal(test.verdict), name)
+		g.Expect(printed(g, outcomes)).To(MatchRegexp(test.says), name)
+	}
+}
+
+func TestTheGateRefusesAReportThatItCannotRead(t *testing.T) {
+	for text, complaint := range map[string]string{
+		`{"schemaVersion": 1, "scenarios": [`:                       "damaged or cut short",
+		`{"schemaVersion": 2, "scenarios": {}}`:                     "use a newer one",
+		`{"scenarios": []}`:                                         "no schemaVersion",
+		`{"schemaVersion": 1, "scenarios": [{"verdict": "flaky"}]}`: `unknown verdict "flaky"`,
+	} {
+		g, dir := NewWithT(t), t.TempDir()
+		g.Expect(os.WriteFile(filepath.Join(dir, report.File), []byte(text), 0o600)).To(Succeed())
+		g.Expect(matrix.Collect(twoJobs(g), dir)).Error().To(MatchError(ContainSubstring(complaint)))
+	}
+}
+
+func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	stale, fresh := passing("flannel-iptables"), passing("flannel-nftables")
+	stale.Began, fresh.Began = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
+	g.Expect(stale.Save(filepath.Join(dir, "stale"))).To(Succeed())
+	g.Expect(fresh.Save(filepath.Join(dir, "fresh"))).To(Succeed())
+
+	var log strings.Builder
+	outcomes := matrix.Runner{
+		Program: []string{"sh", "-c", `echo "$1"; echo netdrill: the engine is gone >&2; exit 2`}, Artifacts: dir, AtOnce: 1, Out: &log,
+	}.Run(t.Context(), twoJobs(g))
+	g.Expect(log.String()).To(ContainSubstring("flannel-nftables-1.37 | --profile=flannel-nftables\n"))
+	g.Expect(printed(g, outcomes)).To(HaveSuffix("flannel-iptables-1.37: could not run: the engine is gone\n" +
+		"flannel-nftables-1.37: did not end cleanly: the engine is gone\nINCONCLUSIVE: 0 of 2 runs passed\n"))
+}
+
+func TestTextStaysTextInMarkdown(t *testing.T) {
+	g := NewWithT(t)
+	outcomes := matrix.Outcomes{{Job: twoJobs(g)[0], Trouble: "<img src=x> | [a](b) `c`\r\n# d"}}
+	g.Expect(outcomes.Markdown()).To(ContainSubstring("\\<img src=x\\> \\| \\[a\\](b) \\`c\\` \\# d\n"))
+}
