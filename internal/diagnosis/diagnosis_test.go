@@ -73,9 +73,41 @@ func TestOnlyRulesThatAreJumpedToCount(t *testing.T) {
 `
 	g, overTCP := NewWithT(t), clusterIP
 	overTCP.Protocol = model.HTTP
-	g.Expect(programmed(table, clusterIP)).To(ConsistOf(current))
-	g.Expect(programmed(table, model.Target{Route: model.ByNodePort, Protocol: model.UDP, Port: 30080})).To(ConsistOf(current))
-	g.Expect(programmed(table, overTCP)).To(And(BeEmpty(), Not(BeNil())))
+	g.Expect(inIPTables(table, clusterIP)).To(ConsistOf(current))
+	g.Expect(inIPTables(table, model.Target{Route: model.ByNodePort, Protocol: model.UDP, Port: 30080})).To(ConsistOf(current))
+	g.Expect(inIPTables(table, overTCP)).To(And(BeEmpty(), Not(BeNil())))
+}
+
+func TestNFTablesAreFollowedFromTheirMaps(t *testing.T) {
+	const table = `table ip kube-proxy {
+	map service-ips {
+		elements = { 10.96.4.70 . udp . 6000 : goto service-B,
+			     10.96.4.7 . udp . 6000 : goto service-A-test/web/udp/,
+			     10.96.4.7 . udp . 60001 : goto service-C }
+	}
+	map service-nodeports {
+		elements = { udp . 6000 : goto external-B }
+	}
+	chain service-A-test/web/udp/ {
+		ip daddr 10.96.4.7 ip saddr != 10.244.0.0/16 jump mark-for-masquerade
+		meta l4proto udp dnat to 10.244.2.5:6000
+	}
+	chain external-B {
+		goto service-B
+	}
+	chain service-B {
+		meta l4proto udp dnat ip to numgen random mod 2 map { 0 : 10.244.2.4 . 6000, 1 : 10.244.2.5 . 6000 }
+	}
+	chain service-C {
+		meta l4proto udp dnat ip to numgen random mod 2 map @elsewhere
+	}
+}`
+	g, overTCP, unreadable := NewWithT(t), clusterIP, clusterIP
+	overTCP.Protocol, unreadable.Port = model.HTTP, 60001
+	g.Expect(inNFTables(table, clusterIP)).To(ConsistOf(current))
+	g.Expect(inNFTables(table, model.Target{Route: model.ByNodePort, Protocol: model.UDP, Port: 6000})).To(ConsistOf(former, current))
+	g.Expect(inNFTables(table, overTCP)).To(And(BeEmpty(), Not(BeNil())))
+	g.Expect(inNFTables(table, unreadable)).To(BeNil())
 }
 
 func TestFlowsAreReadFromTheirReplies(t *testing.T) {

@@ -77,11 +77,7 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state m
 	f.tolerated = slices.Concat(f.wanted, addresses(state.Expect(stream.Client, target).Backends), addresses(state.Expect(own, target).Backends))
 	f.paths = probeDirectly(ctx, c, node.Name, backends, target.Protocol)
 
-	if c.Profile.ProxyMode == "iptables" && target.Route != model.ByPodIP {
-		if table, err := node.Shell(ctx, "iptables-nft-save -t nat; iptables-legacy-save -t nat || true"); err == nil {
-			f.rules = programmed(table, target)
-		}
-	}
+	f.rules = programmed(ctx, node, c.Profile.ProxyMode, target)
 	entries, _ := node.Run(ctx, "conntrack", "--dump", "--proto", transport(target.Protocol),
 		"--orig-dst", target.Address.String(), "--dport", strconv.Itoa(int(target.Port))) // none, then
 	f.flows = tracked(entries, target)
