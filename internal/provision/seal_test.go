@@ -78,6 +78,7 @@ func unsealedBridge(t *testing.T) *boot {
 	})
 	g.Expect(slot.Remove(ctx)).To(Succeed())
 	b := &boot{slot: slot, spec: Spec{Images: images}, cluster: slot.describe(Spec{})}
+	b.cluster.Nodes = nil // none boots, so the outside host has none to route to
 	b.subnet, err = slot.createNetwork(ctx, images.Node)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(b.startOutside(ctx)).To(Succeed())
