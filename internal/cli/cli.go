@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
 )
@@ -23,6 +24,14 @@ type Catalogue func() ([]runner.Scenario, error)
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// exitFor returns what ends the program with a verdict's status, which for a pass is nil.
+func exitFor(verdict check.Verdict) error {
+	if status := report.ExitStatus(verdict); status != report.ExitPassed {
+		return exitStatus(status)
+	}
+	return nil
+}
 
 // Execute runs a command line, and returns the program's exit status.
 func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/internal/matrix"
-	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
@@ -48,10 +47,7 @@ func (f *matrixFlags) judge(cmd *cobra.Command, catalogue Catalogue, outcomes fu
 	if err := errors.Join(all.Print(cmd.OutOrStdout()), f.summarize(all.Markdown())); err != nil {
 		return err
 	}
-	if status := report.ExitStatus(all.Verdict()); status != report.ExitPassed {
-		return exitStatus(status)
-	}
-	return nil
+	return exitFor(all.Verdict())
 }
 
 func (f *matrixFlags) summarize(markdown string) error {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
@@ -36,10 +35,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if status := report.ExitStatus(verdict); status != report.ExitPassed {
-				return exitStatus(status)
-			}
-			return nil
+			return exitFor(verdict)
 		},
 	}
 	flags := command.Flags()

@@ -27,8 +27,13 @@ func (b Builder) officialImage(component, image string) (Archive, *artifact) {
 			if err := engine.Docker("pull", image).Run(ctx); err != nil {
 				return err
 			}
-			return engine.Docker("save", "--output", filepath.Join(dir, archiveFile), image).Run(ctx)
+			return saveImage(ctx, image, dir)
 		},
 	}
 	return Archive{Name: image, Path: pulled.File(archiveFile)}, pulled
+}
+
+// saveImage writes one of the engine's images into a cache entry's folder.
+func saveImage(ctx context.Context, image, dir string) error {
+	return engine.Docker("save", "--output", filepath.Join(dir, archiveFile), image).Run(ctx)
 }

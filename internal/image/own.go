@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
@@ -48,9 +47,7 @@ func (b Builder) saveOwn(ctx context.Context, image string) (Archive, error) {
 	}
 	saved := &artifact{
 		Entry: b.Store.Entry("own-image", image, id), task: "save " + image, estimate: 10 * time.Second,
-		build: func(ctx context.Context, dir string) error {
-			return engine.Docker("save", "--output", filepath.Join(dir, archiveFile), image).Run(ctx)
-		},
+		build: func(ctx context.Context, dir string) error { return saveImage(ctx, image, dir) },
 	}
 	return Archive{Name: image, Path: saved.File(archiveFile)}, b.make(ctx, saved)
 }
