@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [engine]
+  build-tags: [engine, browser]
 linters:
   default: standard
   enable:
@@ -38,9 +38,9 @@ linters:
             - {pkg: k8s.io, desc: the checks and the model are pure}
             - {pkg: github.com/netdrill/netdrill/framework/cluster, desc: the checks and the model are pure}
         ginkgo:
-          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/internal/report/junit.go"]
+          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/examples/**"]
           deny:
-            - {pkg: github.com/onsi/ginkgo, desc: "only suites, scenarios, the harness and the JUnit writer know Ginkgo"}
+            - {pkg: github.com/onsi/ginkgo, desc: "only suites, scenarios and the harness know Ginkgo"}
         agent:
           files: ["**/fixtures/agent/*", "**/internal/wire/*"]
           allow: [$gostd, github.com/netdrill/netdrill/internal/wire, github.com/onsi/gomega]

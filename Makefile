@@ -1,11 +1,12 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED HEADLINE JOBS SUMMARY
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
-SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"}
+EXAMPLE := examples/own-scenario
+SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
 RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
-TABLE := $${HEADLINE:+"--headline=$$HEADLINE"} $${SUMMARY:+"--summary=$$SUMMARY"}
+TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
 
 TOOLS := $(or $(NETDRILL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/netdrill)/tools
 LINT_VERSION := v2.15.0
@@ -14,16 +15,17 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e matrix gate test test-seal lint doctor clean build
+.PHONY: help e2e matrix gate test test-seal test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
-	@echo "  make matrix takes all but KEEP, lists as PROFILE=a,b, and HEADLINE=1 JOBS=n SUMMARY=file.md"
+	@echo "           HEADLINE=1 REPEAT=n"
+	@echo "  make matrix takes all but KEEP and REPEAT, lists as PROFILE=a,b, and JOBS=n SUMMARY=file.md"
 
 e2e: build ## Set up, boot a cluster and run the scenarios
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) run $(RUN) $${KEEP:+"--keep=$$KEEP"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) run $(RUN) $${KEEP:+"--keep=$$KEEP"} $${REPEAT:+"--repeat=$$REPEAT"}
 
 matrix: build ## Run the scenarios on several profiles, and judge them as one
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}
@@ -33,13 +35,21 @@ gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is 
 
 test: ## Run every test that needs no container engine
 	go test ./...
+	go test -C $(EXAMPLE) ./...
 
 test-seal: ## Show packets escaping an unsealed bridge, and none escaping a sealed one (needs the engine)
 	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provision
 
+test-page: ## Look at report.html in headless Chromium (needs chromium on the PATH)
+	go test -tags browser -count 1 ./internal/page
+
+dist: ## Build the release archives and their checksums in dist/
+	go run ./internal/dist
+
 lint: $(LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
-	go vet -tags engine ./...
+	go vet -tags engine,browser ./...
 	"$(LINT)" run
+	cd $(EXAMPLE) && "$(LINT)" run
 	"$(ACTIONLINT)" .github/workflows/*.yml
 
 doctor: build ## Check that this machine can run a cluster

@@ -33,7 +33,7 @@ func TestMakePassesItsVariablesOnUntouched(t *testing.T) {
 	const focus = `^(a|b)$|it's "$(shell echo x)" $HOME; *`
 	printed, err := command.Command{
 		Args: []string{"make", "--silent", "--old-file=build", "e2e", `NETDRILL=printf '<%s>'`, "FOCUS=" + focus, "KEEP=1"},
-		Dir:  "..", Env: []string{"MAKEFLAGS=", "PROFILE=", "K8S=", "ARTIFACTS=", "IMAGES=", "SEED="},
+		Dir:  "..", Env: []string{"MAKEFLAGS=", "PROFILE=", "K8S=", "ARTIFACTS=", "IMAGES=", "SEED=", "HEADLINE=", "REPEAT="},
 	}.Output(t.Context())
 	NewWithT(t).Expect(printed, err).To(Equal("<run><--focus=" + focus + "><--keep=1>"))
 }

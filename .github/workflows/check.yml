@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test]
+        target: [lint, test, test-page]
     steps:
       - uses: actions/checkout@v6
         with: {persist-credentials: false}

@@ -45,42 +45,18 @@ jobs:
       fail-fast: false
       matrix:
         include: ${{ fromJSON(needs.plan.outputs.jobs) }}
-    env:
-      PROFILE: ${{ matrix.profile }}
-      K8S: ${{ matrix.kubernetes }}
-      IMAGES: ${{ matrix.images }}
-      FOCUS: ${{ matrix.focus }}
     steps:
       - uses: actions/checkout@v6
         with: {persist-credentials: false}
-      - uses: actions/setup-go@v6
-        with: {go-version-file: go.mod}
-      - name: Cache the built images
-        if: matrix.images == 'built'
-        uses: actions/cache@v5
-        with:
-          path: ~/.cache/netdrill/builds
-          key: images-${{ matrix.kubernetes }}-${{ hashFiles('clusters/components/*', 'internal/image/*') }}-${{ matrix.name }}-${{ env.HEADLINE }}
-          restore-keys: images-${{ matrix.kubernetes }}-${{ hashFiles('clusters/components/*', 'internal/image/*') }}-
-      - name: Prepare the kernel
-        run: |
-          sudo modprobe --all br_netfilter ip_vs ip_vs_rr
-          sudo sysctl fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288
-      - run: make build
-      # As root, so that netdrill can install what building images needs.
-      - name: Run the scenarios
-        timeout-minutes: 80
-        run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" make matrix SUMMARY="$GITHUB_STEP_SUMMARY"
-      - name: Take back what root wrote
-        if: always()
-        run: sudo chown --recursive "$USER" . ~/.cache ~/go
-      - if: always()
-        uses: actions/upload-artifact@v7
+      - uses: ./
+        timeout-minutes: 85
         with:
           name: ${{ matrix.name }}
-          path: _artifacts
-          overwrite: true
-          retention-days: 14
+          profile: ${{ matrix.profile }}
+          kubernetes: ${{ matrix.kubernetes }}
+          images: ${{ matrix.images }}
+          focus: ${{ matrix.focus }}
+          headline: ${{ env.HEADLINE }}
 
   gate:
     needs: [plan, run]
@@ -97,6 +73,12 @@ jobs:
         with: {pattern: "*-built", path: _artifacts}
       - name: Require every result
         run: make gate K8S=pinned IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+      - name: Make one report of them all
+        if: ${{ !cancelled() }}
+        run: bin/netdrill report _artifacts --out _artifacts
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with: {name: report, path: _artifacts, overwrite: true, retention-days: 14}
       - name: Require every job to have ended well
         env:
           RESULT: ${{ needs.run.result }}
@@ -107,11 +89,18 @@ jobs:
     # Without a status function, a failure among the jobs that do not gate could skip it.
     if: ${{ !cancelled() && needs.gate.result == 'success' && github.event_name == 'push' && github.ref_type == 'tag' }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 45
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v6
+        # Go takes the version from the tags.
+        with: {persist-credentials: false, fetch-depth: 0}
+      - uses: actions/setup-go@v6
+        with: {go-version-file: go.mod, cache: false}
+      - run: make dist
       - env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+        run: >-
+          gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes
+          --notes 'The archives for arm64 and macOS are not yet run.'

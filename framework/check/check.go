@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
 )
@@ -99,19 +98,6 @@ func Claim(h *history.History, claim history.Claim) Finding {
 		finding.Notes, finding.StaleSlices = sliceNotes(h, claim)
 	}
 	return finding
-}
-
-// FirstMiss returns when, after its deadline, a claim about traffic first met a wrong probe.
-func FirstMiss(h *history.History, claim history.Claim) (first time.Time, missed bool) {
-	for _, index := range claim.Streams {
-		t := newTrial(h, claim, index, newcomers(h, claim))
-		for i, m := range t.mistakes() {
-			if at := t.samples[i].End(); m.made() && t.samples[i].Start.After(t.due) && (!missed || at.Before(first)) {
-				first, missed = at, true
-			}
-		}
-	}
-	return first, missed
 }
 
 func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {

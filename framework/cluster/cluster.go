@@ -8,11 +8,12 @@ import (
 	"sync"
 
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/e2e-framework/klient"
-	"sigs.k8s.io/e2e-framework/klient/conf"
 
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/clients"
 )
 
 // Cluster describes a running cluster. It is plain data, so that one process can boot it and others use it.
@@ -31,6 +32,8 @@ type Cluster struct {
 	APIEndpoint netip.AddrPort `json:"apiEndpoint"`
 	// HAProxyImage is set if a scenario of this run needs it.
 	HAProxyImage string `json:"haproxyImage"`
+	// Context is set for an existing cluster, and names it in Kubeconfig. Nodes are then only those that a run uses.
+	Context string `json:"context,omitempty"`
 
 	once sync.Once
 	api  *API
@@ -56,6 +59,27 @@ type SpareAddresses struct {
 	// Routed is one that is steered to the nodes although none announces it, and Unrouted one that is not.
 	Routed   netip.Addr `json:"routed"`
 	Unrouted netip.Addr `json:"unrouted"`
+}
+
+// Existing reports whether it is a user's own cluster. That has no outside host, no seal and no shell on its nodes,
+// and its clocks may disagree.
+func (c *Cluster) Existing() bool { return c.Context != "" }
+
+// ClientNamespace returns the namespace of the resident clients. Runs may share an existing cluster, so each has its own.
+func (c *Cluster) ClientNamespace() string {
+	if c.Existing() {
+		return c.Name
+	}
+	return clients.Namespace
+}
+
+// NodeNames returns the names of its nodes.
+func (c *Cluster) NodeNames() []string {
+	names := make([]string, len(c.Nodes))
+	for i, node := range c.Nodes {
+		names[i] = node.Name
+	}
+	return names
 }
 
 // Families returns the cluster's IP families.
@@ -96,12 +120,17 @@ type API struct {
 
 // API returns the cluster's API client.
 func (c *Cluster) API() (*API, error) {
-	c.once.Do(func() { c.api, c.err = connect(c.Kubeconfig) })
+	c.once.Do(func() { c.api, c.err = connect(c.Kubeconfig, c.Context) })
 	return c.api, c.err
 }
 
-func connect(kubeconfig string) (*API, error) {
-	config, err := conf.New(kubeconfig)
+func connect(kubeconfig, context string) (*API, error) {
+	// Not client-go's deferred loading, which falls back on the cluster that this process may be running in.
+	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,9 @@ func (h Host) String() string { return h.Name }
 
 // Run runs a program as root in the host, and returns its output.
 func (h Host) Run(ctx context.Context, args ...string) (string, error) {
+	if h.Container == "" {
+		return "", fmt.Errorf("netdrill has no shell on %s, which it did not boot", h)
+	}
 	return engine.Exec(h.Container, args...).Output(ctx)
 }
 

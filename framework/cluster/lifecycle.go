@@ -10,8 +10,11 @@ import (
 // Kill stops a node at once, as a power cut would.
 func (h Host) Kill(ctx context.Context) error { return engine.Docker("kill", h.Container).Run(ctx) }
 
-// Running reports whether the host's container is running.
+// Running reports whether the host's container is running. A host that is no container of ours is taken to be.
 func (h Host) Running(ctx context.Context) (bool, error) {
+	if h.Container == "" {
+		return true, nil
+	}
 	state, err := engine.Docker("inspect", "--format", "{{.State.Running}}", h.Container).Output(ctx)
 	return state == "true", err
 }

@@ -67,12 +67,16 @@ func New(ctx context.Context) *Env {
 
 	e.api, err = e.Cluster.API()
 	e.Require(err, "connect to the API server")
+	labels := map[string]string{health.RunLabel: e.Cluster.Name}
+	if e.Cluster.Existing() {
+		labels[health.PodSecurityLabel] = "baseline"
+	}
 	namespace, err := e.api.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		GenerateName: cluster.ScenarioNamespacePrefix + strings.ReplaceAll(s.Scenario, "/", "-") + "-",
-		Labels:       map[string]string{health.ScenarioLabel: ""},
+		Labels:       labels,
 	}}, metav1.CreateOptions{})
 	e.Require(err, "create a namespace")
-	e.Namespace = namespace.Name
+	e.Namespace, e.prober.Namespace = namespace.Name, namespace.Name
 	e.Require(e.watch(ctx), "watch the API")
 	return e
 }

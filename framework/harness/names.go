@@ -80,7 +80,7 @@ func (e *Env) dnsReplicas(ctx context.Context, family model.Family) []netip.Addr
 	ginkgo.GinkgoHelper()
 	replicas, err := e.Cluster.DNSReplicas(ctx, family)
 	e.Require(err, "find the DNS replicas")
-	if len(replicas) < health.DNSReplicas {
+	if len(replicas) == 0 || len(replicas) < health.DNSReplicas && !e.Cluster.Existing() {
 		e.stop("a DNS replica is not ready, so it could not be asked")
 	}
 	return replicas

@@ -13,6 +13,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/podexec"
 )
 
 // SetReady has a pod pass or fail its readiness check. It goes on answering either way.
@@ -54,13 +55,17 @@ func (e *Env) dismissLingering(ctx context.Context) {
 	}
 }
 
-// order tells a backend something, from its own node.
+// order tells a backend something, from its own node or else from within its pod.
 func (e *Env) order(ctx context.Context, pod model.Pod, path string) error {
+	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(pod.Address, fixtures.HTTPPort), path)
+	if e.Cluster.Existing() {
+		_, err := podexec.Agent{Namespace: e.Namespace, Pod: pod.Name}.Output(ctx, e.Cluster, "tell", url)
+		return err
+	}
 	node, err := e.Cluster.Node(pod.Node)
 	if err != nil {
 		return err
 	}
-	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(pod.Address, fixtures.HTTPPort), path)
 	_, err = node.Run(ctx, "curl", "--silent", "--show-error", "--fail", "--noproxy", "*", "--max-time", "2", "--request", "PUT", url)
 	return err
 }

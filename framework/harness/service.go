@@ -13,6 +13,7 @@ import (
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 // Service is a Service that the scenario made.
@@ -38,6 +39,7 @@ func (w *Workload) Expose(ctx context.Context, options ...fixtures.ServiceOption
 func (s *Service) create(ctx context.Context, wanted *corev1.Service) history.Moment {
 	ginkgo.GinkgoHelper()
 	e := s.env
+	e.requireHarmless(wanted)
 	cause := e.begin(history.Action, "creating the Service "+wanted.Name)
 	created, err := e.api.CoreV1().Services(e.Namespace).Create(ctx, wanted, metav1.CreateOptions{})
 	e.Require(err, "create the Service "+wanted.Name)
@@ -47,6 +49,15 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) history.Mo
 	}
 	s.spec, s.current, e.services = created.Spec, modelService(created), append(e.services, s)
 	return cause
+}
+
+// requireHarmless keeps a scenario from opening anything of an existing cluster to the outside.
+func (e *Env) requireHarmless(service *corev1.Service) {
+	ginkgo.GinkgoHelper()
+	internal := service.Spec.Type == "" || service.Spec.Type == corev1.ServiceTypeClusterIP
+	if e.Cluster.Existing() && (!internal || len(service.Spec.ExternalIPs) > 0) {
+		e.stop(fmt.Sprintf("on an existing cluster a Service may have only a cluster IP, so the scenario must say that it needs %s", profile.OutsideHost))
+	}
 }
 
 // Delete deletes the Service, and leaves its pods.
@@ -83,6 +94,7 @@ func (s *Service) Change(ctx context.Context, what string, options ...fixtures.S
 		for _, option := range options {
 			option(service)
 		}
+		s.env.requireHarmless(service)
 		if service, err = services.Update(ctx, service, metav1.UpdateOptions{}); err == nil {
 			s.spec, s.current = service.Spec, modelService(service)
 		}

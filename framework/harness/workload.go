@@ -44,6 +44,9 @@ func (e *Env) Launch(ctx context.Context, spec fixtures.Workload) (*Workload, hi
 func (e *Env) deploy(ctx context.Context, spec fixtures.Workload, launching bool) (*Workload, history.Moment) {
 	ginkgo.GinkgoHelper()
 	cause := e.begin(history.Action, fmt.Sprintf("deploying %d replicas of %s", spec.Replicas, spec.Name))
+	if spec.Guest = e.Cluster.Existing(); spec.Guest && len(spec.Nodes) == 0 {
+		spec.Nodes = e.Cluster.NodeNames()
+	}
 	objects, err := spec.Manifest(e.Cluster.AgentImage)
 	e.Require(err, "render "+spec.Name)
 	e.Require(manifest.Create(ctx, e.api, objects, decoder.MutateNamespace(e.Namespace)), "create "+spec.Name)

@@ -1,75 +1,85 @@
 package probe
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
+	"os"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/clients"
-	"github.com/netdrill/netdrill/internal/command"
-	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/wire"
 )
 
-const (
-	// clockTolerance is how far an agent's clock may seem to be from ours, beyond the time that asking took.
-	clockTolerance = 50 * time.Millisecond
-	hangUpTimeout  = 5 * time.Second
-)
+const hangUpTimeout = 5 * time.Second
 
-// link is the control connection to one agent. It runs through the engine and not the cluster's network, so a
-// client that a fault has cut off still reports.
+// link is the control connection to one agent.
 type link struct {
 	orders io.WriteCloser
 	kill   context.CancelFunc
 	ended  chan struct{}
 }
 
-func dial(ctx context.Context, to agent, recorder *history.Recorder) (*link, error) {
+// relay carries orders to an agent, and its output back, until either side closes.
+type relay func(ctx context.Context, orders, output *os.File) error
+
+// dial records what an agent reports from now on, on our clock. sharedClock says that the two should be the same.
+func dial(ctx context.Context, carry relay, sharedClock bool, recorder *history.Recorder) (*link, error) {
+	theirOrders, orders, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	output, theirOutput, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, theirOrders.Close(), orders.Close())
+	}
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, kill)() // ctx bounds the dialling, not the link
 
-	relay := engine.Exec(to.container, clients.Program, "relay", to.socket).Prepare(life)
-	var complaints bytes.Buffer
-	relay.Stderr = &complaints
-	orders, err := relay.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	output, err := relay.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	asked := history.Now()
-	if err := relay.Start(); err != nil {
-		return nil, err
-	}
-
-	l := &link{orders: orders, kill: kill, ended: make(chan struct{})}
-	messages := json.NewDecoder(output)
-	var hello wire.Hello
-	greetingErr := messages.Decode(&hello)
+	asked, relayed := history.Now(), make(chan error, 1)
+	go func() {
+		defer theirOrders.Close()
+		defer theirOutput.Close()
+		relayed <- carry(life, theirOrders, theirOutput)
+	}()
+	l, messages := &link{orders: orders, kill: kill, ended: make(chan struct{})}, json.NewDecoder(output)
+	offset, err := l.greet(messages, asked, sharedClock)
+	var relayErr error
 	go func() {
 		defer close(l.ended)
-		record(messages, recorder)
-		_ = relay.Wait() // a link that breaks shows as a stream that stops reporting
+		defer output.Close()
+		record(messages, offset, recorder)
+		relayErr = <-relayed // later on, a link that breaks shows as a stream that stops reporting
 	}()
-	switch {
-	case greetingErr != nil:
+	if err != nil {
 		l.close()
-		return nil, fmt.Errorf("%w: %s", greetingErr, command.Tail(complaints.String()))
-	case hello.Clock.Before(asked.Add(-clockTolerance)) || hello.Clock.After(history.Now().Add(clockTolerance)):
-		l.close()
-		return nil, fmt.Errorf("its clock is %s off this machine's, so no time could be measured", time.Since(hello.Clock).Abs().Round(time.Millisecond))
+		return nil, cmp.Or(relayErr, err)
 	}
 	return l, nil
 }
 
-func record(messages *json.Decoder, recorder *history.Recorder) {
+// greet waits for the agent to speak, and returns the offset of its clock.
+func (l *link) greet(messages *json.Decoder, asked time.Time, sharedClock bool) (time.Duration, error) {
+	hear := func() (time.Time, error) {
+		var hello wire.Hello
+		err := messages.Decode(&hello)
+		return hello.Clock, err
+	}
+	theirs, err := hear()
+	if err != nil || sharedClock && (reading{asked, theirs, history.Now()}).agrees(clockTolerance) {
+		return 0, err
+	}
+	return clockOffset(func() (time.Time, error) {
+		if err := l.send(wire.Probe{Ping: true}); err != nil {
+			return time.Time{}, err
+		}
+		return hear()
+	})
+}
+
+func record(messages *json.Decoder, offset time.Duration, recorder *history.Recorder) {
 	for {
 		var batch []wire.Sample
 		if messages.Decode(&batch) != nil {
@@ -77,7 +87,7 @@ func record(messages *json.Decoder, recorder *history.Recorder) {
 		}
 		for _, got := range batch {
 			sample := history.Sample{
-				Start: got.Start.UTC(), Lag: got.Lag, Took: got.Took, Outcome: history.Outcome(got.Outcome), Error: got.Error,
+				Start: got.Start.Add(offset).UTC(), Lag: got.Lag, Took: got.Took, Outcome: history.Outcome(got.Outcome), Error: got.Error,
 				ReplyFrom: got.ReplyFrom, Records: got.Records, Status: got.Status, Redirect: got.Redirect,
 			}
 			if r := got.Reply; r != nil {

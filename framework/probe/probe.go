@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"os"
 	"slices"
 	"sync"
 
@@ -18,6 +19,9 @@ import (
 
 // Prober starts streams of probes, which run until it is closed.
 type Prober struct {
+	// Namespace is that of the backends that are also clients.
+	Namespace string
+
 	cluster  *cluster.Cluster
 	recorder *history.Recorder
 
@@ -83,10 +87,15 @@ func (p *Prober) connect(ctx context.Context, senders []sender) error {
 		}
 	}
 	links := make([]*link, len(missing))
+	ctx, cancel := cluster.WithTimeout(ctx, cluster.SetupTimeout)
+	defer cancel()
 	var dialing errgroup.Group
 	for i, s := range missing {
 		dialing.Go(func() (err error) {
-			if links[i], err = dial(ctx, s.agent, p.recorder); err != nil {
+			carry := func(ctx context.Context, orders, output *os.File) error {
+				return s.agent.relay(ctx, p.cluster, orders, output)
+			}
+			if links[i], err = dial(ctx, carry, !p.cluster.Existing(), p.recorder); err != nil {
 				return fmt.Errorf("reach the client (%s): %w", s.client(model.Target{}), err)
 			}
 			return nil

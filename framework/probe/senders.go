@@ -8,11 +8,10 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/clients"
+	"github.com/netdrill/netdrill/internal/podexec"
 )
-
-// agent is where one resident client takes orders.
-type agent struct{ container, socket string }
 
 // sender is a client, and the agent that plays it. One agent plays several where it has several addresses.
 type sender struct {
@@ -37,20 +36,17 @@ func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
 		if err != nil {
 			return nil, err
 		}
-		who := model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}
-		senders = append(senders, sender{who, []netip.Addr{pod.Address, pod.IPv6}, agent{node.Container, clients.BackendSocket(pod.UID)}})
+		to := agent{node.Container, podexec.Agent{Namespace: p.Namespace, Pod: pod.Name}, clients.BackendSocket(pod.UID)}
+		senders = append(senders, sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, []netip.Addr{pod.Address, pod.IPv6}, to})
 	}
 	for _, vantage := range from.vantages {
 		for _, node := range p.cluster.Nodes {
 			if !from.includes(node.Name) {
 				continue
 			}
-			s := sender{model.Client{Vantage: vantage, Node: node.Name}, []netip.Addr{node.Address, node.IPv6}, agent{node.Container, clients.HostSocket}}
-			if vantage == model.InPod {
-				if s.addresses, err = p.podAddresses(ctx, node.Name); err != nil {
-					return nil, err
-				}
-				s.agent.socket = clients.PodSocket
+			s, err := p.resident(ctx, vantage, node)
+			if err != nil {
+				return nil, err
 			}
 			senders = append(senders, s)
 		}
@@ -60,7 +56,10 @@ func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
 
 func (p *Prober) outsideSenders(from From) ([]sender, error) {
 	outside := p.cluster.Outside
-	host := agent{outside.Container, clients.HostSocket}
+	if p.cluster.Existing() && (from.last > 0 || from.steered) {
+		return nil, fmt.Errorf("an existing cluster has no outside host, so the scenario must say that it needs %s", profile.OutsideHost)
+	}
+	host := agent{container: outside.Container, socket: clients.HostSocket}
 	senders := make([]sender, from.last-from.first)
 	for _, family := range p.cluster.Families() {
 		addresses := family.Only(outside.Addresses...)
@@ -79,16 +78,26 @@ func (p *Prober) outsideSenders(from From) ([]sender, error) {
 	return senders, nil
 }
 
-// podAddresses asks each time, as a client pod gets new ones when its node restarts.
-func (p *Prober) podAddresses(ctx context.Context, node string) ([]netip.Addr, error) {
-	pods, err := p.cluster.ReadyPods(ctx, clients.Namespace, clients.PodSelector)
+// resident returns a node's client at a vantage. It asks each time, as a pod gets new addresses when its node restarts.
+func (p *Prober) resident(ctx context.Context, vantage model.Vantage, node cluster.Node) (sender, error) {
+	s := sender{model.Client{Vantage: vantage, Node: node.Name}, []netip.Addr{node.Address, node.IPv6}, agent{container: node.Container, socket: clients.HostSocket}}
+	selector := clients.HostSelector
+	if vantage == model.InPod {
+		selector, s.agent.socket = clients.PodSelector, clients.PodSocket
+	} else if !p.cluster.Existing() {
+		return s, nil
+	}
+	pods, err := p.cluster.ReadyPods(ctx, p.cluster.ClientNamespace(), selector)
 	if err != nil {
-		return nil, err
+		return s, err
 	}
 	for _, pod := range pods {
-		if addresses := cluster.PodAddresses(&pod); pod.Spec.NodeName == node && len(addresses) > 0 {
-			return addresses, nil
+		if addresses := cluster.PodAddresses(&pod); pod.Spec.NodeName == node.Name && len(addresses) > 0 {
+			if s.agent.pod = (podexec.Agent{Namespace: pod.Namespace, Pod: pod.Name}); vantage == model.InPod {
+				s.addresses = addresses
+			}
+			return s, nil
 		}
 	}
-	return nil, fmt.Errorf("the client pod on %s is not ready", node)
+	return s, fmt.Errorf("the %s client on %s is not ready", vantage, node)
 }

@@ -19,6 +19,10 @@ const (
 	ProxyHealthz Capability = "proxy-healthz"
 	// KubeProxy is kube-proxy itself: its rules, its metrics and its DaemonSet.
 	KubeProxy Capability = "kube-proxy"
+	// OutsideHost is a client outside the cluster, and leave to open ports on the nodes.
+	OutsideHost Capability = "outside-host"
+	// NodeShell is a root shell on each node. Every cluster that netdrill boots has both of these.
+	NodeShell Capability = "node-shell"
 )
 
 // Lacks says why the profile's cluster cannot have a capability, or returns "" if it can.
@@ -30,7 +34,7 @@ func (p Profile) Lacks(capability Capability) string {
 		return fmt.Sprintf("needs %s: %s %s", capability, p.Name, why)
 	}
 	switch capability {
-	case LoadBalancer, ReverseProxy:
+	case LoadBalancer, ReverseProxy, OutsideHost, NodeShell:
 		return ""
 	case SpareControlPlanes:
 		return unless(p.Nodes.ControlPlanes > 1, "has one control plane, and ha-flannel-iptables has three")

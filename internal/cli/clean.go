@@ -17,7 +17,8 @@ func cleanCommand() *cobra.Command {
 		Short: "Remove the clusters, networks and rules that runs have left",
 		Long: "Remove the clusters, networks and rules that kept or killed runs have left.\n" +
 			"A run in progress, other kind clusters, reports and cached images are left alone.",
-		Args: cobra.NoArgs,
+		Example: "  netdrill clean",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			store, err := cache.Open()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/version"
 )
 
 // Catalogue lists the scenarios that the program was built with.
@@ -33,6 +35,16 @@ func exitFor(verdict check.Verdict) error {
 	return nil
 }
 
+// paths is cobra.MinimumNArgs and its like, with a message that says what is wanted.
+func paths(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most || slices.Contains(args, "") {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
 // Execute runs a command line, and returns the program's exit status.
 func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	// Later signals are caught too: they must not cut short the teardown that the first one starts.
@@ -47,11 +59,20 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 		Long: "netdrill boots a kind cluster, breaks it on purpose, and judges from real packets whether Services route\n" +
 			"correctly and converge in time.\n\n" +
 			"Exit status: 0 the gate passes, 1 a scenario failed, 2 could not run or inconclusive.",
-		SilenceErrors: true, SilenceUsage: true,
+		Example: "  netdrill doctor\n" +
+			"  netdrill run --headline\n" +
+			"  netdrill report _artifacts",
+		Version: version.Own(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(catalogue), matrixCommand(catalogue), gateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand())
+	root.AddCommand(
+		runCommand(catalogue), matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(),
+		listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), versionCommand(),
+	)
+	for _, command := range root.Commands() {
+		addCompletions(command, catalogue)
+	}
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(forTerminal(stdout))
 	root.SetErr(stderr)
 
 	err := root.ExecuteContext(ctx)

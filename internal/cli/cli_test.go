@@ -10,6 +10,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cli"
+	"github.com/netdrill/netdrill/internal/report/reporttest"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
@@ -41,27 +42,43 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 	t.Setenv("NETDRILL_CACHE", store)
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(dir, "no-engine.sock"))
 	g.Expect(os.WriteFile("typo.yaml", []byte("name: mine\nextends: flannel-iptables\nkubernets: '1.37'\n"), 0o600)).To(Succeed())
+	g.Expect(os.WriteFile("config", []byte(`{"current-context": "staging", "contexts": [{"name": "staging", "context": {"cluster": "c"}}],
+		"clusters": [{"name": "c", "cluster": {"server": "https://127.0.0.1:1"}}]}`), 0o600)).To(Succeed())
 
 	for args, complaint := range map[string]string{
-		"run --profile flanel-iptables":               `did you mean "flannel-iptables"?`,
-		"run --profile typo.yaml":                     `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
-		"run --k8s latest":                            `"latest" is not a Kubernetes version`,
-		"run --k8s 1.12":                              "the oldest release that runs is 1.30",
-		"run --k8s 1.99":                              "name a release of 1.99 in full",
-		"run --profile kindnet-ipvs --images built":   "kindnet has only official images",
-		"run --images cached":                         "must be auto, official or built",
-		"run --focus tcp/":                            `"tcp/" matches no scenario id`,
-		"run --focus lost/":                           "needs spare-control-planes",
-		"run --focus (":                               "not a regular expression",
-		"run --artifacts typo.yaml/out":               "cannot write to the artifacts folder",
-		"run --parallel 0":                            "at least 1",
-		"matrix --profile flannel-iptables,typo.yaml": "typo.yaml:3: unknown key",
-		"matrix --jobs 0":                             "at least 1",
-		"matrix --summary typo.yaml/table.md":         "cannot write the summary",
-		"gate nowhere":                                "no such file or directory",
-		"run --kep":                                   "unknown flag",
-		"run":                                         "no-engine.sock does not answer",
-		"clean":                                       "no-engine.sock does not answer",
+		"run --profile flanel-iptables":                      `did you mean "flannel-iptables"?`,
+		"run --profile typo.yaml":                            `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
+		"run --k8s latest":                                   `"latest" is not a Kubernetes version`,
+		"run --k8s 1.12":                                     "the oldest release that runs is 1.30",
+		"run --k8s 1.99":                                     "name a release of 1.99 in full",
+		"run --profile kindnet-ipvs --images built":          "kindnet has only official images",
+		"run --images cached":                                "must be auto, official or built",
+		"run --focus tcp/":                                   `"tcp/" matches no scenario id`,
+		"run --focus lost/":                                  "needs spare-control-planes",
+		"run --focus (":                                      "not a regular expression",
+		"run --artifacts typo.yaml/out":                      "cannot write to the artifacts folder",
+		"run --parallel 0":                                   "at least 1",
+		"matrix --profile flannel-iptables,typo.yaml":        "typo.yaml:3: unknown key",
+		"run --repeat 0":                                     "from 1 to 1000",
+		"run --agent-image agent":                            "--agent-image needs --kubeconfig",
+		"run --kubeconfig=":                                  "names no file",
+		"run --kubeconfig config":                            "needs --agent-image",
+		"run --kubeconfig config --agent-image agent --keep": "--keep is for a cluster that netdrill boots",
+		"run --kubeconfig absent --agent-image agent":        "cannot read the kubeconfig absent",
+		"run --kubeconfig config --agent-image agent --context stagin":  `did you mean "staging"?`,
+		"run --kubeconfig config --agent-image agent --focus wedge/two": "disturbs the cluster",
+		"report":                              "usage: netdrill report DIR...",
+		"report . --deadline programming":     "a name and a time",
+		"report . --require tcp/*":            "matches no scenario id",
+		"report . --require=":                 "names nothing",
+		"compare .":                           "usage: netdrill compare BASE CANDIDATE",
+		"compare . .":                         "there is no report.json",
+		"matrix --jobs 0":                     "at least 1",
+		"matrix --summary typo.yaml/table.md": "cannot write the summary",
+		"gate nowhere":                        "no such file or directory",
+		"run --kep":                           "unknown flag",
+		"run":                                 "no-engine.sock does not answer",
+		"clean":                               "no-engine.sock does not answer",
 	} {
 		status, stdout, stderr := execute(strings.Fields(args)...)
 		g.Expect(status).To(Equal(2), args)
@@ -70,7 +87,7 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 		g.Expect(strings.Count(stderr, "\n")).To(Equal(1), stderr)
 	}
 	g.Expect(filepath.Glob(filepath.Join(store, "*", "*"))).To(BeEmpty())
-	g.Expect(filepath.Glob("*")).To(ConsistOf("typo.yaml"))
+	g.Expect(filepath.Glob("*")).To(ConsistOf("typo.yaml", "config"))
 }
 
 func TestList(t *testing.T) {
@@ -79,4 +96,29 @@ func TestList(t *testing.T) {
 	g.Expect(status).To(BeZero())
 	g.Expect(stdout).To(And(MatchRegexp(`wedge/two +alone +second`), Not(ContainSubstring("udp/one")), MatchRegexp(`flannel-iptables .*ipv4\n`)))
 	g.Expect(stdout).To(MatchRegexp(`kindnet-ipvs .*not yet run\n`))
+}
+
+func TestReportNeverLeavesAnEarlierPassBehind(t *testing.T) {
+	g, run := NewWithT(t), reporttest.Copy(t)
+	t.Chdir(t.TempDir())
+	status, stdout, _ := execute("report", run.Dir())
+	g.Expect(status).To(BeZero())
+	g.Expect(stdout).NotTo(ContainSubstring("\x1b"), "off a terminal, output is plain")
+	g.Expect(filepath.Glob("_report/*")).To(ConsistOf("_report/junit.xml", "_report/report.html", "_report/summary.md"))
+
+	status, _, _ = execute("report", run.Dir(), "--require", "calico-iptables")
+	g.Expect(status).To(Equal(2))
+	g.Expect(os.ReadFile("_report/junit.xml")).To(ContainSubstring(`<error message="calico-iptables is required`))
+
+	status, _, _ = execute("report", run.Dir(), "--deadline", "soon=1s")
+	g.Expect(status).To(Equal(2))
+	g.Expect(filepath.Glob("_report/*")).To(BeEmpty())
+
+	_, _, stderr := execute("report", run.Dir(), "--out", run.Dir())
+	g.Expect(stderr).To(ContainSubstring("whose own reports would be lost"))
+}
+
+func TestCompletion(t *testing.T) {
+	_, stdout, _ := execute("__complete", "run", "--profile", "cilium-")
+	NewWithT(t).Expect(stdout).To(HavePrefix("cilium-ebpf\ncilium-iptables\n:"))
 }

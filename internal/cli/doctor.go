@@ -12,9 +12,10 @@ import (
 
 func doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Check that this machine can run a cluster, and say how to fix it",
-		Args:  cobra.NoArgs,
+		Use:     "doctor",
+		Short:   "Check that this machine can run a cluster, and say how to fix it",
+		Example: "  netdrill doctor",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			store, err := cache.Open()
 			if err != nil {

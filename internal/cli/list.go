@@ -34,9 +34,10 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 	var selection matrix.Selection
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "list",
-		Short: "List the scenarios, the built-in profiles and, in JSON, the jobs of the workflows",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the scenarios, the built-in profiles and, in JSON, the jobs of the workflows",
+		Example: "  netdrill list --focus '^udp/'\n  netdrill list --headline --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			scenarios, err := catalogue()
 			if err != nil {

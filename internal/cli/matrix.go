@@ -3,18 +3,21 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/internal/matrix"
+	"github.com/netdrill/netdrill/internal/page"
+	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
 // matrixFlags are what `matrix` and `gate` share, so that the one can require just what the other runs.
 type matrixFlags struct {
 	selection matrix.Selection
-	summary   string
+	summary   summaryFile
 }
 
 func (f *matrixFlags) addTo(command *cobra.Command) {
@@ -24,7 +27,7 @@ func (f *matrixFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.selection.Focus, "focus", "", "only the scenarios whose ids match this regular expression")
 	flags.BoolVar(&f.selection.Headline, "headline", false, "only the headline scenarios")
 	flags.StringVar(&f.selection.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
-	flags.StringVar(&f.summary, "summary", "", "a file to which to add the table, as Markdown")
+	f.summary.addTo(command)
 }
 
 // judge plans the jobs, has outcomes say what became of them, and ends with the table and its exit status.
@@ -37,29 +40,17 @@ func (f *matrixFlags) judge(cmd *cobra.Command, catalogue Catalogue, outcomes fu
 	if err != nil {
 		return err
 	}
-	if err := f.summarize(""); err != nil { // now, and not after an hour's runs
+	if err := f.summary.add(""); err != nil { // now, and not after an hour's runs
 		return err
 	}
 	all, err := outcomes(jobs)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(all.Print(cmd.OutOrStdout()), f.summarize(all.Markdown())); err != nil {
+	if err := f.summary.show(cmd, all.Summary()); err != nil {
 		return err
 	}
 	return exitFor(all.Verdict())
-}
-
-func (f *matrixFlags) summarize(markdown string) error {
-	if f.summary == "" {
-		return nil
-	}
-	file, err := os.OpenFile(f.summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return fmt.Errorf("cannot write the summary: %w", err)
-	}
-	_, err = file.WriteString(markdown)
-	return errors.Join(err, file.Close())
 }
 
 func matrixCommand(catalogue Catalogue) *cobra.Command {
@@ -80,7 +71,13 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 				return err
 			}
 			runs.Program, runs.Out = []string{self}, cmd.OutOrStdout()
-			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) { return runs.Run(cmd.Context(), jobs), nil })
+			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) {
+				all := runs.Run(cmd.Context(), jobs)
+				if err := page.Save(all.Set(), report.Folder(runs.Artifacts)); err != nil {
+					cmd.PrintErrln("netdrill:", err) // the table is still worth having
+				}
+				return all, nil
+			})
 		},
 	}
 	shared.addTo(command)
@@ -96,7 +93,7 @@ func gateCommand(catalogue Catalogue) *cobra.Command {
 		Use:     "gate DIR...",
 		Short:   "Judge a matrix from the reports that its runs left, and fail if any result is missing",
 		Example: "  netdrill gate --headline --images built downloaded-artifacts",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    paths(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) { return matrix.Collect(jobs, dirs...) })
 		},

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,12 +22,17 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	options := runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != ""}
 	command := &cobra.Command{
 		Use:   "run",
-		Short: "Boot a cluster and run the scenarios",
+		Short: "Boot a cluster, or use an existing one, and run the scenarios",
 		Example: "  netdrill run\n" +
 			"  netdrill run --profile my-stack.yaml --k8s 1.37\n" +
-			"  netdrill run --focus '^udp/' --keep",
+			"  netdrill run --focus '^udp/' --keep\n" +
+			"  netdrill run --headline --repeat 5\n" +
+			"  netdrill run --kubeconfig staging.yaml --agent-image \"$AGENT\"",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := chooseCluster(cmd, &options); err != nil {
+				return err
+			}
 			scenarios, err := catalogue()
 			if err != nil {
 				return err
@@ -47,5 +55,30 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
 	flags.IntVar(&options.Parallel, "parallel", min(runtime.NumCPU(), mostAtOnce), "how many scenarios that disturb nothing may run at once")
+	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios")
+	flags.IntVar(&options.Repeat, "repeat", 1, "how many times to play the scenarios on the one cluster, as samples to compare")
+	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, for the scenarios that disturb nothing")
+	flags.StringVar(&options.Existing.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
+	flags.StringVar(&options.Existing.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
+	flags.StringSliceVar(&options.Existing.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: the first three that take pods)")
 	return command
+}
+
+// chooseCluster refuses the flags that are for the other kind of cluster, so that neither is used by mistake.
+func chooseCluster(cmd *cobra.Command, options *runner.Options) error {
+	given := cmd.Flags().Changed
+	wrong, why := []string{"context", "agent-image", "nodes"}, "--%s needs --kubeconfig"
+	if given("kubeconfig") {
+		if options.Existing.Kubeconfig == "" {
+			return errors.New("--kubeconfig names no file")
+		}
+		if options.Make = false; !given("profile") {
+			options.Profile = ""
+		}
+		wrong, why = []string{"k8s", "images", "keep"}, "--%s is for a cluster that netdrill boots, and not for --kubeconfig"
+	}
+	if i := slices.IndexFunc(wrong, given); i >= 0 {
+		return fmt.Errorf(why, wrong[i])
+	}
+	return nil
 }

@@ -12,6 +12,8 @@ const (
 	Namespace = "netdrill-system"
 	// PodSelector picks the clients that have pod addresses.
 	PodSelector = "app=pod-client"
+	// HostSelector picks the others.
+	HostSelector = "app=node-client"
 	// Port is where those also answer, for the readiness gate.
 	Port = 7000
 	// PerNode is how many clients run on each node: one in a pod's network, and one in the node's.
@@ -37,15 +39,25 @@ func PodLabels() map[string]string { return map[string]string{"app": "pod-client
 //go:embed clients.yaml
 var template string
 
-// Manifest returns the clients that run on every node, as YAML.
-func Manifest(image string) ([]byte, error) {
+// Placement is where agents may run, and what they may use there.
+type Placement struct {
+	// Nodes, if any are named, are the only ones.
+	Nodes []string
+	// Guest keeps their sockets off the nodes' disks, in a cluster that is not netdrill's.
+	Guest bool
+}
+
+// Manifest returns the clients that run on each node, as YAML without a namespace.
+func Manifest(image string, placement Placement) ([]byte, error) {
 	type client struct {
 		Name, Socket string
 		HostNetwork  bool
 	}
 	return manifest.Render(template, struct {
-		Namespace, Image, SocketDir string
-		Port                        int
-		Clients                     []client
-	}{Namespace, image, SocketDir, Port, []client{{"pod-client", PodSocket, false}, {"node-client", HostSocket, true}}})
+		Placement
+
+		Image, SocketDir string
+		Port             int
+		Clients          []client
+	}{placement, image, SocketDir, Port, []client{{"pod-client", PodSocket, false}, {"node-client", HostSocket, true}}})
 }

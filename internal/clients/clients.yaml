@@ -1,14 +1,9 @@
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: {{.Namespace}}
 {{- range .Clients}}
 ---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: {{.Name}}
-  namespace: {{$.Namespace}}
 spec:
   selector:
     matchLabels: {app: {{.Name}}}
@@ -20,10 +15,19 @@ spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
       tolerations: [{operator: Exists, effect: NoExecute}, {key: node-role.kubernetes.io/control-plane}]
+      {{- with $.Nodes}}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              {{- range .}}
+              - matchFields: [{key: metadata.name, operator: In, values: [{{json .}}]}]
+              {{- end}}
+      {{- end}}
       containers:
         - name: agent
           image: {{json $.Image}}
-          imagePullPolicy: Never
+          imagePullPolicy: IfNotPresent
           args: [serve, "--control={{.Socket}}"{{if not .HostNetwork}}, "--tcp=:{{$.Port}}"{{end}}]
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
@@ -31,5 +35,5 @@ spec:
           resources:
             requests: {cpu: 100m}
           volumeMounts: [{name: sockets, mountPath: {{$.SocketDir}}}]
-      volumes: [{name: sockets, hostPath: {path: {{$.SocketDir}}, type: DirectoryOrCreate}}]
+      volumes: [{name: sockets, {{if $.Guest}}emptyDir: {}{{else}}hostPath: {path: {{$.SocketDir}}, type: DirectoryOrCreate}{{end}} }]
 {{- end}}

@@ -44,6 +44,9 @@ var (
 func Collect(ctx context.Context, c *cluster.Cluster, namespace, dir string) error {
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
+	if c.Existing() {
+		return collectObjects(ctx, c, namespace, dir)
+	}
 	save := func(node cluster.Node, dumps []dump, folder string) error {
 		for _, d := range dumps {
 			output, err := node.Shell(ctx, d.script, namespace)

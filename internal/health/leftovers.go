@@ -11,16 +11,23 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 )
 
-// ScenarioLabel marks the namespaces that scenarios make.
-const ScenarioLabel = "netdrill.scenario"
+const (
+	// RunLabel marks the namespaces that a run makes, with its cluster's name.
+	RunLabel = "netdrill.run"
+	// PodSecurityLabel says which pods a namespace admits, in place of the cluster's default.
+	PodSecurityLabel = "pod-security.kubernetes.io/enforce"
+)
 
-// ClearScenarios removes whatever scenarios have left in a cluster.
+// RunSelector picks those namespaces, and none of another run that shares the cluster.
+func RunSelector(c *cluster.Cluster) string { return RunLabel + "=" + c.Name }
+
+// ClearScenarios removes them.
 func ClearScenarios(ctx context.Context, c *cluster.Cluster) error {
 	api, err := c.API()
 	if err != nil {
 		return err
 	}
-	namespaces, err := api.CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: ScenarioLabel})
+	namespaces, err := api.CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: RunSelector(c)})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -19,8 +20,10 @@ type Agent struct {
 	Program string
 }
 
-// Agent builds the agent from the source that this program embeds.
-func (b Builder) Agent(ctx context.Context) (Agent, error) {
+const agentPackage = "./fixtures/agent"
+
+// agentModule returns the files of a module that holds the agent, from the source that this program embeds.
+func agentModule() (map[string]string, error) {
 	module := map[string]string{
 		"go.mod":                "module github.com/netdrill/netdrill\n\ngo 1.26.0\n",
 		"internal/wire/wire.go": wire.Source,
@@ -34,17 +37,25 @@ func (b Builder) Agent(ctx context.Context) (Agent, error) {
 		module["fixtures/"+path] = string(text)
 		return err
 	})
+	return module, err
+}
+
+// Agent makes the agent's image, and compiles the agent unless this program carries it.
+func (b Builder) Agent(ctx context.Context) (Agent, error) {
+	module, err := agentModule()
 	if err != nil {
 		return Agent{}, err
 	}
-
+	compile := func(ctx context.Context, dir string) error {
+		if carried := prebuilt("agent"); carried != nil {
+			return os.WriteFile(filepath.Join(dir, "agent"), carried, 0o755)
+		}
+		return inModule(module, func(source string) error { return goBuild(ctx, source, dir, program{packages: []string{agentPackage}}) })
+	}
 	built := &artifact{Entry: b.Store.Entry("agent", fmt.Sprint(module), runtime.GOARCH), task: "build the agent", estimate: 20 * time.Second}
 	agent := Agent{Archive: Archive{Name: "netdrill/agent:" + built.Key, Path: built.File(archiveFile)}, Program: built.File("agent")}
 	built.build = func(ctx context.Context, dir string) error {
-		err := inModule(module, func(source string) error {
-			return goBuild(ctx, source, dir, program{packages: []string{"./fixtures/agent"}})
-		})
-		if err != nil {
+		if err := compile(ctx, dir); err != nil {
 			return err
 		}
 		return writeArchive(filepath.Join(dir, archiveFile), map[string]container{agent.Name: {

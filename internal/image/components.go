@@ -12,7 +12,10 @@ import (
 	"github.com/netdrill/netdrill/internal/debian"
 )
 
-const debianSuite = "bookworm"
+const (
+	debianSuite    = "bookworm"
+	cniPluginsRoot = "github.com/containernetworking/plugins/plugins"
+)
 
 func (b Builder) containerd() *artifact {
 	return b.compile(program{
@@ -33,8 +36,7 @@ func (b Builder) etcd(r release) *artifact {
 func (b Builder) cniPlugins() *artifact {
 	return b.compile(program{
 		pin: "cni-plugins", estimate: 15 * time.Second,
-		packages: under("github.com/containernetworking/plugins/plugins",
-			"main/bridge", "main/ptp", "main/loopback", "ipam/host-local", "meta/portmap"),
+		packages: under(cniPluginsRoot, "main/bridge", "main/ptp", "main/loopback", "ipam/host-local", "meta/portmap"),
 	})
 }
 

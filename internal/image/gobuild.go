@@ -16,11 +16,12 @@ import (
 
 // program describes Go programs built from a module, which as a rule clusters/components pins.
 type program struct {
-	pin      string // the name of its .mod and .sum files
-	estimate time.Duration
-	packages []string
-	tags     string
-	stamps   []string // variables for the linker to set, as name=value
+	pin          string // the name of its .mod and .sum files
+	estimate     time.Duration
+	packages     []string
+	tags         string
+	architecture string   // this machine's if empty
+	stamps       []string // variables for the linker to set, as name=value
 	// main, for a program that is not built as its authors ship it, rewrites or replaces its main.go.
 	main *mainFile
 	// resolve, for a program that is not pinned, writes its module's files.
@@ -92,7 +93,9 @@ func goBuild(ctx context.Context, source, output string, p program) error {
 	linker := strings.Join(append([]string{"-s -w"}, p.stamps...), " -X ")
 	// Debugging information would be stripped anyway; not generating it saves a tenth of the time.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", "-ldflags", linker, "-tags", p.tags, "-o", output + "/"}
-	return goTool(source, append(args, p.packages...)...).Run(ctx)
+	build := goTool(source, append(args, p.packages...)...)
+	build.Env = append(build.Env, "GOARCH="+cmp.Or(p.architecture, runtime.GOARCH))
+	return build.Run(ctx)
 }
 
 func goTool(dir string, args ...string) command.Command {

@@ -1,5 +1,5 @@
 // Package image provides the images of a cluster: pulled from their registries, or built from pinned Go modules and
-// Debian packages where there is no registry. The agent is always built.
+// Debian packages where there is no registry. The agent is compiled here, unless this program carries it.
 package image
 
 import (
@@ -73,7 +73,7 @@ func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI
 	if set.CNI, goals, err = b.network(ctx, choice.Source, network); err != nil {
 		return set, err
 	}
-	plugins := b.cniPlugins()
+	plugins := b.bridgePlugin()
 	set.CNIPlugins, goals = []string{filepath.Join(plugins.Dir, "bridge")}, append(goals, plugins)
 
 	var node *artifact

@@ -50,7 +50,7 @@ func passing(name string) *report.Run {
 
 func printed(g Gomega, outcomes matrix.Outcomes) string {
 	var out strings.Builder
-	g.Expect(outcomes.Print(&out)).To(Succeed())
+	g.Expect(outcomes.Summary().Print(&out)).To(Succeed())
 	return out.String()
 }
 
@@ -94,7 +94,7 @@ func TestBadSelectionsAreRefused(t *testing.T) {
 		"is not a Kubernetes version": {Versions: []string{"1.37", "new"}},
 		"in the matrix twice":         {Versions: []string{"1.37", "v1.37.2"}},
 		"needs spare-control-planes":  {Profiles: []string{"flannel-iptables"}, Focus: "control-plane"},
-		"no profile of the matrix":    {Focus: "control-plane", Headline: true},
+		"matches no headline":         {Focus: "control-plane", Headline: true},
 	} {
 		g.Expect(matrix.Plan(selection, catalogue(g))).Error().To(MatchError(ContainSubstring(complaint)))
 	}
@@ -119,11 +119,12 @@ func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
 	} {
 		g, dir, second := NewWithT(t), t.TempDir(), passing("flannel-nftables")
 		test.spoil(second)
-		g.Expect(passing("flannel-iptables").Save(filepath.Join(dir, "one"))).To(Succeed())
-		g.Expect(second.Save(filepath.Join(dir, "further", "down"))).To(Succeed())
+		g.Expect(passing("flannel-iptables").Save(report.Folder(filepath.Join(dir, "one")))).To(Succeed())
+		g.Expect(second.Save(report.Folder(filepath.Join(dir, "further", "down")))).To(Succeed())
 		outcomes, err := matrix.Collect(twoJobs(g), dir)
 		g.Expect(outcomes.Verdict(), err).To(Equal(test.verdict), name)
 		g.Expect(printed(g, outcomes)).To(MatchRegexp(test.says), name)
+		g.Expect(outcomes.Set().Verdict()).To(Equal(test.verdict), "the page must agree: "+name)
 	}
 }
 
@@ -144,8 +145,8 @@ func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
 	g, dir := NewWithT(t), t.TempDir()
 	stale, fresh := passing("flannel-iptables"), passing("flannel-nftables")
 	stale.Began, fresh.Began = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
-	g.Expect(stale.Save(filepath.Join(dir, "stale"))).To(Succeed())
-	g.Expect(fresh.Save(filepath.Join(dir, "fresh"))).To(Succeed())
+	g.Expect(stale.Save(report.Folder(filepath.Join(dir, "stale")))).To(Succeed())
+	g.Expect(fresh.Save(report.Folder(filepath.Join(dir, "fresh")))).To(Succeed())
 
 	var log strings.Builder
 	outcomes := matrix.Runner{
@@ -159,5 +160,5 @@ func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
 func TestTextStaysTextInMarkdown(t *testing.T) {
 	g := NewWithT(t)
 	outcomes := matrix.Outcomes{{Job: twoJobs(g)[0], Trouble: "<img src=x> | [a](b) `c`\r\n# d"}}
-	g.Expect(outcomes.Markdown()).To(ContainSubstring("\\<img src=x\\> \\| \\[a\\](b) \\`c\\` \\# d\n"))
+	g.Expect(outcomes.Summary().Markdown()).To(ContainSubstring("\\<img src=x\\> \\| \\[a\\](b) \\`c\\` \\# d\n"))
 }

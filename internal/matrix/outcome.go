@@ -1,9 +1,6 @@
 package matrix
 
 import (
-	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,18 +26,11 @@ type Outcomes []Outcome
 func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 	var runs []*report.Run
 	for _, dir := range dirs {
-		// The separator makes a link to a folder count as that folder.
-		err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.Name() != report.File {
-				return err
-			}
-			run, err := report.Load(path)
-			runs = append(runs, run)
-			return err
-		})
-		if err != nil {
-			return nil, err
+		found, problems := report.Find(dir)
+		if len(problems) > 0 {
+			return nil, problems[0]
 		}
+		runs = append(runs, found...)
 	}
 	var outcomes Outcomes
 	for _, job := range jobs {
@@ -58,7 +48,7 @@ func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 }
 
 func (j Job) wrote(run *report.Run) bool {
-	return run.Profile == j.profileName && covers(j.Kubernetes, run.Kubernetes) && (j.Images == string(image.Auto) || j.Images == run.Images)
+	return run.Profile == j.profileName && report.Covers(j.Kubernetes, run.Kubernetes) && (j.Images == string(image.Auto) || j.Images == run.Images)
 }
 
 // Verdict is the gravest of the gating jobs'.
@@ -87,15 +77,6 @@ func (o Outcome) verdict() check.Verdict {
 	return o.Run.Gate()
 }
 
-func (o Outcome) scenario(id string) (report.Scenario, bool) {
-	if o.Run != nil {
-		if i := slices.IndexFunc(o.Run.Scenarios, func(s report.Scenario) bool { return s.ID == id }); i >= 0 {
-			return o.Run.Scenarios[i], true
-		}
-	}
-	return report.Scenario{}, false
-}
-
 // missing returns the job's scenarios that its report lacks.
 func (o Outcome) missing() []string {
 	return slices.DeleteFunc(slices.Clone(o.Job.scenarios), func(id string) bool {
@@ -104,29 +85,41 @@ func (o Outcome) missing() []string {
 	})
 }
 
-// problems says, a line each, why the job does not pass.
-func (o Outcome) problems() []string {
-	var lines []string
+func (o Outcome) scenario(id string) (report.Scenario, bool) {
+	if o.Run == nil {
+		return report.Scenario{}, false
+	}
+	return o.Run.Scenario(id)
+}
+
+// gaps says, a line each, what is wrong with the job that its report does not show.
+func (o Outcome) gaps() (lines []string) {
 	if o.Trouble != "" {
 		lines = append(lines, o.Trouble)
 	}
-	switch {
-	case o.Run == nil:
-		return lines
-	case o.Run.Boot.Error != "":
-		return append(lines, "the cluster did not come up: "+firstLine(o.Run.Boot.Error))
-	case len(o.missing()) > 0:
+	if o.played() && len(o.missing()) > 0 {
 		lines = append(lines, "its report lacks "+strings.Join(o.missing(), ", "))
-	}
-	for _, scenario := range o.Run.Scenarios {
-		if scenario.Verdict.Blocks() {
-			lines = append(lines, fmt.Sprintf("%s [%s] %s", strings.ToUpper(string(scenario.Verdict)), scenario.ID, firstLine(scenario.Reason)))
-		}
 	}
 	return lines
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
+// problems says why the job does not pass.
+func (o Outcome) problems() []string {
+	if o.Run == nil {
+		return o.gaps()
+	}
+	return append(o.gaps(), o.Run.Problems()...)
+}
+
+// Set returns the gating jobs for one report, which has the matrix's verdict.
+func (all Outcomes) Set() (set report.Set) {
+	for _, outcome := range all.gating() {
+		if outcome.Run != nil {
+			set.Runs = append(set.Runs, outcome.Run)
+		}
+		for _, gap := range outcome.gaps() {
+			set.Problems = append(set.Problems, outcome.Job.Name+": "+gap)
+		}
+	}
+	return set
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/runner"
 )
 
@@ -104,13 +105,7 @@ func newJob(reference, version, images string, scenarios, catalogue []runner.Sce
 }
 
 func (j Job) sharesFolderWith(other Job) bool {
-	return j.profileName == other.profileName && (covers(j.Kubernetes, other.Kubernetes) || covers(other.Kubernetes, j.Kubernetes))
-}
-
-// covers reports whether a version, which may be a minor one, includes another. The empty one is whichever a profile's
-// own Kubernetes has.
-func covers(version, other string) bool {
-	return version == "" || strings.HasPrefix(strings.TrimPrefix(other, "v")+".", version+".")
+	return j.profileName == other.profileName && (report.Covers(j.Kubernetes, other.Kubernetes) || report.Covers(other.Kubernetes, j.Kubernetes))
 }
 
 func exactly(ids []string) string {

@@ -88,7 +88,7 @@ func (r Runner) spawn(ctx context.Context, job Job) (complaint string, err error
 	err = process.Wait()
 	_, complaint, _ = strings.Cut("\n"+stderr.String(), "\nnetdrill: ")
 	r.relay(job, &stderr)
-	return firstLine(complaint), err
+	return report.FirstLine(complaint), err
 }
 
 func (r Runner) relay(job Job, output io.Reader) {
@@ -107,7 +107,7 @@ func (r Runner) relay(job Job, output io.Reader) {
 func (r Runner) reportSince(began time.Time, job Job) *report.Run {
 	folders, _ := os.ReadDir(r.Artifacts) // then there is no report
 	for _, folder := range folders {
-		run, err := report.Load(filepath.Join(r.Artifacts, folder.Name(), report.File))
+		run, err := report.Load(report.Folder(filepath.Join(r.Artifacts, folder.Name())))
 		if err == nil && job.wrote(run) && !run.Began.Before(began) {
 			return run
 		}

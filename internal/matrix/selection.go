@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -40,8 +39,7 @@ func (s Selection) versions() (versions []string) {
 
 // Scenarios returns those of the catalogue that are selected.
 func (s Selection) Scenarios(catalogue []runner.Scenario) ([]runner.Scenario, error) {
-	chosen, err := runner.Select(catalogue, s.Focus)
-	return slices.DeleteFunc(chosen, func(scenario runner.Scenario) bool { return s.Headline && !scenario.Headline }), err
+	return runner.Select(catalogue, s.Focus, s.Headline)
 }
 
 // entry is an item of clusters/matrix.yaml.

@@ -1,70 +1,23 @@
 package matrix
 
 import (
-	"cmp"
-	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-const legend = "A time is the scenario's measurement that came nearest to its deadline, and that deadline."
-
-// Print writes the table of scenarios by job, why any job does not pass, and the verdict.
-func (all Outcomes) Print(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table)
-	for _, row := range all.rows() {
-		fmt.Fprintln(table, strings.Join(row, "\t"))
-	}
-	fmt.Fprintf(table, "%s\n\n", legend)
-	for _, problem := range all.problems() {
-		fmt.Fprintln(table, problem)
-	}
-	fmt.Fprintln(table, all.conclusion())
-	return table.Flush()
-}
-
-// Markdown returns the same, with the verdict first.
-func (all Outcomes) Markdown() string {
-	var page strings.Builder
-	fmt.Fprintf(&page, "### %s\n\n", all.conclusion())
-	for _, problem := range all.problems() {
-		fmt.Fprintf(&page, "- %s\n", plain(problem))
-	}
-	for i, row := range all.rows() {
-		page.WriteString("\n|")
-		for _, cell := range row {
-			fmt.Fprintf(&page, " %s |", plain(cell))
-		}
-		if i == 0 {
-			page.WriteString("\n|" + strings.Repeat("---|", len(row)))
-		}
-	}
-	fmt.Fprintf(&page, "\n\n%s\n", legend)
-	return page.String()
-}
-
-var markup = regexp.MustCompile("[\\\\`*_~|<>&!#$:@\\[\\]]")
-
-// plain keeps text from a profile or a cluster from being read as Markdown.
-func plain(text string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
-}
-
-func (all Outcomes) conclusion() string {
+// Summary returns the verdict, why any job does not pass, and the table of scenarios by job.
+func (all Outcomes) Summary() report.Summary {
 	passed := 0
 	for _, outcome := range all.gating() {
 		if outcome.verdict() == check.Pass {
 			passed++
 		}
 	}
-	return fmt.Sprintf("%s: %d of %d runs passed", strings.ToUpper(string(all.Verdict())), passed, len(all.gating()))
+	return report.Summary{
+		Conclusion: report.Conclusion(all.Verdict(), passed, len(all.gating())), Remarks: all.problems(), Rows: all.rows(), Legend: report.BriefLegend,
+	}
 }
 
 func (all Outcomes) problems() []string {
@@ -106,17 +59,7 @@ func (o Outcome) cell(id string) string {
 		return "MISSING"
 	case !found:
 		return ""
-	case scenario.Verdict.Blocks():
-		return strings.ToUpper(string(scenario.Verdict))
+	default:
+		return scenario.Brief()
 	}
-	timed := slices.DeleteFunc(slices.Clone(scenario.Measurements), func(m report.Measurement) bool {
-		return m.Seconds == nil || m.DeadlineSeconds == nil || *m.DeadlineSeconds == 0
-	})
-	if scenario.Verdict != check.Pass || len(timed) == 0 {
-		return string(scenario.Verdict)
-	}
-	nearest := slices.MaxFunc(timed, func(a, b report.Measurement) int {
-		return cmp.Compare(*a.Seconds / *a.DeadlineSeconds, *b.Seconds / *b.DeadlineSeconds)
-	})
-	return fmt.Sprintf("pass, %.1fs of %gs", *nearest.Seconds, *nearest.DeadlineSeconds)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"regexp"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/e2e-framework/klient/decoder"
 
 	"github.com/netdrill/netdrill/internal/clients"
 	"github.com/netdrill/netdrill/internal/manifest"
@@ -20,11 +22,15 @@ func (b *boot) deploy(ctx context.Context) error {
 	if err := b.installCNI(ctx, api); err != nil {
 		return err
 	}
-	residents, err := clients.Manifest(b.cluster.AgentImage)
+	residents, err := clients.Manifest(b.cluster.AgentImage, clients.Placement{})
 	if err != nil {
 		return err
 	}
-	return manifest.Create(ctx, api, residents)
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: clients.Namespace}}
+	if _, err := api.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	return manifest.Create(ctx, api, residents, decoder.MutateNamespace(clients.Namespace))
 }
 
 // upstreamPlugins matches the Corefile's forward block, and loop, which only guards it.

@@ -21,8 +21,8 @@ type Row struct {
 	Cells []string `json:"cells"`
 }
 
-// tables keeps tables, rows and columns in the order in which each first appears.
-func (r *Run) tables() []Table {
+// Tabulate puts the scenarios' observations together. It keeps tables, rows and columns in the order of their first use.
+func (r *Run) Tabulate() []Table {
 	var tables []Table
 	for _, scenario := range r.Scenarios {
 		for _, o := range scenario.Observations {

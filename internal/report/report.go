@@ -1,20 +1,24 @@
-// Package report turns a run's verdicts into report.json, junit.xml and the table that ends the run.
+// Package report holds the verdicts of runs, and writes them as JSON, JUnit, Markdown and text.
 package report
 
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
-	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/atomicfile"
 )
 
 // SchemaVersion is the version of report.json's format.
 const SchemaVersion = 1
+
+// ImagePrefix starts the names under which a run's environment has its images' digests.
+const ImagePrefix = "image "
 
 // The program's exit statuses.
 const (
@@ -34,7 +38,11 @@ type Run struct {
 	Began         time.Time     `json:"began"`
 	Seconds       float64       `json:"seconds"`
 	Boot          Boot          `json:"boot"`
-	Scenarios     []Scenario    `json:"scenarios"`
+	// Repeats is set in a report that sums up those in so many numbered folders beside it.
+	Repeats int `json:"repeats,omitempty"`
+	// Environment is what was under test, and what it ran on.
+	Environment map[string]string `json:"environment,omitempty"`
+	Scenarios   []Scenario        `json:"scenarios"`
 	// Tables are the scenarios' observations, put together.
 	Tables []Table `json:"tables,omitempty"`
 }
@@ -46,95 +54,29 @@ type Boot struct {
 	Error   string  `json:"error,omitempty"`
 }
 
-// Scenario is one scenario's verdict.
-type Scenario struct {
-	ID           string                `json:"id"`
-	Summary      string                `json:"summary"`
-	Verdict      check.Verdict         `json:"verdict"`
-	Reason       string                `json:"reason"`
-	Seconds      float64               `json:"seconds"`
-	Measurements []Measurement         `json:"measurements"`
-	Violations   []Violation           `json:"violations,omitempty"`
-	Diagnoses    []history.Diagnosis   `json:"diagnoses,omitempty"`
-	Observations []history.Observation `json:"observations,omitempty"`
-}
-
-// Measurement is the time from a cause until something was so.
-type Measurement struct {
-	Name    string        `json:"name"`
-	Verdict check.Verdict `json:"verdict"`
-	// Seconds is null if it never was.
-	Seconds *float64 `json:"seconds"`
-	// DeadlineSeconds is the most that is allowed, and NotBeforeSeconds the least. A measurement has one of them.
-	DeadlineSeconds  *float64 `json:"deadlineSeconds,omitempty"`
-	NotBeforeSeconds *float64 `json:"notBeforeSeconds,omitempty"`
-	Derivation       string   `json:"derivation"`
-	Since            string   `json:"since"`
-	Clients          []Client `json:"clients,omitempty"`
-}
-
-// Client is one client's share of a measurement, which is the slowest client's.
-type Client struct {
-	Name    string   `json:"name"`
-	Seconds *float64 `json:"seconds"`
-}
-
-// Violation is one guarantee that one client saw broken.
-type Violation struct {
-	Kind    check.Violation `json:"kind"`
-	Claim   string          `json:"claim"`
-	Subject string          `json:"subject"`
-	Via     string          `json:"via,omitempty"`
-	Text    string          `json:"text"`
-}
-
-// Judge fills in a scenario's verdict and measurements from its history.
-func (s *Scenario) Judge(h *history.History) {
-	result := check.History(h)
-	s.Verdict, s.Reason, s.Measurements, s.Violations = result.Verdict, result.Reason, []Measurement{}, nil
-	s.Diagnoses, s.Observations = h.Diagnoses, h.Observations
-	for _, finding := range result.Findings {
-		switch finding.Claim.Kind {
-		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter:
-			s.Measurements = append(s.Measurements, measurement(finding))
-		default:
-		}
-		for _, d := range finding.Details {
-			if d.Verdict == check.Fail {
-				s.Violations = append(s.Violations, Violation{d.Violation, finding.Claim.Name, d.Subject, d.Via, d.Text})
-			}
-		}
-	}
-}
-
-func measurement(finding check.Finding) Measurement {
-	claim := finding.Claim
-	m := Measurement{
-		Name: claim.Name, Verdict: finding.Verdict, Seconds: measured(finding.Took, finding.Measured),
-		Derivation: claim.Deadline.Derivation, Since: claim.Cause.What,
-	}
-	if claim.Kind == history.HappensAfter {
-		m.NotBeforeSeconds = new(Seconds(claim.Deadline.Limit))
-	} else {
-		m.DeadlineSeconds = new(Seconds(claim.Deadline.Limit))
-	}
-	if len(claim.Streams) > 0 {
-		for _, detail := range finding.Details {
-			m.Clients = append(m.Clients, Client{detail.Subject, measured(detail.Took, detail.Measured)})
-		}
-	}
-	return m
-}
-
-func measured(took time.Duration, known bool) *float64 {
-	if !known {
-		return nil
-	}
-	return new(Seconds(took))
-}
-
 // Seconds returns a duration as reports write it, to the millisecond.
 func Seconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e3) / 1e3 }
+
+// Name tells the run from those of other profiles and versions.
+func (r *Run) Name() string { return r.Profile + " " + r.Kubernetes }
+
+// Scenario returns the scenario with an id, if the run has it.
+func (r *Run) Scenario(id string) (Scenario, bool) {
+	if i := slices.IndexFunc(r.Scenarios, func(s Scenario) bool { return s.ID == id }); i >= 0 {
+		return r.Scenarios[i], true
+	}
+	return Scenario{}, false
+}
+
+// Counts says how many scenarios got each verdict.
+func (r *Run) Counts() string {
+	counts := map[check.Verdict]int{}
+	for _, scenario := range r.Scenarios {
+		counts[scenario.Verdict]++
+	}
+	return fmt.Sprintf("%d passed, %d failed, %d inconclusive, %d skipped, %d known-deviation",
+		counts[check.Pass], counts[check.Fail], counts[check.Inconclusive], counts[check.Skipped], counts[check.KnownDeviation])
+}
 
 // Gate returns the verdict of the whole run. One in which every scenario was skipped does not pass.
 func (r *Run) Gate() check.Verdict {
@@ -161,19 +103,17 @@ func ExitStatus(verdict check.Verdict) int {
 	}
 }
 
-// Save writes report.json and junit.xml into dir.
-func (r *Run) Save(dir string) error {
-	r.SchemaVersion, r.Verdict, r.Tables = SchemaVersion, r.Gate(), r.tables()
+// Save writes report.json and junit.xml into a folder.
+func (r *Run) Save(f Folder) error {
+	r.SchemaVersion, r.Verdict, r.Tables = SchemaVersion, r.Gate(), r.Tabulate()
 	asJSON, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
-	asXML, err := r.junit()
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		atomicfile.Write(filepath.Join(dir, File), append(asJSON, '\n')),
-		atomicfile.Write(filepath.Join(dir, "junit.xml"), append(asXML, '\n')),
-	)
+	return errors.Join(atomicfile.Write(f.File(File), append(asJSON, '\n')), Set{Runs: []*Run{r}}.SaveJUnit(f))
+}
+
+// Covers reports whether a version, which may be a minor one, includes another. The empty one includes all.
+func Covers(version, other string) bool {
+	return version == "" || strings.HasPrefix(strings.TrimPrefix(other, "v")+".", strings.TrimPrefix(version, "v")+".")
 }

@@ -2,6 +2,9 @@ package report_test
 
 import (
 	"encoding/json"
+	"encoding/xml"
+	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,9 +12,11 @@ import (
 
 	"github.com/joshdk/go-junit"
 	. "github.com/onsi/gomega"
+	"pgregory.net/rapid"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/atomicfile"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -26,7 +31,7 @@ func runOf(verdicts ...check.Verdict) *report.Run {
 func savedSuite(t *testing.T, run *report.Run) junit.Suite {
 	t.Helper()
 	g, dir := NewWithT(t), t.TempDir()
-	g.Expect(run.Save(dir)).To(Succeed())
+	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
 	suites, err := junit.IngestFile(filepath.Join(dir, "junit.xml"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(suites).To(HaveLen(1))
@@ -63,6 +68,57 @@ func TestAnotherParserReadsTheJUnit(t *testing.T) {
 	))
 }
 
+func TestJUnitCarriesMeasurementsTheEnvironmentAndTheDiagnosis(t *testing.T) {
+	g, dir, run := NewWithT(t), t.TempDir(), runOf(check.Fail)
+	run.Environment = map[string]string{"kernel": "6.1.0", "image node": "sha256:abc"}
+	failed := &run.Scenarios[0]
+	failed.Measurements = []report.Measurement{{Name: "it follows", Seconds: new(6.25), DeadlineSeconds: new(5.0)}}
+	failed.Violations = []report.Violation{{Via: "worker2"}, {Via: "worker2"}}
+	failed.Diagnoses = []history.Diagnosis{{Layer: "rules stale", Where: "worker2", Evidence: "they lead to web-0"}}
+	suite := savedSuite(t, run)
+	g.Expect(suite.Properties).To(And(HaveKeyWithValue("kernel", "6.1.0"), HaveKeyWithValue("image node", "sha256:abc")))
+	g.Expect(suite.Tests[0].Message).To(Equal("why; failed through worker2; diagnosis: rules stale (worker2): they lead to web-0"))
+
+	// That parser takes only a case's attributes for its properties.
+	var parsed struct {
+		Properties []report.Property `xml:"testsuite>testcase>properties>property"`
+	}
+	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
+	text, err := os.ReadFile(filepath.Join(dir, report.JUnitFile))
+	g.Expect(xml.Unmarshal(text, &parsed), err).To(Succeed())
+	g.Expect(parsed.Properties).To(ContainElements(
+		report.Property{Name: "it follows: seconds", Value: "6.25"}, report.Property{Name: "it follows: deadlineSeconds", Value: "5"}))
+}
+
+func TestJUnitStaysValidWithAnyBytes(t *testing.T) {
+	NewWithT(t).Expect(flag.Set("rapid.seed", "1")).To(Succeed())
+	awkward := rapid.SampledFrom([]string{"]]>", "<", "&", `"`, "\x00", "\x1b", "\r\n", "\xff", "\xed\xa0\x80", "\ufffe"})
+	pieces := rapid.SliceOf(rapid.OneOf(awkward, rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) })))
+	rapid.Check(t, func(property *rapid.T) {
+		text, run := strings.Join(pieces.Draw(property, "text"), ""), runOf(check.Fail, check.Inconclusive, check.KnownDeviation)
+		run.Environment = map[string]string{text: text}
+		for i := range run.Scenarios {
+			run.Scenarios[i].Reason, run.Scenarios[i].Summary = text, text
+		}
+		NewWithT(property).Expect(savedSuite(t, run).Totals).To(And(HaveField("Failed", 1), HaveField("Error", 1), HaveField("Skipped", 1)))
+	})
+}
+
+func TestJUnitDoesNotPassARunThatPlayedNothing(t *testing.T) {
+	NewWithT(t).Expect(savedSuite(t, runOf(check.Skipped)).Totals).To(HaveField("Error", 1))
+}
+
+func TestClearingAFolderSparesWhatIsNotOurs(t *testing.T) {
+	g, f := NewWithT(t), report.Folder(t.TempDir())
+	g.Expect(runOf(check.Pass).Save(f.Repeat(1))).To(Succeed())
+	g.Expect(runOf(check.Pass).Save(f.Repeat(2))).To(Succeed())
+	for _, file := range []string{f.History("a/b"), f.Repeat(1).Log("a/b"), f.Repeat(2).File("notes.txt"), f.Repeat(2026).Log("a/b")} {
+		g.Expect(atomicfile.Write(file, nil)).To(Succeed())
+	}
+	g.Expect(f.Clear()).To(Succeed())
+	g.Expect(fs.Glob(os.DirFS(string(f)), "*/*")).To(ConsistOf("2/notes.txt", "2026/logs"))
+}
+
 func TestAClusterThatDidNotBootIsAFailedCase(t *testing.T) {
 	g, run := NewWithT(t), runOf(check.Inconclusive)
 	run.Boot.Error = "kubeadm init failed"
@@ -77,7 +133,7 @@ func TestTheFirstFormatIsReadAndWrittenWhole(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	var run report.Run
 	g.Expect(json.Unmarshal(sample, &run)).To(Succeed())
-	g.Expect(run.Save(dir)).To(Succeed())
+	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
 	g.Expect(os.ReadFile(filepath.Join(dir, "report.json"))).To(MatchJSON(sample))
 }
 
@@ -90,7 +146,7 @@ func TestScenariosFillOneTableTogether(t *testing.T) {
 		{Observations: []history.Observation{cell("healthz", "frozen", "1.9s")}},
 		{Observations: []history.Observation{cell("canary", "api-cut", "9.2s"), cell("healthz", "api-cut", "never")}},
 	}}
-	g.Expect(run.Save(t.TempDir())).To(Succeed())
+	g.Expect(run.Save(report.Folder(t.TempDir()))).To(Succeed())
 	g.Expect(run.Tables).To(Equal([]report.Table{{
 		Title: "Detectors", Columns: []string{"frozen", "api-cut"},
 		Rows: []report.Row{{Name: "healthz", Cells: []string{"1.9s", "never"}}, {Name: "canary", Cells: []string{"", "9.2s"}}},

@@ -3,12 +3,16 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cni"
 	"github.com/netdrill/netdrill/internal/command"
+	"github.com/netdrill/netdrill/internal/existing"
 	"github.com/netdrill/netdrill/internal/image"
 	"github.com/netdrill/netdrill/internal/provision"
 )
@@ -18,11 +22,15 @@ type Options struct {
 	Profile    string
 	Kubernetes string // empty for the profile's
 	Focus      string
+	Headline   bool
 	Artifacts  string
 	Images     string
 	Keep       bool
 	Seed       int64 // zero for a random one
 	Parallel   int
+	Repeat     int
+	// Existing names a cluster to use, in place of booting one. Profile may then be empty.
+	Existing existing.Target
 	// Make says that the user typed `make e2e`, so that commands to paste are in that form.
 	Make bool
 }
@@ -46,8 +54,9 @@ func IDs(scenarios []Scenario) []string {
 	return ids
 }
 
-// Select returns the scenarios whose ids match a regular expression. Matching none is an error.
-func Select(catalogue []Scenario, focus string) ([]Scenario, error) {
+// Select returns the scenarios whose ids match a regular expression, or only the headline ones among those.
+// Matching none is an error.
+func Select(catalogue []Scenario, focus string, headline bool) ([]Scenario, error) {
 	pattern, err := regexp.Compile(focus)
 	if err != nil {
 		return nil, fmt.Errorf("the focus is not a regular expression: %w", err)
@@ -55,6 +64,9 @@ func Select(catalogue []Scenario, focus string) ([]Scenario, error) {
 	selected := slices.DeleteFunc(slices.Clone(catalogue), func(s Scenario) bool { return !pattern.MatchString(s.ID) })
 	if len(selected) == 0 {
 		return nil, fmt.Errorf("the focus %q matches no scenario id; `netdrill list` shows them", focus)
+	}
+	if selected = slices.DeleteFunc(selected, func(s Scenario) bool { return headline && !s.Headline }); len(selected) == 0 {
+		return nil, fmt.Errorf("the focus %q matches no headline scenario", focus)
 	}
 	return selected, nil
 }
@@ -66,6 +78,21 @@ type plan struct {
 	profile   profile.Profile
 	images    image.Choice
 	scenarios []Scenario
+	// server is the address of an existing cluster.
+	server string
+}
+
+// mostRepeats keeps a slip of the finger from filling the disk with reports.
+const mostRepeats = 1000
+
+func (o Options) onExisting() bool { return o.Existing.Kubeconfig != "" }
+
+// source says where the cluster's images come from.
+func (p plan) source() string {
+	if p.onExisting() {
+		return "existing"
+	}
+	return string(p.images.Source)
 }
 
 // ErrNothingToPlay means that a run would judge nothing.
@@ -80,6 +107,9 @@ func (o Options) check(catalogue []Scenario) (plan, error) {
 	if o.Parallel < 1 {
 		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
 	}
+	if o.Repeat < 1 || o.Repeat > mostRepeats {
+		return p, fmt.Errorf("--repeat must be from 1 to %d, not %d", mostRepeats, o.Repeat)
+	}
 	return p, Writable(o.Artifacts)
 }
 
@@ -91,24 +121,24 @@ func (o Options) CheckSelection(catalogue []Scenario) error {
 
 func (o Options) plan(catalogue []Scenario) (p plan, err error) {
 	p.Options = o
-	if p.profile, err = profile.Load(o.Profile, IDs(catalogue)...); err != nil {
+	if o.onExisting() && o.Profile == "" {
+		p.profile, err = existing.DefaultProfile()
+	} else {
+		p.profile, err = profile.Load(o.Profile, IDs(catalogue)...)
+	}
+	if err != nil {
 		return p, err
 	}
-	if p.images, err = image.Choose(p.profile, o.Kubernetes, o.Images); err != nil {
+	if o.onExisting() {
+		p.Existing, p.server, err = o.Existing.Resolve()
+	} else {
+		err = p.chooseImages()
+	}
+	if err != nil {
 		return p, err
 	}
-	p.profile.Kubernetes = p.images.Version()
-	if p.scenarios, err = Select(catalogue, o.Focus); err != nil {
+	if p.scenarios, err = Select(catalogue, o.Focus, o.Headline); err != nil {
 		return p, err
-	}
-	if network := p.profile.CNI; network.OwnObjects() { // now, and not after its images have been built
-		var builtIn cni.BuiltIn
-		if network.BuiltIn() {
-			builtIn.Image, builtIn.OperatorImage = network.Name, network.Name
-		}
-		if _, err = provision.RehearseCNI(p.profile, builtIn); err != nil {
-			return p, err
-		}
 	}
 	if len(p.playable()) == 0 {
 		return p, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
@@ -116,8 +146,29 @@ func (o Options) plan(catalogue []Scenario) (p plan, err error) {
 	return p, nil
 }
 
-// lacks says why a scenario must be skipped on the plan's profile, or returns "" if it need not be.
+func (p *plan) chooseImages() (err error) {
+	if p.images, err = image.Choose(p.profile, p.Kubernetes, p.Images); err != nil {
+		return err
+	}
+	p.profile.Kubernetes = p.images.Version()
+	if network := p.profile.CNI; network.OwnObjects() { // now, and not after its images have been built
+		var builtIn cni.BuiltIn
+		if network.BuiltIn() {
+			builtIn.Image, builtIn.OperatorImage = network.Name, network.Name
+		}
+		_, err = provision.RehearseCNI(p.profile, builtIn)
+	}
+	return err
+}
+
+// lacks says why a scenario must be skipped on the plan's cluster, or returns "" if it need not be.
 func (p plan) lacks(scenario Scenario) string {
+	switch {
+	case p.onExisting() && scenario.Disruptive:
+		return "disturbs the cluster, so it never runs on an existing one"
+	case p.onExisting() && len(scenario.Needs) > 0:
+		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", scenario.Needs[0])
+	}
 	for _, capability := range scenario.Needs {
 		if reason := p.profile.Lacks(capability); reason != "" {
 			return reason
@@ -137,9 +188,20 @@ func (p plan) needs(capability profile.Capability) bool {
 
 // again returns the command that runs one scenario again as this run did.
 func (p plan) again(id string) string {
-	form := "netdrill run --profile %s --k8s %s --focus %s"
+	words, form := []string{filepath.Base(os.Args[0]), "run"}, func(flag, value string) string { return "--" + flag + " " + value }
 	if p.Make {
-		form = "make e2e PROFILE=%s K8S=%s FOCUS=%s"
+		words, form = []string{"make", "e2e"}, func(flag, value string) string { return strings.ToUpper(flag) + "=" + value }
 	}
-	return fmt.Sprintf(form, command.Quote(p.Profile), p.images.Version(), command.Quote("^"+id+"$"))
+	settings := [][2]string{{"profile", p.Profile}, {"k8s", p.profile.Kubernetes}}
+	if t := p.Existing; p.onExisting() {
+		settings = [][2]string{
+			{"kubeconfig", t.Kubeconfig}, {"context", t.Context}, {"agent-image", t.AgentImage}, {"nodes", strings.Join(t.Nodes, ",")}, {"profile", p.Profile},
+		}
+	}
+	for _, setting := range append(settings, [2]string{"focus", "^" + id + "$"}) {
+		if flag, value := setting[0], setting[1]; value != "" {
+			words = append(words, form(flag, command.Quote(value)))
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -23,44 +24,45 @@ const (
 )
 
 // play runs one scenario in a process of its own, and judges the history that it leaves.
-func (r *run) play(ctx context.Context, scenario Scenario) report.Scenario {
+func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Scenario {
 	began := time.Now()
 	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
-	processErr := r.spawn(ctx, scenario.ID)
+	processErr := r.spawn(ctx, in, scenario.ID)
 
-	result := notRun(scenario, "")
-	h, err := history.Load(r.folder.history(scenario.ID))
+	result := r.notRun(scenario, in.folder, "")
+	h, err := history.Load(in.folder.History(scenario.ID))
 	switch {
 	case err != nil && ctx.Err() != nil:
 		result.Reason = "the run was interrupted"
 	case err != nil:
-		result.Reason = fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), r.folder.log(scenario.ID))
+		result.Reason = fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), in.folder.Log(scenario.ID))
 	default:
 		result.Judge(h)
 	}
 	if result.Verdict == check.Pass && processErr != nil {
 		result.Verdict = check.Inconclusive
-		result.Reason = fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, r.folder.log(scenario.ID))
+		result.Reason = fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, in.folder.Log(scenario.ID))
 	}
-	if _, err := os.Stat(r.folder.evidence(scenario.ID)); err == nil {
-		result.Reason += fmt.Sprintf("\n  evidence: %s/\n  again:    %s", r.folder.evidence(scenario.ID), r.again(scenario.ID))
-	}
+	result.PointToEvidence()
 	result.Seconds = report.Seconds(time.Since(began))
 	return result
 }
 
-func (r *run) spawn(ctx context.Context, id string) error {
+func (r *run) spawn(ctx context.Context, in *round, id string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	assignment, err := session.Session{
-		Scenario: id, Seed: r.Seed, Cluster: r.cluster, HistoryFile: r.folder.history(id), EvidenceDir: r.folder.evidence(id),
+		Scenario: id, Seed: in.Seed, Cluster: r.cluster, HistoryFile: in.folder.History(id), EvidenceDir: in.folder.Evidence(id),
 	}.Environment()
 	if err != nil {
 		return err
 	}
-	output, err := os.Create(r.folder.log(id))
+	if err := os.MkdirAll(filepath.Dir(in.folder.Log(id)), 0o755); err != nil {
+		return err
+	}
+	output, err := os.Create(in.folder.Log(id))
 	if err != nil {
 		return err
 	}

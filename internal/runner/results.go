@@ -1,83 +1,136 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/page"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
 // results keeps the reports on disk up to date, so that even a run that is killed leaves ones that do not pass.
 type results struct {
 	mu     sync.Mutex
-	run    report.Run
-	folder folder
+	folder report.Folder
+	began  time.Time
+	rounds []*round
 }
 
-func newResults(p plan, f folder, began time.Time) (*results, error) {
-	r := &results{folder: f, run: report.Run{
-		Profile: p.profile.Name, Kubernetes: p.images.Version(), Images: string(p.images.Source), Seed: p.Seed, Began: began,
-	}}
-	for _, scenario := range p.scenarios {
-		result := notRun(scenario, "the run ended before it")
-		if reason := p.lacks(scenario); reason != "" {
-			result.Verdict, result.Reason = check.Skipped, reason
+// round is one time through the scenarios. Its folder is the run's own, unless there are repeats.
+type round struct {
+	report.Run
+
+	folder report.Folder
+}
+
+func newResults(p plan, began time.Time) (*results, error) {
+	r := &results{folder: report.Folder(filepath.Join(p.Artifacts, p.profile.Name+"-"+p.profile.Kubernetes)), began: began}
+	for i := range p.Repeat {
+		next := &round{folder: r.folder, Run: report.Run{
+			Profile: p.profile.Name, Kubernetes: p.profile.Kubernetes, Images: p.source(), Seed: p.Seed + int64(i), Began: began, Environment: p.declared(),
+		}}
+		if p.Repeat > 1 {
+			next.folder = r.folder.Repeat(i + 1)
 		}
-		r.run.Scenarios = append(r.run.Scenarios, result)
+		for _, scenario := range p.scenarios {
+			result := p.notRun(scenario, next.folder, "the run ended before it")
+			if reason := p.lacks(scenario); reason != "" {
+				result.Verdict, result.Reason = check.Skipped, reason
+			}
+			next.Scenarios = append(next.Scenarios, result)
+		}
+		r.rounds = append(r.rounds, next)
 	}
+	// First, so that at no time is an earlier run's pass there without its histories.
 	err := r.save()
 	if err == nil {
-		err = f.reset()
+		err = r.folder.Clear()
+	}
+	if err == nil {
+		err = r.save(r.rounds...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to the artifacts folder %q: %w", f, err)
+		return nil, fmt.Errorf("cannot write to the artifacts folder %q: %w", r.folder, err)
 	}
 	return r, nil
 }
 
-func notRun(scenario Scenario, why string) report.Scenario {
+func (p plan) notRun(scenario Scenario, f report.Folder, why string) report.Scenario {
 	return report.Scenario{
 		ID: scenario.ID, Summary: scenario.Summary, Verdict: check.Inconclusive, Reason: "not run: " + why,
-		Measurements: []report.Measurement{},
+		Measurements: []report.Measurement{}, Again: p.again(scenario.ID), Folder: f,
 	}
 }
 
-func (r *results) booted(boot report.Boot) { r.update(func() { r.run.Boot = boot }) }
+func (r *results) booted(boot report.Boot, environment map[string]string) {
+	r.update(r.rounds, func(played *round) {
+		played.Boot = boot
+		maps.Copy(played.Environment, environment)
+	})
+}
 
 func (r *results) bootFailed(err error) {
-	r.update(func() {
-		r.run.Boot.Error = err.Error()
-		for i := range r.run.Scenarios {
-			if scenario := &r.run.Scenarios[i]; scenario.Verdict != check.Skipped {
-				scenario.Reason = "not run: the cluster did not come up"
+	r.update(r.rounds, func(played *round) {
+		played.Boot.Error = err.Error()
+		for i := range played.Scenarios {
+			if scenario := &played.Scenarios[i]; scenario.Verdict != check.Skipped {
+				scenario.Reason = report.NoCluster
 			}
 		}
 	})
 }
 
-func (r *results) record(result report.Scenario) {
-	r.update(func() {
-		r.run.Scenarios[slices.IndexFunc(r.run.Scenarios, func(s report.Scenario) bool { return s.ID == result.ID })] = result
+func (r *results) record(in *round, result report.Scenario) {
+	r.update([]*round{in}, func(played *round) {
+		played.Scenarios[slices.IndexFunc(played.Scenarios, func(s report.Scenario) bool { return s.ID == result.ID })] = result
+		played.Seconds = report.Seconds(time.Since(played.Began))
 	})
 }
 
-func (r *results) update(change func()) {
+func (r *results) update(rounds []*round, change func(*round)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	change()
-	_ = r.save() // finish saves again, and reports a failure
+	for _, played := range rounds {
+		change(played)
+	}
+	_ = r.save(rounds...) // finish saves again, and reports a failure
 }
 
 func (r *results) finish() (*report.Run, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return &r.run, r.save()
+	return r.whole(), r.save(r.rounds...)
 }
 
-func (r *results) save() error {
-	r.run.Seconds = report.Seconds(time.Since(r.run.Began))
-	return r.run.Save(string(r.folder))
+// whole returns the worst of the rounds.
+func (r *results) whole() *report.Run {
+	runs := make([]*report.Run, len(r.rounds))
+	for i, played := range r.rounds {
+		runs[i] = &played.Run
+	}
+	whole := report.Merge(runs)
+	if whole.Seconds = report.Seconds(time.Since(r.began)); len(runs) > 1 {
+		whole.Repeats = len(runs)
+	}
+	return whole
+}
+
+// save writes the reports of the whole run, and of those of some rounds that have their own.
+func (r *results) save(changed ...*round) (err error) {
+	for _, played := range changed {
+		if played.folder != r.folder {
+			err = errors.Join(err, write(&played.Run, played.folder))
+		}
+	}
+	return errors.Join(err, write(r.whole(), r.folder))
+}
+
+func write(run *report.Run, f report.Folder) error {
+	return errors.Join(run.Save(f), page.Save(report.Set{Runs: []*report.Run{run}}, f))
 }

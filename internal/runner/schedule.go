@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,15 +29,35 @@ func order(scenarios []Scenario, seed int64) (gentle, disruptive []Scenario) {
 	return gentle, disruptive
 }
 
-// playAll plays the gentle scenarios side by side, and then each disruptive one alone.
+// playAll plays every round on the one cluster, for as long as that stays healthy.
 func (r *run) playAll(ctx context.Context) {
-	gentle, disruptive := order(r.playable(), r.Seed)
+	var broken error
+	for i, next := range r.results.rounds {
+		if ctx.Err() != nil {
+			return
+		}
+		if r.Repeat > 1 {
+			r.log.Printf("repeat %d of %d, seed %d", i+1, r.Repeat, next.Seed)
+			next.Began = time.Now()
+		}
+		if broken == nil {
+			broken = r.playRound(ctx, next)
+		} else {
+			r.forgo(next, r.playable(), broken)
+		}
+	}
+}
+
+// playRound plays the gentle scenarios side by side, and then each disruptive one alone. An error means that one of
+// those left the cluster broken.
+func (r *run) playRound(ctx context.Context, in *round) (broken error) {
+	gentle, disruptive := order(r.playable(), in.Seed)
 	var playing errgroup.Group
 	playing.SetLimit(r.Parallel)
 	for _, scenario := range gentle {
 		playing.Go(func() error {
 			if ctx.Err() == nil {
-				r.conclude(r.play(ctx, scenario))
+				r.conclude(in, r.play(ctx, in, scenario))
 			}
 			return nil
 		})
@@ -45,25 +66,31 @@ func (r *run) playAll(ctx context.Context) {
 
 	for i, scenario := range disruptive {
 		if ctx.Err() != nil {
-			return
+			break
 		}
-		result := r.play(ctx, scenario)
+		result := r.play(ctx, in, scenario)
 		err := health.Prove(ctx, r.cluster)
 		if err != nil && !result.Verdict.Blocks() {
 			result.Verdict, result.Reason = check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err)
 		}
-		r.conclude(result)
+		r.conclude(in, result)
 		if err != nil && ctx.Err() == nil {
-			// On a cluster that is still broken, later failures would be this one's echoes.
-			for _, later := range disruptive[i+1:] {
-				r.conclude(notRun(later, fmt.Sprintf("the cluster was not healthy after %s: %v", scenario.ID, err)))
-			}
-			return
+			broken = fmt.Errorf("the cluster was not healthy after %s: %w", scenario.ID, err)
+			r.forgo(in, disruptive[i+1:], broken)
+			break
 		}
+	}
+	return broken
+}
+
+// forgo leaves scenarios unplayed: on a cluster that is still broken, their failures would be only echoes.
+func (r *run) forgo(in *round, scenarios []Scenario, broken error) {
+	for _, scenario := range scenarios {
+		r.conclude(in, r.notRun(scenario, in.folder, broken.Error()))
 	}
 }
 
-func (r *run) conclude(result report.Scenario) {
+func (r *run) conclude(in *round, result report.Scenario) {
 	r.log.Printf("%s: %s in %.0fs", result.ID, strings.ToUpper(string(result.Verdict)), result.Seconds)
-	r.results.record(result)
+	r.results.record(in, result)
 }

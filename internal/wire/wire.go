@@ -19,13 +19,26 @@ type Reply struct {
 	Echo string `json:"echo"`
 }
 
-// Hello is a client's first message on a control connection. Batches of samples follow.
+// Version changes when an agent and a suite from before the change would misunderstand those from after it.
+const Version = 1
+
+// Description is what an agent says of itself when it is asked.
+type Description struct {
+	Version int `json:"version"`
+	// Addresses are those of all the interfaces in its network.
+	Addresses []netip.Addr `json:"addresses"`
+}
+
+// Hello is a client's first message on a control connection, and its answer to a Ping. Batches of samples follow.
 type Hello struct {
 	Clock time.Time `json:"clock"`
 }
 
 // Probe orders a client to probe at a steady rate until the control connection closes.
 type Probe struct {
+	// Ping makes it no order, but a request for another Hello. None may follow an order.
+	Ping bool `json:"ping,omitempty"`
+
 	Stream   int            `json:"stream"`
 	Protocol string         `json:"protocol"` // HTTP, HTTPS, WebSocket, TCP or UDP; empty to look a name up and no more
 	Address  netip.AddrPort `json:"address"`  // with a Lookup, only its port counts

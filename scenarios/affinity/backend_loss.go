@@ -11,9 +11,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[affinity/backend-loss] moves only the clients of a backend that turns unready", func(ctx SpecContext) {
+var _ = It("[affinity/backend-loss] moves only the clients of a backend that turns unready", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 3})
 	service := web.Expose(ctx, fixtures.NodePort, fixtures.ClientIPAffinity)

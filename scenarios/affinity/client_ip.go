@@ -11,9 +11,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[affinity/client-ip] keeps each client with a backend of its own", Headline, func(ctx SpecContext) {
+var _ = It("[affinity/client-ip] keeps each client with a backend of its own", Headline, Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 4})
 	service := web.Expose(ctx, fixtures.NodePort)

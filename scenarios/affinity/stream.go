@@ -13,7 +13,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[affinity/stream] opens a WebSocket to the pod that was asked before, and keeps it through scaling", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+var _ = It("[affinity/stream] opens a WebSocket to the pod that was asked before, and keeps it through scaling", Needs(profile.LoadBalancer, profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	rate := probe.Every(200 * time.Millisecond)
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 2})

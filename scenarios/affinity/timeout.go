@@ -10,9 +10,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[affinity/timeout] keeps affinity while it is in use, and lets it lapse when it is not", func(ctx SpecContext) {
+var _ = It("[affinity/timeout] keeps affinity while it is in use, and lets it lapse when it is not", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	const timeout, busyClients, idleClients = 2 * time.Second, 4, 28
 	env := New(ctx)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 3})

@@ -10,9 +10,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[dns/leader-redirect] takes writes to the leader from inside, and shows why a redirect fails from outside", func(ctx SpecContext) {
+var _ = It("[dns/leader-redirect] takes writes to the leader from inside, and shows why a redirect fails from outside", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	rate, deadline := probe.Every(150*time.Millisecond), env.Deadlines.Programming
 	db := env.Deploy(ctx, fixtures.Workload{Name: "db", Replicas: 2, Stateful: true, Leader: "db-0"})

@@ -12,9 +12,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[external-ip/routed] answers at an external IP only where something routes it to a node", func(ctx SpecContext) {
+var _ = It("[external-ip/routed] answers at an external IP only where something routes it to a node", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	off, err := env.Cluster.ExternalIPsOff(ctx)
 	env.Require(err, "read the proxy's features")

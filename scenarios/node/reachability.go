@@ -21,10 +21,12 @@ var _ = It("[probes/reachability] reaches every pod from every node and pod, and
 	pods := web.Backends()
 	Expect(env.Probe(ctx, PodIPs(pods[:1], model.TCP), probe.FromBackends(pods[:1])).Baseline(ctx)).To(Reach(pods))
 
-	service := web.Expose(ctx, fixtures.NodePort)
+	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
 	traffic := env.Probe(ctx, PodIPs(pods, model.TCP), probe.FromInside(), rate)
 	for _, node := range env.Cluster.Nodes {
-		traffic = traffic.And(env.Probe(ctx, service.NodePorts(model.TCP).At(node.Name), probe.FromNodes().On(node.Name)))
+		if !env.Cluster.Existing() {
+			traffic = traffic.And(env.Probe(ctx, service.NodePorts(model.TCP).At(node.Name), probe.FromNodes().On(node.Name)))
+		}
 	}
 	defer traffic.RecordAnswers("Who reaches whom: probes answered", func(target model.Target) string {
 		if target.Route == model.ByNodePort {

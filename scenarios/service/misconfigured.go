@@ -11,10 +11,11 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/diagnosis"
 )
 
-var _ = It("[service/misconfigured] refuses promptly for three common mistakes, and tells them apart", func(ctx SpecContext) {
+var _ = It("[service/misconfigured] refuses promptly for three common mistakes, and tells them apart", Needs(profile.NodeShell), func(ctx SpecContext) {
 	const closedPort = 7999
 	env := New(ctx)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 1})

@@ -10,11 +10,12 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 var ipAndUDPHeaders = map[model.Family]int{model.IPv4: 28, model.IPv6: 48}
 
-var _ = It("[udp/large-datagram] returns datagrams intact below, at and above the path MTU", func(ctx SpecContext) {
+var _ = It("[udp/large-datagram] returns datagrams intact below, at and above the path MTU", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	home := env.Cluster.Workers()[0]
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 1, Nodes: []string{home.Name}})

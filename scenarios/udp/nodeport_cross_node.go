@@ -11,9 +11,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[udp/nodeport-cross-node] answers through every node from every backend", Headline, func(ctx SpecContext) {
+var _ = It("[udp/nodeport-cross-node] answers through every node from every backend", Headline, Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 8})
 

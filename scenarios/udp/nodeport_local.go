@@ -8,9 +8,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[udp/nodeport-local] keeps the client's address, and its node, under Local policies", func(ctx SpecContext) {
+var _ = It("[udp/nodeport-local] keeps the client's address, and its node, under Local policies", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	// One on each worker, and none on the control plane.
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: len(env.Cluster.Workers())})

@@ -10,9 +10,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[udp/reply-from-new-socket] delivers a reply from a new socket whenever the server saw the client's own address", func(ctx SpecContext) {
+var _ = It("[udp/reply-from-new-socket] delivers a reply from a new socket whenever the server saw the client's own address", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: len(env.Cluster.Workers())})
 	masqueraded := server.Expose(ctx, fixtures.NodePort, fixtures.UDPTargetPort(fixtures.AnewUDPPort))

@@ -7,15 +7,48 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/cache"
+	"github.com/netdrill/netdrill/internal/command"
 	"github.com/netdrill/netdrill/internal/doctor"
+	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/evidence"
 	"github.com/netdrill/netdrill/internal/image"
 	"github.com/netdrill/netdrill/internal/provision"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-// provide gets a cluster that has proven itself.
-func (r *run) provide(ctx context.Context) error {
+// reserve does all that may refuse a run of netdrill's own cluster outright.
+func (r *run) reserve(ctx context.Context) error {
+	store, err := cache.Open()
+	if err != nil {
+		return err
+	}
+	if err := engine.Ensure(ctx, r.log, store); err != nil {
+		return err
+	}
+	r.builder = image.Builder{Store: store, Log: r.log}
+	if r.images, err = r.builder.Settle(ctx, r.images); err != nil {
+		return err
+	}
+	r.profile.Kubernetes = r.images.Version()
+	r.slot, err = provision.Acquire(store, r.profile.Name, r.images.Version())
+	return err
+}
+
+func (r *run) remove(ctx context.Context) error {
+	switch {
+	case r.cluster == nil: // nothing was booted
+		return nil
+	case r.Keep:
+		r.log.Printf("keeping the cluster until `netdrill clean` or `make clean`: export KUBECONFIG=%s", command.Quote(r.cluster.Kubeconfig))
+		return nil
+	default:
+		return r.log.Step("remove the cluster", func() error { return r.slot.Remove(ctx) })
+	}
+}
+
+// boot gets a cluster that has proven itself.
+func (r *run) boot(ctx context.Context) error {
 	checkup := doctor.Examine(ctx, r.builder)
 	if err := errors.Join(checkup.For(r.profile).Err(), image.Obtainable(ctx, r.images, r.profile.CNI)); err != nil {
 		return err
@@ -38,17 +71,26 @@ func (r *run) provide(ctx context.Context) error {
 	if err == nil && ctx.Err() == nil {
 		err = r.addExtras(ctx, more)
 	}
-	r.results.booted(report.Boot{Seconds: report.Seconds(time.Since(began)), Reused: reused})
+	r.booted(ctx, report.Boot{Seconds: report.Seconds(time.Since(began)), Reused: reused}, err)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil && r.cluster != nil:
-		dir := r.folder.evidence("cluster/boot")
+		dir := r.results.folder.Evidence("cluster/boot")
 		return errors.Join(fmt.Errorf("%w\n  evidence: %s", err, dir), evidence.Collect(ctx, r.cluster, "kube-system", dir))
 	case err == nil:
 		r.log.Printf("the cluster is ready after %.0fs", time.Since(began).Seconds())
 	}
 	return err
+}
+
+// booted records how long getting a cluster took and, if that went well, what the cluster is made of.
+func (r *run) booted(ctx context.Context, boot report.Boot, err error) {
+	var environment map[string]string
+	if err == nil && ctx.Err() == nil {
+		environment = observed(ctx, r.cluster)
+	}
+	r.results.booted(boot, environment)
 }
 
 func (r *run) reuse(ctx context.Context, spec provision.Spec) bool {

@@ -1,0 +1,29 @@
+package harness
+
+import (
+	"context"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+)
+
+// IfOutside applies an option only where there is an outside host, for a scenario that is worth running without one.
+func (e *Env) IfOutside(option fixtures.ServiceOption) fixtures.ServiceOption {
+	if e.Cluster.Existing() {
+		return func(*corev1.Service) {}
+	}
+	return option
+}
+
+// ProbeIfOutside has the outside host probe the Service's node ports. Without such a host the traffic is empty.
+func (s *Service) ProbeIfOutside(ctx context.Context, protocol model.Protocol, options ...probe.Option) Traffic {
+	ginkgo.GinkgoHelper()
+	if s.env.Cluster.Existing() {
+		return Traffic{env: s.env}
+	}
+	return s.env.Probe(ctx, s.NodePorts(protocol), probe.FromOutside(), options...)
+}

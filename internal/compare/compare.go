@@ -1,0 +1,118 @@
+// Package compare is the upgrade gate: it finds the verdicts that changed between two sets of runs, and the
+// convergence that got slower by more than their noise.
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// Comparison is what was found.
+type Comparison struct {
+	// Verdict is Fail for a failure or a slowdown, and Inconclusive if the candidate shows less than the base did.
+	Verdict check.Verdict
+
+	remarks []string
+	rows    [][]string
+	// slower counts the slowdowns, and changed the verdicts that differ.
+	slower, changed int
+}
+
+// side is the repeats of one profile and version.
+type side []*report.Run
+
+func (s side) String() string {
+	if len(s) == 1 {
+		return s[0].Name()
+	}
+	return fmt.Sprintf("%s (%d runs)", s[0].Name(), len(s))
+}
+
+// Folders compares the runs below two folders.
+func Folders(base, candidate string) (*Comparison, error) {
+	bases, err := load(base)
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := load(candidate)
+	if err != nil {
+		return nil, err
+	}
+	return Runs(bases, candidates)
+}
+
+func load(dir string) ([]*report.Run, error) {
+	runs, problems := report.Find(dir)
+	if len(problems) > 0 {
+		return nil, problems[0]
+	} else if len(runs) == 0 {
+		return nil, fmt.Errorf("there is no %s in or below %s", report.File, dir)
+	}
+	return runs, nil
+}
+
+// Runs compares one profile and version with any other. Several are paired by profile, and then by version.
+func Runs(base, candidate []*report.Run) (*Comparison, error) {
+	c := &Comparison{Verdict: check.Pass, rows: [][]string{{"Convergence", "Base", "Candidate", "Change", "Noise", ""}}}
+	bases, candidates := report.Group(base), report.Group(candidate)
+	pairs, paired := map[int]int{}, map[int]bool{}
+	for i, b := range bases {
+		partners := partners(b, candidates)
+		if len(bases) == 1 && len(candidates) == 1 {
+			partners = []int{0}
+		}
+		switch len(partners) {
+		case 0:
+			c.remark(check.Inconclusive, "%s is only in the base", side(b))
+		case 1:
+			pairs[i], paired[partners[0]] = partners[0], true
+		default:
+			return nil, fmt.Errorf("the candidate has %d other versions of the base's %s: name the folder of one", len(partners), b[0].Name())
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(pairs)) {
+		b, partner := side(bases[i]), side(candidates[pairs[i]])
+		c.remark(check.Pass, "%s → %s", b, partner)
+		c.verdicts(report.Merge(b), report.Merge(partner))
+		if len(pairs) > 1 {
+			c.rows = append(c.rows, []string{b[0].Name() + " → " + partner[0].Name(), "", "", "", "", ""})
+		}
+		c.timings(b, partner, len(pairs))
+	}
+	for i, unpaired := range candidates {
+		if !paired[i] {
+			run := report.Merge(unpaired)
+			c.remark(run.Gate(), "%s is only in the candidate: %s", side(unpaired), run.Counts())
+		}
+	}
+	return c, nil
+}
+
+func partners(base side, candidates [][]*report.Run) (found []int) {
+	for i, candidate := range candidates {
+		if candidate[0].Name() == base[0].Name() {
+			return []int{i}
+		} else if candidate[0].Profile == base[0].Profile {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+func (c *Comparison) remark(verdict check.Verdict, format string, args ...any) {
+	c.Verdict, c.remarks = check.Worse(c.Verdict, verdict), append(c.remarks, fmt.Sprintf(format, args...))
+}
+
+// Summary returns the comparison for a reader.
+func (c *Comparison) Summary() report.Summary {
+	return report.Summary{
+		Conclusion: fmt.Sprintf("%s: verdicts changed: %d; slower beyond the noise: %d", strings.ToUpper(string(c.Verdict)), c.changed, c.slower),
+		Remarks:    c.remarks, Rows: c.rows,
+		Legend: "Times are means. Noise is the largest change that would not count.",
+	}
+}

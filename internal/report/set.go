@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/check"
+)
+
+// Set is the runs that one report covers.
+type Set struct {
+	Runs []*Run
+	// Problems are results that are missing or could not be read. Any one keeps the set from passing.
+	Problems []string
+	// Notes say how it was judged, if not as it was run.
+	Notes []string
+}
+
+// Verdict is the gravest of the runs'.
+func (s Set) Verdict() check.Verdict {
+	verdict := check.Pass
+	if len(s.Problems) > 0 || len(s.Runs) == 0 {
+		verdict = check.Inconclusive
+	}
+	for _, run := range s.Runs {
+		verdict = check.Worse(verdict, run.Gate())
+	}
+	return verdict
+}
+
+// IDs returns the sorted ids of the scenarios that any run has.
+func (s Set) IDs() (ids []string) {
+	for _, run := range s.Runs {
+		for _, scenario := range run.Scenarios {
+			ids = append(ids, scenario.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Summary returns the verdict, why it is not a pass, and the table of scenarios by run.
+func (s Set) Summary() Summary {
+	summary := Summary{Remarks: slices.Concat(s.Notes, s.Problems), Rows: [][]string{{"Scenario"}}, Legend: BriefLegend}
+	passed := 0
+	for _, run := range s.Runs {
+		if run.Gate() == check.Pass {
+			passed++
+		}
+		for _, problem := range run.Problems() {
+			summary.Remarks = append(summary.Remarks, run.Name()+": "+problem)
+		}
+		summary.Rows[0] = append(summary.Rows[0], run.Name())
+	}
+	for _, id := range s.IDs() {
+		row := []string{id}
+		for _, run := range s.Runs {
+			cell := ""
+			if scenario, found := run.Scenario(id); found {
+				cell = scenario.Brief()
+			}
+			row = append(row, cell)
+		}
+		summary.Rows = append(summary.Rows, row)
+	}
+	summary.Conclusion = Conclusion(s.Verdict(), passed, len(s.Runs))
+	if len(s.Problems) > 0 {
+		summary.Conclusion += ", and results are missing"
+	}
+	return summary
+}
+
+// Conclusion words the verdict on several runs.
+func Conclusion(verdict check.Verdict, passed, runs int) string {
+	return fmt.Sprintf("%s: %d of %d runs passed", strings.ToUpper(string(verdict)), passed, runs)
+}
+
+// Problems says, a line each, why the run does not pass.
+func (r *Run) Problems() (lines []string) {
+	if r.Boot.Error != "" {
+		lines = append(lines, "the cluster did not come up: "+FirstLine(r.Boot.Error))
+	}
+	for _, scenario := range r.Blocking() {
+		lines = append(lines, fmt.Sprintf("%s [%s] %s", scenario.Brief(), scenario.ID, scenario.Headline()))
+	}
+	if len(lines) == 0 && r.Gate() != check.Pass {
+		lines = append(lines, nothingPlayed)
+	}
+	return lines
+}
+
+const (
+	// NoCluster is the reason of each scenario that a failed boot kept from being run.
+	NoCluster     = "not run: the cluster did not come up"
+	nothingPlayed = "no scenario was played"
+)
+
+// Blocking returns the scenarios that keep the gate shut, failures first, but for those that had no cluster to run on.
+func (r *Run) Blocking() []Scenario {
+	blocking := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.Verdict.Blocks() || s.Reason == NoCluster })
+	slices.SortStableFunc(blocking, func(a, b Scenario) int { return ByGravity(a.Verdict, b.Verdict) })
+	return blocking
+}

@@ -1,0 +1,27 @@
+// Package version says which netdrill this is.
+package version
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+const module = "github.com/netdrill/netdrill"
+
+// Own returns the version of netdrill's module, whether that is the program or another program imports it.
+var Own = sync.OnceValue(func() string {
+	info, _ := debug.ReadBuildInfo() // nil without modules
+	return Of(info)
+})
+
+// Of returns the same for any program.
+func Of(info *debug.BuildInfo) string {
+	if info != nil {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return "devel"
+}
