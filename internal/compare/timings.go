@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -54,13 +53,13 @@ func (c *Comparison) judge(name string, e estimate, odds float64, always bool) {
 	change, noise := e.candidate-e.base, max(e.margin(odds), leastShare*e.deadline)
 	row := []string{name, fmt.Sprintf("%.2fs", e.base), fmt.Sprintf("%.2fs", e.candidate), fmt.Sprintf("%+.2fs", change), fmt.Sprintf("%.2fs", noise), ""}
 	switch {
-	case math.IsInf(noise, 1):
-		row[4] = "unknown"
 	case change > noise:
 		row[5], c.Verdict = "SLOWER", check.Fail
 		c.slower++
 	case change < -noise:
 		row[5] = "faster"
+	case noise > e.deadline:
+		row[4] = "too few samples"
 	}
 	if always || row[5] != "" {
 		c.rows = append(c.rows, row)

@@ -17,7 +17,7 @@ import (
 	"github.com/netdrill/netdrill/internal/session"
 )
 
-// How long an interrupted scenario gets to heal its faults, which matters only on a cluster that is kept.
+// How long an interrupted scenario gets to heal its faults and tidy up, which matters only on a cluster that stays.
 const (
 	healGrace    = 3 * time.Minute
 	discardGrace = 3 * time.Second
@@ -81,7 +81,7 @@ func (r *run) spawn(ctx context.Context, in *round, id string) error {
 	lifeline, err := process.StdinPipe()
 	if err == nil {
 		process.Cancel, process.WaitDelay = lifeline.Close, discardGrace
-		if r.Keep {
+		if r.Keep || r.onExisting() {
 			process.WaitDelay = healGrace
 		}
 		err = process.Start()
