@@ -25,9 +25,7 @@ runs:
   using: composite
   steps:
     - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
+      with: {go-version: stable, cache: false}
     - id: build
       name: Build netdrill
       shell: bash

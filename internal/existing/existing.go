@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/tools/clientcmd"
@@ -63,19 +62,6 @@ func (t Target) Resolve() (resolved Target, server string, err error) {
 	return t, file.Clusters[chosen.Cluster].Server, err
 }
 
-// DefaultProfile is for a cluster of which the user says nothing: Kubernetes' own timings, and its own bugs, none of
-// which need show.
-func DefaultProfile() (profile.Profile, error) {
-	p, err := profile.Load("stock-flannel-iptables")
-	p.Name, p.Extends = defaultName, ""
-	for i := range p.KnownDeviations {
-		p.KnownDeviations[i].Intermittent = true
-	}
-	return p, err
-}
-
-const defaultName = "existing"
-
 // Survey describes a resolved target. It changes nothing.
 func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster, error) {
 	ctx, cancel := cluster.WithTimeout(ctx, surveyTimeout)
@@ -105,11 +91,8 @@ func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster,
 	if c.Nodes, err = choose(nodes.Items, t.Nodes); err != nil {
 		return nil, err
 	}
-	if p.Name == defaultName { // kube-proxy's bugs excuse no other proxy
-		_, err := api.AppsV1().DaemonSets(metav1.NamespaceSystem).Get(ctx, "kube-proxy", metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
-			c.Profile.ProxyMode = profile.NoKubeProxy
-		}
+	if p.Name == defaultName {
+		adapt(ctx, api, &c.Profile)
 	}
 	return c, nil
 }

@@ -128,6 +128,15 @@ func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
 	}
 }
 
+func TestARunOnAnExistingClusterIsNoResultForTheGate(t *testing.T) {
+	g, dir, run := NewWithT(t), t.TempDir(), passing("flannel-iptables")
+	run.Images = report.ExistingCluster
+	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
+	jobs, err := matrix.Plan(matrix.Selection{Profiles: []string{run.Profile}, Headline: true}, catalogue(g))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(matrix.Collect(jobs, dir)).To(ConsistOf(HaveField("Trouble", "there is no report of it")))
+}
+
 func TestTheGateRefusesAReportThatItCannotRead(t *testing.T) {
 	for text, complaint := range map[string]string{
 		`{"schemaVersion": 1, "scenarios": [`:                       "damaged or cut short",

@@ -48,7 +48,8 @@ func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 }
 
 func (j Job) wrote(run *report.Run) bool {
-	return run.Profile == j.profileName && report.Covers(j.Kubernetes, run.Kubernetes) && (j.Images == string(image.Auto) || j.Images == run.Images)
+	images := j.Images == run.Images || j.Images == string(image.Auto) && run.Images != report.ExistingCluster
+	return run.Profile == j.profileName && report.Covers(j.Kubernetes, run.Kubernetes) && images
 }
 
 // Verdict is the gravest of the gating jobs'.

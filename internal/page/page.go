@@ -75,7 +75,7 @@ func newView(set report.Set, f report.Folder) (view, error) {
 	}
 	slices.SortStableFunc(all, gravestFirst)
 	for _, s := range all {
-		if s.Verdict.Blocks() && s.Reason != report.NoCluster {
+		if s.Verdict.Blocks() && !s.Unplayed() {
 			v.Blocking = append(v.Blocking, s)
 		} else {
 			v.Others = append(v.Others, s)

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/atomicfile"
 	"github.com/netdrill/netdrill/internal/page"
@@ -65,6 +66,16 @@ func TestAFailureComesFirstWithLinksToItsEvidence(t *testing.T) {
 		HavePrefix(" open>"), ContainSubstring(`class="misses"`),
 		ContainSubstring(`href="./evidence/udp-flow-service-deleted/worker/a%20%231.txt"`),
 		ContainSubstring("netdrill run --profile cilium-iptables --k8s v1.37.2 --focus"),
+	))
+}
+
+func TestAKnownDeviationLinksToItsCauseAndWhatWasNotRunIsOnlyCounted(t *testing.T) {
+	run := reporttest.Copy(t).EditReport(func(run *report.Run) {
+		run.Scenarios = append(run.Scenarios, report.Scenario{ID: "udp/later", Verdict: check.Inconclusive, Reason: report.NotRun + "it ended"})
+	})
+	NewWithT(t).Expect(render(t, run)).To(And(
+		ContainSubstring(`<a href="https://github.com/kubernetes/kubernetes/pull/141371">`),
+		ContainSubstring("<title>inconclusive"), ContainSubstring("1 of 6 scenarios not run: it ended"), Not(ContainSubstring(" open>")),
 	))
 }
 

@@ -17,6 +17,9 @@ import (
 // SchemaVersion is the version of report.json's format.
 const SchemaVersion = 1
 
+// ExistingCluster is what a run on a user's own cluster has in place of a source of images.
+const ExistingCluster = "existing"
+
 // ImagePrefix starts the names under which a run's environment has its images' digests.
 const ImagePrefix = "image "
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,24 +82,38 @@ func (r *Run) Problems() (lines []string) {
 	if r.Boot.Error != "" {
 		lines = append(lines, "the cluster did not come up: "+FirstLine(r.Boot.Error))
 	}
-	for _, scenario := range r.Blocking() {
+	blocking := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.Verdict.Blocks() || s.Unplayed() })
+	slices.SortStableFunc(blocking, func(a, b Scenario) int { return ByGravity(a.Verdict, b.Verdict) })
+	for _, scenario := range blocking {
 		lines = append(lines, fmt.Sprintf("%s [%s] %s", scenario.Brief(), scenario.ID, scenario.Headline()))
 	}
-	if len(lines) == 0 && r.Gate() != check.Pass {
+	if lines = append(lines, r.Unplayed()...); len(lines) == 0 && r.Gate() != check.Pass {
 		lines = append(lines, nothingPlayed)
 	}
 	return lines
 }
 
 const (
-	// NoCluster is the reason of each scenario that a failed boot kept from being run.
-	NoCluster     = "not run: the cluster did not come up"
+	// NotRun starts the reason of a scenario that a run never came to.
+	NotRun = "not run: "
+	// NoCluster is that reason after a failed boot.
+	NoCluster     = NotRun + "the cluster did not come up"
 	nothingPlayed = "no scenario was played"
 )
 
-// Blocking returns the scenarios that keep the gate shut, failures first, but for those that had no cluster to run on.
-func (r *Run) Blocking() []Scenario {
-	blocking := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.Verdict.Blocks() || s.Reason == NoCluster })
-	slices.SortStableFunc(blocking, func(a, b Scenario) int { return ByGravity(a.Verdict, b.Verdict) })
-	return blocking
+// Unplayed reports whether its run never came to it.
+func (s Scenario) Unplayed() bool { return strings.HasPrefix(s.Reason, NotRun) }
+
+// Unplayed counts such scenarios, with a line for each reason, so that they do not bury the one that matters.
+func (r *Run) Unplayed() (lines []string) {
+	counts := map[string]int{}
+	for _, scenario := range r.Scenarios {
+		if scenario.Unplayed() && scenario.Reason != NoCluster {
+			counts[FirstLine(scenario.Reason)]++
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		lines = append(lines, fmt.Sprintf("%d of %d scenarios %s", counts[reason], len(r.Scenarios), reason))
+	}
+	return lines
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/netdrill/netdrill/internal/existing"
 	"github.com/netdrill/netdrill/internal/image"
 	"github.com/netdrill/netdrill/internal/provision"
+	"github.com/netdrill/netdrill/internal/report"
 )
 
 // Options are a run's settings, as the user gave them.
@@ -90,7 +91,7 @@ func (o Options) onExisting() bool { return o.Existing.Kubeconfig != "" }
 // source says where the cluster's images come from.
 func (p plan) source() string {
 	if p.onExisting() {
-		return "existing"
+		return report.ExistingCluster
 	}
 	return string(p.images.Source)
 }

@@ -63,7 +63,7 @@ func newResults(p plan, began time.Time) (*results, error) {
 
 func (p plan) notRun(scenario Scenario, f report.Folder, why string) report.Scenario {
 	return report.Scenario{
-		ID: scenario.ID, Summary: scenario.Summary, Verdict: check.Inconclusive, Reason: "not run: " + why,
+		ID: scenario.ID, Summary: scenario.Summary, Verdict: check.Inconclusive, Reason: report.NotRun + why,
 		Measurements: []report.Measurement{}, Again: p.again(scenario.ID), Folder: f,
 	}
 }
