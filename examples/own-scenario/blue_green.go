@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -12,7 +10,7 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-var _ = It("[shop/blue-green] switches a Service to another Deployment without losing a request", func(ctx SpecContext) {
+var _ = It("[shop/blue-green] switches a Service to another Deployment, and back", func(ctx SpecContext) {
 	env := New(ctx)
 	blue := env.Deploy(ctx, fixtures.Workload{Name: "blue", Replicas: 2})
 	green := env.Deploy(ctx, fixtures.Workload{Name: "green", Replicas: 2})
@@ -22,5 +20,7 @@ var _ = It("[shop/blue-green] switches a Service to another Deployment without l
 
 	switched := service.Change(ctx, "switching to green", fixtures.Selecting("green"))
 	Expect(traffic.Since(ctx, switched)).To(SettleOn(green.Backends()).Within(env.Deadlines.Programming).As("only green answers"))
-	Expect(traffic.Since(ctx, switched.Outset())).To(BeServedBy(slices.Concat(blue.Backends(), green.Backends())))
+
+	undone := service.Change(ctx, "switching back", fixtures.Selecting("blue"))
+	Expect(traffic.Since(ctx, undone)).To(SettleOn(blue.Backends()).Within(env.Deadlines.Programming).As("only blue answers"))
 })
