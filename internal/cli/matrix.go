@@ -72,6 +72,7 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 			}
 			runs.Program, runs.Out = []string{self}, cmd.OutOrStdout()
 			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) {
+				_ = os.Remove(report.Folder(runs.Artifacts).File(report.PageFile)) // an earlier matrix's, if there was one
 				all := runs.Run(cmd.Context(), jobs)
 				if err := page.Save(all.Set(), report.Folder(runs.Artifacts)); err != nil {
 					cmd.PrintErrln("netdrill:", err) // the table is still worth having

@@ -1,0 +1,103 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/cni"
+	"github.com/netdrill/netdrill/internal/existing"
+	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/provision"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// plan is a run's settings once they are known to be good.
+type plan struct {
+	Options
+
+	profile   profile.Profile
+	images    image.Choice
+	scenarios []Scenario
+	// server is the address of an existing cluster.
+	server string
+}
+
+// ErrNothingToPlay means that a run would judge nothing.
+var ErrNothingToPlay = errors.New("no scenario would be played")
+
+func (o Options) plan(catalogue []Scenario) (p plan, err error) {
+	p.Options = o
+	if o.onExisting() && o.Profile == "" {
+		p.profile, err = existing.DefaultProfile()
+	} else {
+		p.profile, err = profile.Load(o.Profile, IDs(catalogue)...)
+	}
+	if err != nil {
+		return p, err
+	}
+	if o.onExisting() {
+		p.Existing, p.server, err = o.Existing.Resolve()
+	} else {
+		err = p.chooseImages()
+	}
+	if err != nil {
+		return p, err
+	}
+	if p.scenarios, err = Select(catalogue, o.Focus, o.Headline); err != nil {
+		return p, err
+	}
+	if len(p.playable()) == 0 {
+		return p, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
+	}
+	return p, nil
+}
+
+func (p *plan) chooseImages() (err error) {
+	if p.images, err = image.Choose(p.profile, p.Kubernetes, p.Images); err != nil {
+		return err
+	}
+	p.profile.Kubernetes = p.images.Version()
+	if network := p.profile.CNI; network.OwnObjects() { // now, and not after its images have been built
+		var builtIn cni.BuiltIn
+		if network.BuiltIn() {
+			builtIn.Image, builtIn.OperatorImage = network.Name, network.Name
+		}
+		_, err = provision.RehearseCNI(p.profile, builtIn)
+	}
+	return err
+}
+
+// lacks says why a scenario must be skipped on the plan's cluster, or returns "" if it need not be.
+func (p plan) lacks(scenario Scenario) string {
+	switch {
+	case p.onExisting() && scenario.Disruptive:
+		return "disturbs the cluster, so it never runs on an existing one"
+	case p.onExisting() && len(scenario.Needs) > 0:
+		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", scenario.Needs[0])
+	}
+	for _, capability := range scenario.Needs {
+		if reason := p.profile.Lacks(capability); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// playable returns the scenarios that are not skipped.
+func (p plan) playable() []Scenario {
+	return slices.DeleteFunc(slices.Clone(p.scenarios), func(s Scenario) bool { return p.lacks(s) != "" })
+}
+
+func (p plan) needs(capability profile.Capability) bool {
+	return slices.ContainsFunc(p.playable(), func(s Scenario) bool { return slices.Contains(s.Needs, capability) })
+}
+
+// source says where the cluster's images come from.
+func (p plan) source() string {
+	if p.onExisting() {
+		return report.ExistingCluster
+	}
+	return string(p.images.Source)
+}
