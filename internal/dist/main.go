@@ -116,7 +116,7 @@ func compile(ctx context.Context, system, architecture, scratch string) (program
 		return "", err
 	}
 	return program, command.Command{
-		Args: []string{"go", "build", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", program, "./cmd/netdrill"},
+		Args: []string{"go", "build", "-trimpath", "-buildvcs=auto", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", program, "./cmd/netdrill"},
 		Env:  []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + architecture},
 	}.Run(ctx)
 }
