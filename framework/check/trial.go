@@ -114,7 +114,8 @@ func newcomers(h *history.History, claim history.Claim) []newcomer {
 func (t trial) rotation() int {
 	most := max(len(t.expected.Backends), t.expected.Responders)
 	for _, other := range t.alternatives {
-		if other.from.Before(t.until) {
+		// Not one that was seen ready only afterwards: the scenario could not have known to wait for more probes.
+		if other.from.Add(watchDelay).Before(t.until) {
 			most = max(most, len(other.expected.Backends))
 		}
 	}
