@@ -33,7 +33,8 @@ func paths(h *history.History, result check.Result) (p Paths) {
 	var clients []string
 	type place struct{ row, column int }
 	places := make([]place, len(h.Streams))
-	for i, stream := range h.Streams {
+	for _, i := range troubledFirst(h, result) {
+		stream := h.Streams[i]
 		client := stream.Client.String()
 		places[i] = place{indexOrAppend(&clients, client), indexOrAppend(&p.Targets, strings.TrimPrefix(stream.String(), client+" → "))}
 	}
@@ -54,6 +55,26 @@ func paths(h *history.History, result check.Result) (p Paths) {
 		}
 	}
 	return p
+}
+
+// troubledFirst orders the streams so that a wide table shows what failed, and its like, without being scrolled.
+func troubledFirst(h *history.History, result check.Result) []int {
+	const failed, alike, other = -2, -1, 0
+	rank, order := map[string]int{}, make([]int, len(h.Streams))
+	for _, finding := range result.Findings {
+		for _, detail := range finding.Details {
+			if detail.Verdict == check.Fail {
+				rank[detail.Subject] = failed
+			} else if finding.Verdict != check.Pass && rank[detail.Subject] == other {
+				rank[detail.Subject] = alike
+			}
+		}
+	}
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank[h.Streams[a].String()] - rank[h.Streams[b].String()] })
+	return order
 }
 
 func (c *Cell) add(finding check.Finding, detail check.Detail) {

@@ -58,4 +58,5 @@ func TestTheTableAndTheLanesBlameTheSameClients(t *testing.T) {
 		}
 	}
 	g.Expect(inLanes).To(And(Not(BeEmpty()), ConsistOf(inTable)))
+	g.Expect(laid.Paths.Sources[:len(inTable)]).To(HaveEach(HaveField("Client", BeElementOf(inTable))), "they come first")
 }
