@@ -15,7 +15,7 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e matrix gate test test-seal test-page dist lint doctor clean build
+.PHONY: help e2e matrix gate selftest test test-seal test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,9 @@ matrix: build ## Run the scenarios on several profiles, and judge them as one
 
 gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is missing
 	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
+
+selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults)
+	@go run ./internal/selftest $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 
 test: ## Run every test that needs no container engine
 	go test ./...

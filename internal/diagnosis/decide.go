@@ -24,6 +24,13 @@ const (
 	PodNetwork      = "pod network broken"
 	RulesStale      = "rules stale"
 	ConntrackStale  = "conntrack stale"
+	RulesLate       = "rules late or bypassed"
+	NotMasqueraded  = "not masqueraded"
+	ForwardingOff   = "forwarding off"
+	LargePackets    = "large packets lost"
+	Affinity        = "affinity"
+	HealthCheck     = "health check"
+	Misrouted       = "misrouted"
 	Undetermined    = "undetermined"
 )
 
@@ -39,6 +46,10 @@ type facts struct {
 	// rules and flows are the backends that the node's rules name, and that conntrack holds this client's flows to.
 	// They are nil if they could not be read.
 	rules, flows []netip.AddrPort
+	// unmasqueraded are those of the flows' backends that will reply straight to the client.
+	unmasqueraded []netip.AddrPort
+	// forwardingOff means that the node does not forward what arrives from outside.
+	forwardingOff bool
 }
 
 // path is how direct probes to one backend ended. An outcome is empty if they could not be sent, or were mixed.
@@ -68,9 +79,6 @@ func (p path) refusal() (layer, evidence string) {
 // decide works from the API outwards, as a fault in one layer makes those after it look wrong too.
 func decide(f facts) history.Diagnosis {
 	via := f.stream.Via()
-	found := func(layer, where, format string, args ...any) history.Diagnosis {
-		return history.Diagnosis{Layer: layer, Where: where, Evidence: fmt.Sprintf(format, args...)}
-	}
 	// This comes before the slices: kubelet's probes take that path, so it is what empties them.
 	for _, p := range f.paths {
 		if p.answersOthers && p.fromOwnNode != history.Answered && p.fromOwnNode != "" {
@@ -86,6 +94,8 @@ func decide(f facts) history.Diagnosis {
 		return found(SliceStale, "the API", "the EndpointSlices of %s do not list the right pods", service)
 	case f.violation == check.WrongRecords:
 		return found(DNS, via, "the EndpointSlices of %s are right, and its answers are not", service)
+	case f.violation == check.WrongStatus && service != "":
+		return found(HealthCheck, via, "the EndpointSlices of %s are right, and its health check's answers are not", service)
 	}
 
 	for _, p := range f.paths {
@@ -98,21 +108,25 @@ func decide(f facts) history.Diagnosis {
 		}
 	}
 
-	if f.rules == nil {
-		return found(Undetermined, via, "the EndpointSlices are right, and no rules could be compared with them")
-	}
-	if extra := without(f.rules, f.tolerated); len(extra) > 0 {
-		return found(RulesStale, via, "the EndpointSlices are right, but its rules still lead to %v", extra)
-	}
-	if missing := without(f.wanted, f.rules); len(missing) > 0 {
-		return found(RulesStale, via, "the EndpointSlices are right, but its rules do not lead to %v", missing)
-	}
-	if stale := without(f.flows, f.tolerated); f.stream.Held && len(stale) > 0 {
-		return found(ConntrackStale, via, "its rules are current, but conntrack still takes the flow to %v", stale)
-	}
-	return found(Undetermined, via, "the EndpointSlices are right, its rules name the right backends, and no direct probe shows a fault")
+	return decideInProxy(f)
 }
 
-func without(all, some []netip.AddrPort) []netip.AddrPort {
-	return slices.DeleteFunc(slices.Clone(all), func(address netip.AddrPort) bool { return slices.Contains(some, address) })
+// evident places the violations that need no look at the cluster.
+func evident(result check.Result) (diagnoses []history.Diagnosis) {
+	for _, finding := range result.Findings {
+		for _, detail := range finding.Details {
+			d, placed := map[check.Violation]history.Diagnosis{
+				check.Stranger:      found(Misrouted, detail.Via, "it takes a Service's traffic to a pod that was never its own"),
+				check.AffinityStuck: found(Affinity, detail.Via, "it keeps idle clients with their backends beyond the time-out"),
+			}[detail.Violation]
+			if placed && detail.Verdict == check.Fail && !slices.Contains(diagnoses, d) {
+				diagnoses = append(diagnoses, d)
+			}
+		}
+	}
+	return diagnoses
+}
+
+func found(layer, where, format string, args ...any) history.Diagnosis {
+	return history.Diagnosis{Layer: layer, Where: where, Evidence: fmt.Sprintf(format, args...)}
 }

@@ -23,6 +23,14 @@ func refusing(listing string) func(*facts) {
 	}
 }
 
+func fromOutside(replyTo string) func(*facts) {
+	return func(f *facts) {
+		f.stream.Client, f.stream.Target.Node = model.Client{Vantage: model.Outside, Address: netip.MustParseAddr("172.18.0.5")}, "worker"
+		f.unmasqueraded = repliedTo(f.stream.Client.Address,
+			"udp 17 29 src=172.18.0.5 dst=172.18.0.3 sport=1 dport=30080 [UNREPLIED] src=10.244.2.5 dst="+replyTo+" sport=6000 dport=1")
+	}
+}
+
 func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 	for name, test := range map[string]struct {
 		spoil        func(*facts)
@@ -39,11 +47,18 @@ func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 		"a node cut off from its pods": {func(f *facts) {
 			f.slicesStale, f.paths[0].fromOwnNode, f.paths[0].answersOthers = true, history.TimedOut, true
 		}, LocalPath, "worker2"},
-		"a broken overlay":  {func(f *facts) { f.paths[0].fromVia = history.TimedOut }, PodNetwork, "worker"},
-		"a missing backend": {func(f *facts) { f.rules = []netip.AddrPort{} }, RulesStale, "worker"},
-		"a former backend":  {func(f *facts) { f.rules, f.flows = append(f.rules, former), []netip.AddrPort{former} }, RulesStale, "worker"},
-		"a stale flow":      {func(f *facts) { f.stream.Held, f.flows = true, []netip.AddrPort{former} }, ConntrackStale, "worker"},
+		"a broken overlay":     {func(f *facts) { f.paths[0].fromVia = history.TimedOut }, PodNetwork, "worker"},
+		"a missing backend":    {func(f *facts) { f.rules = []netip.AddrPort{} }, RulesStale, "worker"},
+		"a former backend":     {func(f *facts) { f.rules, f.flows = append(f.rules, former), []netip.AddrPort{former} }, RulesStale, "worker"},
+		"a stale flow":         {func(f *facts) { f.stream.Held, f.flows = true, []netip.AddrPort{former} }, ConntrackStale, "worker"},
+		"a late proxy":         {func(f *facts) { f.violation = check.LeftCluster }, RulesLate, "worker"},
+		"an MTU black hole":    {func(f *facts) { f.violation, f.stream.Size = check.Unanswered, 1400 }, LargePackets, "worker"},
+		"a forgetful proxy":    {func(f *facts) { f.violation = check.AffinityBroken }, Affinity, "worker"},
+		"a lying health check": {func(f *facts) { f.violation, f.stream.Target.Service = check.WrongStatus, "web" }, HealthCheck, "worker"},
+		"no forwarding":        {func(f *facts) { fromOutside("10.244.1.0")(f); f.forwardingOff = true }, ForwardingOff, "worker"},
+		"no masquerade":        {fromOutside("172.18.0.5"), NotMasqueraded, "worker"},
 
+		"a masquerade":                   {fromOutside("10.244.1.0"), Undetermined, "worker"},
 		"old entries that no probe uses": {func(f *facts) { f.flows = []netip.AddrPort{former} }, Undetermined, "worker"},
 		"a pod that answers nobody":      {func(f *facts) { f.paths[0].fromOwnNode, f.paths[0].fromVia = history.TimedOut, history.TimedOut }, Undetermined, "worker"},
 		"rules that cannot be read":      {func(f *facts) { f.rules = nil }, Undetermined, "worker"},
@@ -52,7 +67,7 @@ func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 		right := []netip.AddrPort{current}
 		f := facts{
 			stream: history.Stream{Client: model.Client{Node: "worker"}, Target: clusterIP}, wanted: right, tolerated: right, rules: right, flows: right,
-			paths: []path{{pod: model.Pod{Node: "worker2"}, port: 6000, fromOwnNode: history.Answered, fromVia: history.Answered}},
+			paths: []path{{pod: model.Pod{Node: "worker2", Address: current.Addr()}, port: 6000, fromOwnNode: history.Answered, fromVia: history.Answered}},
 		}
 		test.spoil(&f)
 		NewWithT(t).Expect(decide(f)).To(And(HaveField("Layer", test.layer), HaveField("Where", test.where)), name)

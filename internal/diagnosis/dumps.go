@@ -10,15 +10,25 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-// The second source in a conntrack entry is where replies come from.
-var replySource = regexp.MustCompile(`src=.* src=(\S+) dst=\S+ sport=(\d+)`)
+// The second half of a conntrack entry is where replies come from, and go to.
+var reply = regexp.MustCompile(`src=.* src=(\S+) dst=(\S+) sport=(\d+)`)
 
 // tracked returns the backends of the entries that conntrack lists for a target.
 func tracked(entries string, target model.Target) []netip.AddrPort {
 	var backends []netip.AddrPort
-	for _, entry := range replySource.FindAllStringSubmatch(entries, -1) {
-		backend, err := addrPort(entry[1], entry[2])
+	for _, entry := range reply.FindAllStringSubmatch(entries, -1) {
+		backend, err := addrPort(entry[1], entry[3])
 		if err == nil && backend != target.AddrPort() && !slices.Contains(backends, backend) {
+			backends = append(backends, backend)
+		}
+	}
+	return backends
+}
+
+// repliedTo returns the backends that conntrack expects to reply straight to an address.
+func repliedTo(client netip.Addr, entries string) (backends []netip.AddrPort) {
+	for _, entry := range reply.FindAllStringSubmatch(entries, -1) {
+		if backend, err := addrPort(entry[1], entry[3]); err == nil && entry[2] == client.String() {
 			backends = append(backends, backend)
 		}
 	}

@@ -19,6 +19,9 @@ const timeout = 20 * time.Second
 // Examine diagnoses the latest claim about traffic that failed, once for each node that it failed through.
 // The cluster must still be as the scenario left it.
 func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result check.Result) []history.Diagnosis {
+	if diagnoses := evident(result); len(diagnoses) > 0 {
+		return diagnoses
+	}
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, finding := range slices.Backward(result.Findings) {
@@ -78,9 +81,12 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state m
 	f.paths = probeDirectly(ctx, c, node.Name, backends, target.Protocol)
 
 	f.rules = programmed(ctx, node, c.Profile.ProxyMode, target)
-	entries, _ := node.Run(ctx, "conntrack", "--dump", "--family", strings.ToLower(string(target.Family())), "--proto", transport(target.Protocol),
+	family := strings.ToLower(string(target.Family()))
+	forwarding, _ := node.Run(ctx, "sysctl", "--values", "net."+family+".conf.eth0.forwarding") // not known to be off, then
+	f.forwardingOff = forwarding == "0"
+	entries, _ := node.Run(ctx, "conntrack", "--dump", "--family", family, "--proto", transport(target.Protocol),
 		"--orig-dst", target.Address.String(), "--dport", strconv.Itoa(int(target.Port))) // none, then
-	f.flows = tracked(entries, target)
+	f.flows, f.unmasqueraded = tracked(entries, target), repliedTo(stream.Client.Address, entries)
 	return f
 }
 
