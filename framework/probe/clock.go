@@ -21,8 +21,8 @@ type reading struct{ asked, theirs, answered time.Time }
 
 func (r reading) took() time.Duration { return r.answered.Sub(r.asked) }
 
-func (r reading) agrees(tolerance time.Duration) bool {
-	return !r.theirs.Before(r.asked.Add(-tolerance)) && !r.theirs.After(r.answered.Add(tolerance))
+func (r reading) agrees() bool {
+	return !r.theirs.Before(r.asked.Add(-clockTolerance)) && !r.theirs.After(r.answered.Add(clockTolerance))
 }
 
 // clockOffset returns what to add to an agent's times. It errs late, by the way back from the agent: changes in the

@@ -68,7 +68,7 @@ func (l *link) greet(messages *json.Decoder, asked time.Time, sharedClock bool) 
 		return hello.Clock, err
 	}
 	theirs, err := hear()
-	if err != nil || sharedClock && (reading{asked, theirs, history.Now()}).agrees(clockTolerance) {
+	if err != nil || sharedClock && (reading{asked, theirs, history.Now()}).agrees() {
 		return 0, err
 	}
 	return clockOffset(func() (time.Time, error) {

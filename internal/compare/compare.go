@@ -47,11 +47,9 @@ func Folders(base, candidate string) (*Comparison, error) {
 }
 
 func load(dir string) ([]*report.Run, error) {
-	runs, problems := report.Find(dir)
+	runs, problems := report.FindSome(dir)
 	if len(problems) > 0 {
 		return nil, problems[0]
-	} else if len(runs) == 0 {
-		return nil, fmt.Errorf("there is no %s in or below %s", report.File, dir)
 	}
 	return runs, nil
 }

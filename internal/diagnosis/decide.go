@@ -115,11 +115,16 @@ func decide(f facts) history.Diagnosis {
 func evident(result check.Result) (diagnoses []history.Diagnosis) {
 	for _, finding := range result.Findings {
 		for _, detail := range finding.Details {
-			d, placed := map[check.Violation]history.Diagnosis{
-				check.Stranger:      found(Misrouted, detail.Via, "it takes a Service's traffic to a pod that was never its own"),
-				check.AffinityStuck: found(Affinity, detail.Via, "it keeps idle clients with their backends beyond the time-out"),
-			}[detail.Violation]
-			if placed && detail.Verdict == check.Fail && !slices.Contains(diagnoses, d) {
+			var d history.Diagnosis
+			switch detail.Violation {
+			case check.Stranger:
+				d = found(Misrouted, detail.Via, "it takes a Service's traffic to a pod that was never its own")
+			case check.AffinityStuck:
+				d = found(Affinity, detail.Via, "it keeps idle clients with their backends beyond the time-out")
+			default:
+				continue
+			}
+			if detail.Verdict == check.Fail && !slices.Contains(diagnoses, d) {
 				diagnoses = append(diagnoses, d)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
@@ -19,12 +20,16 @@ import (
 //go:embed templates
 var files embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"columns": func() int { return timeline.Columns },
-	"colour":  colour,
-	"sign":    sign,
-	"join":    strings.Join,
-}).ParseFS(files, "templates/*"))
+// templates are parsed on first use, as most of the program's processes play a scenario and draw nothing.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"legend":  func() string { return report.BriefLegend },
+		"columns": func() int { return timeline.Columns },
+		"colour":  colour,
+		"sign":    sign,
+		"join":    strings.Join,
+	}).ParseFS(files, "templates/*"))
+})
 
 // view is what the templates draw.
 type view struct {
@@ -50,7 +55,7 @@ func Save(set report.Set, f report.Folder) error {
 		return err
 	}
 	var page bytes.Buffer
-	if err := templates.ExecuteTemplate(&page, "page", v); err != nil {
+	if err := templates().ExecuteTemplate(&page, "page", v); err != nil {
 		return err
 	}
 	return atomicfile.Write(f.File(report.PageFile), bytes.ToValidUTF8(page.Bytes(), []byte("\uFFFD")))

@@ -61,7 +61,7 @@ func draw(scenarios []*scenario) error {
 			continue
 		}
 		var drawing strings.Builder
-		if err := templates.ExecuteTemplate(&drawing, "timeline", s.Timeline); err != nil {
+		if err := templates().ExecuteTemplate(&drawing, "timeline", s.Timeline); err != nil {
 			return err
 		}
 		if left -= drawing.Len(); left >= 0 {

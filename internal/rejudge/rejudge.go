@@ -51,10 +51,7 @@ func Folders(ctx context.Context, dirs []string, deadlines Deadlines) (report.Se
 
 func find(dirs []string) (runs []*report.Run, problems []string) {
 	for _, dir := range dirs {
-		found, unread := report.Find(dir)
-		if len(found)+len(unread) == 0 {
-			problems = append(problems, fmt.Sprintf("there is no %s in or below %s", report.File, dir))
-		}
+		found, unread := report.FindSome(dir)
 		for _, err := range unread {
 			problems = append(problems, err.Error())
 		}

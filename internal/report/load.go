@@ -67,6 +67,14 @@ func Find(dir string) (runs []*Run, problems []error) {
 	return runs, problems
 }
 
+// FindSome is Find for a folder that must hold a run.
+func FindSome(dir string) (runs []*Run, problems []error) {
+	if runs, problems = Find(dir); len(runs)+len(problems) == 0 {
+		return nil, []error{fmt.Errorf("there is no %s in or below %s", File, dir)}
+	}
+	return runs, problems
+}
+
 func (f Folder) runs() (runs []*Run, err error) {
 	run, err := Load(f)
 	if err != nil {
