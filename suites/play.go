@@ -1,12 +1,14 @@
 package suites
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"syscall"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
 
@@ -19,6 +21,14 @@ const scenarioTimeout = 25 * time.Minute
 
 // play runs the one scenario that this process was started for.
 func play(assignment session.Session) int {
+	if assignment.Lock != "" {
+		lock := flock.New(assignment.Lock)
+		if err := lock.RLock(); err != nil {
+			fmt.Fprintln(os.Stderr, "netdrill:", err)
+			return report.ExitCouldNotRun
+		}
+		defer lock.Close()
+	}
 	go stopWithRun()
 	suite, reporter := ginkgo.GinkgoConfiguration()
 	suite.FocusStrings = []string{regexp.QuoteMeta("[" + assignment.Scenario + "]")}

@@ -89,7 +89,7 @@ func Claim(h *history.History, claim history.Claim) Finding {
 	case history.Differs:
 		details = differs(h, claim)
 	case history.HappensWithin, history.HappensAfter, history.NeverHappens:
-		details = []Detail{stage(claim)}
+		details = []Detail{stage(claim, overloadOf(h, claim))}
 	default:
 		details = []Detail{{Subject: "the history", Verdict: Inconclusive, Text: fmt.Sprintf("has a claim of the unknown kind %q", claim.Kind)}}
 	}

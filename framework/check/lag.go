@@ -43,11 +43,7 @@ func (t trial) crawling(miss history.Sample) bool {
 func (t trial) stalledBetween(from, to time.Time) time.Duration {
 	var stalled time.Duration
 	for _, stall := range t.stalls {
-		began := stall.Start.Add(-stall.Lag)
-		if began.Before(from) {
-			began = from
-		}
-		stalled += max(0, earliest(stall.Start, to).Sub(began))
+		stalled += overlap(history.Period{From: stall.Start.Add(-stall.Lag), Until: stall.Start}, from, to)
 	}
 	return stalled
 }

@@ -46,36 +46,46 @@ func (t trial) edgeTolerance(firstHeld int) time.Duration {
 	return 2 * t.stream.Interval
 }
 
-// missed describes wrong probes after the deadline. They fail the claim, unless the client's own stalls explain all.
+// missed describes wrong probes after the deadline. They fail the claim, unless the client's own stalls or the
+// machine's load explain all.
 func (t trial) missed(mistakes []mistake) Detail {
 	var late, wrong int
 	var violations []Violation
-	worst := -1
+	worst, starved := -1, -1
 	for i, sample := range t.samples {
 		if !sample.Start.After(t.due) {
 			continue
 		}
-		late++
-		if mistakes[i].made() {
-			wrong++
-			if !t.excused(sample) {
-				worst, violations = i, append(violations, mistakes[i].violation)
-			}
+		if late++; !mistakes[i].made() {
+			continue
+		}
+		switch wrong++; {
+		case t.excused(sample):
+		case t.starved(sample, mistakes[i].violation):
+			starved = i
+		default:
+			worst, violations = i, append(violations, mistakes[i].violation)
 		}
 	}
-	last := lastMistake(mistakes)
+	last, told := lastMistake(mistakes), worst
 	if worst < 0 {
+		told = starved
+	}
+	if told < 0 {
 		return doubtful("was %s after %s, but the client's own trouble, or an overloaded machine, could explain that", mistakes[last].text, seconds(t.since(t.samples[last].Start)))
 	}
 	detail := Detail{
-		Verdict: Fail, Violation: mistakes[worst].violation,
-		Text: fmt.Sprintf("still %s after %s, %d of %d probes", mistakes[worst].text, seconds(t.since(t.samples[worst].Start)), wrong, late),
+		Verdict: Fail, Violation: mistakes[told].violation,
+		Text: fmt.Sprintf("still %s after %s, %d of %d probes", mistakes[told].text, seconds(t.since(t.samples[told].Start)), wrong, late),
 	}
-	slices.Sort(violations)
-	detail.Also = slices.DeleteFunc(slices.Compact(violations), func(v Violation) bool { return v == detail.Violation })
 	if held := t.samples[last+1:]; len(held) >= SamplesToHold(t.rotation()) {
 		detail.Took, detail.Measured = t.since(held[0].Start), true
 	}
+	if worst < 0 {
+		return t.overload.excuse(detail, t.cause, t.samples[told].Start, !detail.Measured)
+	}
+	slices.Sort(violations)
+	detail.Also = slices.DeleteFunc(slices.Compact(violations), func(v Violation) bool { return v == detail.Violation })
 	return detail
 }
 
@@ -116,6 +126,7 @@ func (t trial) staysStale() Detail {
 	if len(t.samples) < needed || !t.samples[len(t.samples)-needed].Start.After(t.due) {
 		return pending("has too few samples after the deadline")
 	}
+	t.overload = overload{} // the fault is proven by other means, and explains more
 	detail := t.settles()
 	if detail.Verdict != Fail || detail.Measured {
 		return doubtful("was not stale to the end, so the fault did not hold: it %s", detail.Text)

@@ -39,7 +39,7 @@ func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 	for _, sample := range held {
 		if !byPod(sample) {
 			if absent++; absent >= tooLong && sample.Start.After(t.due) {
-				return joined, t.starved(held, pod)
+				return joined, t.passedOver(held, pod)
 			}
 			continue
 		}
@@ -58,7 +58,7 @@ func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 	}
 }
 
-func (t trial) starved(held []history.Sample, pod model.Pod) Detail {
+func (t trial) passedOver(held []history.Sample, pod model.Pod) Detail {
 	longest, run := 0, 0
 	var until time.Time
 	for _, sample := range held {
@@ -69,8 +69,12 @@ func (t trial) starved(held []history.Sample, pod model.Pod) Detail {
 			longest, until = run, sample.Start
 		}
 	}
-	return Detail{
+	detail := Detail{
 		Verdict: Fail, Violation: MissingBackend,
 		Text: fmt.Sprintf("still not reaching %s after %s, in %d probes in a row", pod, seconds(t.since(until)), longest),
 	}
+	if t.overload.explains(MissingBackend, t.cause, until, t.due.Sub(t.cause)) {
+		return t.overload.excuse(detail, t.cause, until, run == longest)
+	}
+	return detail
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,7 +9,21 @@ import (
 )
 
 // stage judges when something was seen in the API.
-func stage(claim history.Claim) Detail {
+func stage(claim history.Claim, load overload) Detail {
+	detail := timeliness(claim)
+	cause, limit, seen := claim.Cause.At, claim.Deadline.Limit, cmp.Or(claim.Reached, claim.Made)
+	from, until, allowed := cause, seen, limit
+	if claim.Kind == history.HappensAfter { // it is early only if its cause was not seen late
+		from, until, allowed = seen.Add(-limit), cause, 0
+	}
+	if detail.Verdict == Fail && load.explains(detail.Violation, from, until, allowed) {
+		detail = load.excuse(detail, from, until, claim.Reached.IsZero())
+	}
+	detail.Subject = "the cluster"
+	return detail
+}
+
+func timeliness(claim history.Claim) Detail {
 	limit := claim.Deadline.Limit
 	took := claim.Reached.Sub(claim.Cause.At)
 	detail := Detail{Verdict: Pass, Took: took, Measured: true, Text: "showed it after " + seconds(took)}
@@ -26,7 +41,6 @@ func stage(claim history.Claim) Detail {
 	case claim.Kind == history.HappensAfter && took < limit-watchDelay:
 		detail.Verdict, detail.Violation = Fail, TooEarly
 	}
-	detail.Subject = "the cluster"
 	return detail
 }
 

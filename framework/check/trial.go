@@ -24,6 +24,7 @@ type trial struct {
 	samples  []history.Sample
 	earlier  []history.Sample
 	stalls   []history.Sample
+	overload overload
 	expected model.Expectation
 	// alternatives are right as well, each from its time on.
 	alternatives []alternative
@@ -39,6 +40,7 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 	t := trial{
 		stream:   stream,
 		stalls:   stalls(stream),
+		overload: overloadOf(h, claim),
 		cause:    claim.Cause.At,
 		due:      claim.Cause.At.Add(claim.Deadline.Limit),
 		until:    claimEnd(h, claim, index),

@@ -79,9 +79,9 @@ func (d *Detectors) record(column string, wedge history.Moment, own, peer []dete
 	for _, alarm := range append(alarms, detector.Alarm{Detector: "the canary is stale", At: missed}) {
 		switch {
 		case alarm.Unavailable:
-			e.note(detectorTable, alarm.Detector, column, "not offered")
+			e.Note(detectorTable, alarm.Detector, column, "not offered")
 		case alarm.At.IsZero():
-			e.note(detectorTable, alarm.Detector, column, "not in "+tenths(history.Now().Sub(wedge.At)))
+			e.Note(detectorTable, alarm.Detector, column, "not in "+tenths(history.Now().Sub(wedge.At)))
 		default:
 			e.noteTime(detectorTable, alarm.Detector, column, max(0, alarm.At.Sub(wedge.At)))
 		}

@@ -77,7 +77,8 @@ func (m *StageMatcher) Match(actual any) (bool, error) {
 		h := e.recorder.Snapshot()
 		claim.Made = h.Ended
 		claim.Reached, reached = stage.when(h)
-		return reached || h.Ended.After(giveUp)
+		excused := check.Claim(h, claim).Pending() && h.Ended.Before(giveUp.Add(patience))
+		return reached || h.Ended.After(giveUp) && !excused
 	})
 	e.recorder.AddClaim(claim)
 	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: stage.cause.Began, At: claim.Reached}

@@ -17,9 +17,9 @@ func (w Window) RecordSettling(table, row, column string, pods model.Pods, deadl
 	case check.Pass:
 		e.noteTime(table, row, column, finding.Took)
 	case check.Fail:
-		e.note(table, row, column, "missed")
+		e.Note(table, row, column, "missed")
 	default:
-		e.note(table, row, column, "undetermined")
+		e.Note(table, row, column, "undetermined")
 	}
 }
 
@@ -40,11 +40,12 @@ func (t Traffic) RecordAnswers(table string, column func(model.Target) string) {
 		if family := stream.Target.Family(); family != model.IPv4 {
 			row += ", " + string(family)
 		}
-		t.env.note(table, row, column(stream.Target), fmt.Sprintf("%d of %d", answered, len(samples)))
+		t.env.Note(table, row, column(stream.Target), fmt.Sprintf("%d of %d", answered, len(samples)))
 	}
 }
 
-func (e *Env) note(table, row, column, text string) {
+// Note puts text in a table of the reports. It claims nothing.
+func (e *Env) Note(table, row, column, text string) {
 	e.recorder.AddObservation(history.Observation{Table: table, Row: row, Column: column, Text: text})
 }
 

@@ -14,13 +14,18 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/load"
 )
 
-// watch records the nodes' changes, and those of the namespace's pods, Services and slices, until the scenario ends.
+// watch records the machine's load, the nodes' changes, and those of the namespace's pods, Services and slices, until
+// the scenario ends.
 func (e *Env) watch(ctx context.Context) error {
 	// A spec's context ends with its body, and the last state is held after that.
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	e.stopWatching = stop
+	if !e.Cluster.Existing() { // whose nodes are other machines
+		go load.Watch(life, e.recorder)
+	}
 
 	core, discovery := e.api.CoreV1().RESTClient(), e.api.DiscoveryV1().RESTClient()
 	synced := []cache.InformerSynced{

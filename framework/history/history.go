@@ -23,12 +23,20 @@ type History struct {
 	Streams   []Stream      `json:"streams"`
 	Events    []Event       `json:"events"`
 	Claims    []Claim       `json:"claims"`
+	// Saturated is when the machine that runs the cluster had no processor to spare, in order.
+	Saturated []Period `json:"saturated,omitempty"`
 	// Observations are recorded for the reader, and are not judged.
 	Observations []Observation `json:"observations,omitempty"`
 	// Deviations are what the profile knew to be wrong with this scenario on this cluster.
 	Deviations []Deviation `json:"deviations,omitempty"`
 	// Diagnoses are what the cluster showed, just after a claim failed, about why.
 	Diagnoses []Diagnosis `json:"diagnoses,omitempty"`
+}
+
+// Period is a stretch of time.
+type Period struct {
+	From  time.Time `json:"from"`
+	Until time.Time `json:"until"`
 }
 
 // Observation is one cell of a table that the reports show. Several scenarios may fill one table.
@@ -87,7 +95,7 @@ type Stream struct {
 	Timeout  time.Duration `json:"timeout"`
 	// Held means one TCP connection or UDP flow throughout, and not a new one for each probe.
 	Held bool `json:"held,omitempty"`
-	// Size is that of each datagram, if it was chosen.
+	// Size is that of each request and reply, if it was chosen.
 	Size int `json:"size,omitempty"`
 	// AnySender means that a UDP reply need not come from the address that was asked.
 	AnySender bool     `json:"anySender,omitempty"`

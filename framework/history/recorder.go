@@ -13,6 +13,8 @@ func Now() time.Time { return time.Now().UTC().Round(0) }
 type Recorder struct {
 	mu      sync.Mutex
 	history History
+	// saturatedSince is zero while the machine has a processor to spare.
+	saturatedSince time.Time
 }
 
 // NewRecorder starts the history of a scenario.
@@ -58,6 +60,18 @@ func (r *Recorder) AddObservation(observation Observation) {
 	r.history.Observations = append(r.history.Observations, observation)
 }
 
+// SetSaturated records whether, from a time on, the machine has had no processor to spare.
+func (r *Recorder) SetSaturated(since time.Time, saturated bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch was := !r.saturatedSince.IsZero(); {
+	case saturated && !was:
+		r.saturatedSince = since
+	case was && !saturated:
+		r.history.Saturated, r.saturatedSince = append(r.history.Saturated, Period{r.saturatedSince, since}), time.Time{}
+	}
+}
+
 // Snapshot returns the history so far. Later recording does not change it.
 func (r *Recorder) Snapshot() *History {
 	r.mu.Lock()
@@ -67,5 +81,8 @@ func (r *Recorder) Snapshot() *History {
 	// Everything is append-only, so sharing what is already there is safe.
 	snapshot.Streams = slices.Clone(snapshot.Streams)
 	snapshot.Events, snapshot.Claims = slices.Clip(snapshot.Events), slices.Clip(snapshot.Claims)
+	if !r.saturatedSince.IsZero() {
+		snapshot.Saturated = append(slices.Clip(snapshot.Saturated), Period{r.saturatedSince, snapshot.Ended})
+	}
 	return &snapshot
 }

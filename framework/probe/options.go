@@ -24,7 +24,7 @@ func Every(interval time.Duration) Option {
 // breaks is not made again; a UDP socket that the kernel disconnects is connected again, from the same port.
 func Held() Option { return Option{func(stream *history.Stream) { stream.Held = true }} }
 
-// Size makes each UDP request, and its reply, this many bytes long, which must be at least 512.
+// Size makes each UDP or raw TCP request, and its reply, this many bytes long: at least 512. It does not go with Held.
 func Size(bytes int) Option { return Option{func(stream *history.Stream) { stream.Size = bytes }} }
 
 // AnySender takes a UDP reply from any address and port, as a client with an unconnected socket does.

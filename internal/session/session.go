@@ -26,6 +26,8 @@ type Session struct {
 	Cluster     *cluster.Cluster `json:"cluster"`
 	HistoryFile string           `json:"historyFile"`
 	EvidenceDir string           `json:"evidenceDir"`
+	// Lock, if a file is named, is to be held in shared mode until the process ends.
+	Lock string `json:"lock,omitempty"`
 }
 
 // Environment returns the session as an entry for a process's environment.

@@ -49,7 +49,7 @@ type Probe struct {
 	Check bool   `json:"check,omitempty"`
 	// Held sends every request over one TCP connection, or one UDP flow, instead of a new one each.
 	Held bool `json:"held,omitempty"`
-	// Size pads each UDP request, and its reply, to this many bytes.
+	// Size pads each UDP or raw TCP request, and its reply, to this many bytes.
 	Size     int           `json:"size,omitempty"`
 	Interval time.Duration `json:"interval"`
 	Timeout  time.Duration `json:"timeout"`
