@@ -21,8 +21,14 @@ knownDeviations:
     claim: the rules are repaired
     violations: [left-cluster, unanswered]
     link: https://github.com/kubernetes/kubernetes/issues/133767
+    since: "1.30"
+    proxyModes: [iptables]
+  - scenario: proxy/rules-flushed
+    claim: the rules are repaired
+    violations: [left-cluster, unanswered]
+    link: https://github.com/kubernetes/kubernetes/issues/133767
     since: "1.33"
-    proxyModes: [iptables, nftables]
+    proxyModes: [nftables]
   # kube-proxy clears conntrack entries only for the Services that it still knows.
   - scenario: udp/flow-service-deleted
     claim: the flows stop

@@ -24,6 +24,9 @@ const (
 	PodNetwork      = "pod network broken"
 	RulesStale      = "rules stale"
 	ConntrackStale  = "conntrack stale"
+	ConntrackLost   = "conntrack lost"
+	BackendLapsed   = "backend lapsed"
+	Settings        = "control plane settings"
 	RulesLate       = "rules late or bypassed"
 	NotMasqueraded  = "not masqueraded"
 	ForwardingOff   = "forwarding off"
@@ -43,6 +46,10 @@ type facts struct {
 
 	slicesStale, slicesEmpty, selectsNothing bool
 	paths                                    []path
+	// lapsed are the wanted backends that have been unready or restarted since the claim's cause.
+	lapsed model.Pods
+	// flowMoved means that some held flow through the same node changed backend. This one may only have lost a reply.
+	flowMoved bool
 	// rules and flows are the backends that the node's rules name, and that conntrack holds this client's flows to.
 	// They are nil if they could not be read.
 	rules, flows []netip.AddrPort
@@ -107,7 +114,9 @@ func decide(f facts) history.Diagnosis {
 			return found(PodNetwork, via, "%s answers its own node, but direct probes from %s end as %q", p.pod, via, p.fromVia)
 		}
 	}
-
+	if len(f.lapsed) > 0 {
+		return found(BackendLapsed, f.lapsed[0].Node, "%s should have served throughout, but was unready or restarted", f.lapsed[0].Name)
+	}
 	return decideInProxy(f)
 }
 

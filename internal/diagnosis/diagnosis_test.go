@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"net/netip"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 var (
@@ -54,6 +56,8 @@ func TestEachLayerIsToldFromTheOthers(t *testing.T) {
 		"a late proxy":         {func(f *facts) { f.violation = check.LeftCluster }, RulesLate, "worker"},
 		"an MTU black hole":    {func(f *facts) { f.violation, f.stream.Size = check.Unanswered, 1400 }, LargePackets, "worker"},
 		"a forgetful proxy":    {func(f *facts) { f.violation = check.AffinityBroken }, Affinity, "worker"},
+		"a flow routed anew": {func(f *facts) { f.violation, f.flowMoved = check.Unanswered, true }, ConntrackLost, "worker"},
+		"a restarted backend": {func(f *facts) { f.lapsed, f.rules = model.Pods{f.paths[0].pod}, []netip.AddrPort{} }, BackendLapsed, "worker2"},
 		"a lying health check": {func(f *facts) { f.violation, f.stream.Target.Service = check.WrongStatus, "web" }, HealthCheck, "worker"},
 		"no forwarding":        {func(f *facts) { fromOutside("10.244.1.0")(f); f.forwardingOff = true }, ForwardingOff, "worker"},
 		"no masquerade":        {fromOutside("172.18.0.5"), NotMasqueraded, "worker"},
@@ -162,4 +166,17 @@ UDP  [fd00:0010:0096:0000:0000:0000:0000:0007]:1770 rr
 	g.Expect(inIPVS(table, clusterIP)).To(ConsistOf(current))
 	g.Expect(inIPVS(table, overTCP)).To(And(BeEmpty(), Not(BeNil())))
 	g.Expect(inIPVS(table, overIPv6)).To(ConsistOf(netip.MustParseAddrPort("[fd00:10:244:2::5]:6000")))
+}
+
+func TestOnlySettingsThatDifferFromTheProfileAreBlamed(t *testing.T) {
+	timings := profile.Timings{NodeMonitorGrace: time.Minute, NodeMonitorPeriod: time.Second}
+	for argument, blamed := range map[string]int{
+		"--node-monitor-grace-period=60s":            0,
+		"--node-monitor-grace-period=30s":            1,
+		"--node-monitor-period=5s":                   1,
+		"--controllers=*,tokencleaner":               0,
+		"--controllers=*,-taint-eviction-controller": 1,
+	} {
+		NewWithT(t).Expect(misset("control-plane", []string{"kube-controller-manager", argument}, timings)).To(HaveLen(blamed), argument)
+	}
 }

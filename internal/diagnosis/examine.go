@@ -16,7 +16,7 @@ import (
 
 const timeout = 20 * time.Second
 
-// Examine diagnoses the latest claim about traffic that failed, once for each node that it failed through.
+// Examine diagnoses the latest claim about traffic or a stage that failed, once for each node that it failed through.
 // The cluster must still be as the scenario left it.
 func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result check.Result) []history.Diagnosis {
 	if diagnoses := evident(result); len(diagnoses) > 0 {
@@ -25,6 +25,9 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, finding := range slices.Backward(result.Findings) {
+		if finding.Verdict == check.Fail && (finding.Claim.Kind == history.HappensWithin || finding.Claim.Kind == history.HappensAfter) {
+			return examineSettings(ctx, c)
+		}
 		if finding.Verdict != check.Fail || finding.Claim.Kind != history.Settles && finding.Claim.Kind != history.Serves {
 			continue
 		}
@@ -39,6 +42,10 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 				stream := h.Streams[finding.Claim.Streams[i]]
 				f := gather(ctx, c, h, finding.Claim.State, stream)
 				f.violation, f.slicesStale = detail.Violation, slices.Contains(finding.StaleSlices, stream.Target.Service)
+				f.lapsed = lapsed(h, finding.Claim, stream)
+				f.flowMoved = slices.ContainsFunc(finding.Details, func(other check.Detail) bool {
+					return other.Via == detail.Via && (other.Violation == check.FlowMoved || slices.Contains(other.Also, check.FlowMoved))
+				})
 				if d := decide(f); !slices.Contains(diagnoses, d) {
 					diagnoses = append(diagnoses, d)
 				}
@@ -88,6 +95,19 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state m
 		"--orig-dst", target.Address.String(), "--dport", strconv.Itoa(int(target.Port))) // none, then
 	f.flows, f.unmasqueraded = tracked(entries, target), repliedTo(stream.Client.Address, entries)
 	return f
+}
+
+func lapsed(h *history.History, claim history.Claim, stream history.Stream) (pods model.Pods) {
+	for _, backend := range claim.State.Expect(stream.Client, stream.Target).Backends {
+		if _, did := h.When(claim.Cause.At, func(view history.View) bool {
+			return slices.ContainsFunc(view.Pods(), func(now model.Pod) bool {
+				return now.UID == backend.Pod.UID && (backend.Pod.Ready && !now.Ready || now.Restarts > backend.Pod.Restarts)
+			})
+		}); did {
+			pods = append(pods, backend.Pod)
+		}
+	}
+	return pods
 }
 
 // transport returns a protocol as the kernel's tools name it.

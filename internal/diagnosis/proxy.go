@@ -34,9 +34,11 @@ func decideInProxy(f facts) history.Diagnosis {
 	case f.stream.Client.Vantage == model.Outside && remote >= 0:
 		return found(NotMasqueraded, via, "it forwards to another node's pod from the client's own address, so the reply does not come back through it")
 	case f.violation == check.Unanswered && f.stream.Size > 0 && smallOnesPass:
-		return found(LargePackets, via, "its rules are current and small probes reach every backend, but datagrams of %d bytes are lost", f.stream.Size)
+		return found(LargePackets, via, "its rules are current and small probes reach every backend, but requests of %d bytes are lost", f.stream.Size)
 	case f.violation == check.LeftCluster || f.violation == check.MissingBackend:
 		return found(RulesLate, via, "its rules name the right backends now, but the probes did not follow them by the deadline")
+	case f.flowMoved:
+		return found(ConntrackLost, via, "its rules name the right backends, but a held flow was routed anew")
 	case f.violation == check.AffinityBroken:
 		return found(Affinity, via, "its rules name the right backends, but it does not keep a client with one")
 	default:

@@ -26,10 +26,13 @@ var _ = It("[lb/local-health-check] says 200 exactly on the nodes that have a re
 	// The model demands that the backend sees the client's address, and that a node without one does not answer.
 	traffic := env.Probe(ctx, service.BalancerIP(model.HTTP), probe.FromOutside(), rate).
 		And(env.Probe(ctx, service.BalancerIP(model.HTTP), probe.FromOutsideSteered(), rate))
+	inside := env.Probe(ctx, service.BalancerIP(model.HTTP), probe.FromInside(), rate)
 	Expect(checks.And(traffic).Since(ctx, service.Addressed)).To(SettleOn(web.Backends()).Within(deadline).As("only the backend's node serves"))
+	Expect(inside.Since(ctx, service.Addressed)).To(SettleOn(web.Backends()).Within(deadline).As("the policy does not bind pods and nodes"))
 
 	arrived := web.SetReady(ctx, to, true)
 	moved := web.SetReady(ctx, from, false).Following(arrived)
 	Expect(checks.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("the checks follow the backend"))
 	Expect(traffic.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("so does traffic, with the client's address"))
+	Expect(inside.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("and that of pods and nodes"))
 })

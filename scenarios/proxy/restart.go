@@ -23,7 +23,8 @@ var _ = It("[proxy/restart] loses nothing, and moves no flow, when the proxy res
 	}
 	fresh := through()
 	Expect(fresh.Baseline(ctx)).To(Reach(web.Backends()))
-	held := through(probe.Held())
+	// A flow that is routed anew may get the same backend. With these, the odds that all do are below one in a million.
+	held := through(probe.Held()).And(env.Probe(ctx, service.NodePorts(model.UDP).At(victim), probe.FromOtherOutsideAddresses(7, 1), probe.Held()))
 	Expect(held.Baseline(ctx)).To(Reach(web.Backends()))
 
 	restart := env.Inject(ctx, fault.RestartProxy(victim))

@@ -38,5 +38,8 @@ var _ = It("[udp/large-datagram] returns datagrams intact below, at and above th
 			traffic = traffic.And(crossing(inside.In(family), outside.In(family), probe.Size(size)))
 		}
 	}
+	// TCP never needs fragments, so it can fail where those work.
+	segments := crossing(service.ClusterIP(model.TCP), service.NodePorts(model.TCP).At(env.Worker(1)), probe.Size(4*mtu))
 	Expect(traffic.Since(ctx, grown)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("every size returns intact"))
+	Expect(segments.Since(ctx, grown)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("so do full TCP segments"))
 })

@@ -1,0 +1,40 @@
+package diagnosis
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+// examineSettings says where a controller manager is not set as the deadlines assume. Otherwise it says nothing, as a
+// stage that is not on time places itself.
+func examineSettings(ctx context.Context, c *cluster.Cluster) (diagnoses []history.Diagnosis) {
+	managers, _ := c.ReadyPods(ctx, metav1.NamespaceSystem, "component=kube-controller-manager") // none, then
+	for _, pod := range managers {
+		program := pod.Spec.Containers[0]
+		diagnoses = append(diagnoses, misset(pod.Spec.NodeName, slices.Concat(program.Command, program.Args), c.Profile.Timings)...)
+	}
+	return diagnoses
+}
+
+func misset(node string, command []string, timings profile.Timings) (diagnoses []history.Diagnosis) {
+	declared := map[string]time.Duration{"--node-monitor-grace-period": timings.NodeMonitorGrace, "--node-monitor-period": timings.NodeMonitorPeriod}
+	for _, argument := range command {
+		flag, value, _ := strings.Cut(argument, "=")
+		given, _ := time.ParseDuration(value) // it is not the declared one, then
+		if want, timed := declared[flag]; timed && given != want {
+			diagnoses = append(diagnoses, found(Settings, node, "its controller manager has %s, and the profile says %s", argument, want))
+		}
+		if flag == "--controllers" && slices.Contains(strings.Split(value, ","), "-taint-eviction-controller") {
+			diagnoses = append(diagnoses, found(Settings, node, "its controller manager has the taint-eviction controller off"))
+		}
+	}
+	return diagnoses
+}
