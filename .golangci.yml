@@ -38,7 +38,7 @@ linters:
             - {pkg: k8s.io, desc: the checks and the model are pure}
             - {pkg: github.com/netdrill/netdrill/framework/cluster, desc: the checks and the model are pure}
         ginkgo:
-          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/examples/**"]
+          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/examples/**", "!**/internal/selftest/*_test.go"]
           deny:
             - {pkg: github.com/onsi/ginkgo, desc: "only suites, scenarios and the harness know Ginkgo"}
         agent:

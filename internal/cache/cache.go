@@ -2,21 +2,19 @@
 package cache
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
+	"strings"
 
 	"github.com/gofrs/flock"
 )
 
 // DirVariable names the environment variable that moves the cache.
 const DirVariable = "NETDRILL_CACHE"
-
-const lockPoll = 200 * time.Millisecond
 
 // Cache is the folder that holds build results and the state of running clusters.
 type Cache struct{ root string }
@@ -53,11 +51,24 @@ func (c Cache) Entry(name string, inputs ...string) Entry {
 }
 
 // Abandoned reports whether a build of an entry was started in this cache, and no process is at work on it.
-func (c Cache) Abandoned(name, key string) bool {
-	lock := flock.New(c.Path("builds", name+"-"+key+".lock"), flock.SetFlag(os.O_RDONLY))
+func (c Cache) Abandoned(name, key string) bool { return c.abandoned(name + "-" + key) }
+
+func (c Cache) abandoned(folder string) bool {
+	lock := flock.New(c.Path("builds", folder+".lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, _ := lock.TryLock() // fails if there is no such lock
 	return free
+}
+
+// Clean removes what killed builds have left.
+func (c Cache) Clean() (err error) {
+	entries, _ := os.ReadDir(c.Path("builds")) // then there is nothing to remove
+	for _, entry := range entries {
+		if name, _, unfinished := strings.Cut(entry.Name(), partialInfix); unfinished && c.abandoned(name) {
+			err = errors.Join(err, os.RemoveAll(c.Path("builds", entry.Name())))
+		}
+	}
+	return err
 }
 
 // Key is a short hash of inputs.
@@ -67,47 +78,4 @@ func Key(inputs ...string) string {
 		fmt.Fprintf(hash, "%d:%s", len(input), input)
 	}
 	return hex.EncodeToString(hash.Sum(nil))[:12]
-}
-
-// Entry is one build result: a folder that exists whole or not at all.
-type Entry struct {
-	Key string
-	Dir string
-}
-
-// Exists reports whether the entry has been built.
-func (e Entry) Exists() bool {
-	_, err := os.Stat(e.Dir)
-	return err == nil
-}
-
-// File returns the path of one of the entry's files.
-func (e Entry) File(name string) string { return filepath.Join(e.Dir, name) }
-
-// Fill has build write the entry into an empty folder, unless it exists or another process builds it first.
-func (e Entry) Fill(ctx context.Context, build func(dir string) error) error {
-	if e.Exists() {
-		return nil
-	}
-	lock := flock.New(e.Dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return fmt.Errorf("wait for another run to build %s: %w", e.Dir, err)
-	}
-	defer lock.Close()
-	if e.Exists() {
-		return nil
-	}
-
-	partial := e.Dir + ".partial"
-	if err := os.RemoveAll(partial); err != nil {
-		return err
-	}
-	if err := os.Mkdir(partial, 0o755); err != nil {
-		return err
-	}
-	defer os.RemoveAll(partial)
-	if err := build(partial); err != nil {
-		return err
-	}
-	return os.Rename(partial, e.Dir)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/netdrill/netdrill/internal/cache"
 	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/image"
+	"github.com/netdrill/netdrill/internal/progress"
 	"github.com/netdrill/netdrill/internal/provision"
 )
 
@@ -25,10 +26,12 @@ func cleanCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := engine.Find(ctx, store); errors.Is(err, engine.ErrAbsent) {
-				cmd.Printf("nothing to remove: %v\n", err)
-				return nil
-			} else if err != nil {
+			if _, err := engine.Find(ctx, store); errors.Is(err, engine.ErrAbsent) && !provision.AnyLeft(store) {
+				cmd.Printf("no cluster to remove: %v\n", err)
+				return store.Clean()
+			}
+			// A stopped engine keeps its containers, and the host keeps their seal.
+			if err := engine.Ensure(ctx, progress.New(cmd.OutOrStdout()), store); err != nil {
 				return err
 			}
 			found := false

@@ -69,7 +69,7 @@ func (c Command) Prepare(ctx context.Context) *exec.Cmd {
 	cmd.Dir, cmd.Stdin = c.Dir, c.Stdin
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = stopGrace
+	cmd.WaitDelay, cmd.SysProcAttr = stopGrace, withoutOrphans()
 	return cmd
 }
 

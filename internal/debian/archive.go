@@ -49,7 +49,7 @@ func Unpack(ctx context.Context, suite, dir string, packages ...string) error {
 	if uri == "" {
 		return fmt.Errorf("apt knows no Debian mirror: run apt-get update, or set %s", MirrorVariable)
 	}
-	scratch, err := os.MkdirTemp("", "netdrill-apt-")
+	scratch, err := os.MkdirTemp(dir, "apt-")
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (b Builder) Agent(ctx context.Context) (Agent, error) {
 		if carried := prebuilt("agent"); carried != nil {
 			return os.WriteFile(filepath.Join(dir, "agent"), carried, 0o755)
 		}
-		return inModule(module, func(source string) error { return goBuild(ctx, source, dir, program{packages: []string{agentPackage}}) })
+		return inModule(dir, module, func(source string) error { return goBuild(ctx, source, dir, program{packages: []string{agentPackage}}) })
 	}
 	built := &artifact{Entry: b.Store.Entry("agent", fmt.Sprint(module), runtime.GOARCH), task: "build the agent", estimate: 20 * time.Second}
 	agent := Agent{Archive: Archive{Name: "netdrill/agent:" + built.Key, Path: built.File(archiveFile)}, Program: built.File("agent")}

@@ -31,7 +31,7 @@ func inEngine(ctx context.Context, image string, step *artifact) *artifact {
 	return step
 }
 
-// make builds whichever of the goals are missing, inputs first. Each finished step is kept, so a build resumes.
+// make builds whichever of the goals are missing or damaged, inputs first. Each finished step is kept, so a build resumes.
 func (b Builder) make(ctx context.Context, goals ...*artifact) error {
 	steps := plan(nil, goals)
 	var remaining time.Duration
@@ -45,6 +45,9 @@ func (b Builder) make(ctx context.Context, goals ...*artifact) error {
 	for i, step := range steps {
 		if len(steps) > 1 {
 			b.Log.Printf("images: step %d of %d, about %s to go on two cores", i+1, len(steps), roughly(remaining))
+		}
+		if step.Exists() && !step.Intact() { // another run may have built it by now
+			b.Log.Printf("%s is damaged, so it is made again", step.Dir)
 		}
 		err := step.Fill(ctx, func(dir string) error {
 			return b.Log.Step(step.task, func() error { return step.build(ctx, dir) })
@@ -61,7 +64,7 @@ func (b Builder) make(ctx context.Context, goals ...*artifact) error {
 func plan(steps, goals []*artifact) []*artifact {
 	for _, goal := range goals {
 		planned := slices.ContainsFunc(steps, func(step *artifact) bool { return step.Dir == goal.Dir })
-		if !planned && !goal.Exists() {
+		if !planned && !goal.Intact() {
 			steps = append(plan(steps, goal.inputs), goal)
 		}
 	}

@@ -3,6 +3,7 @@ package image
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -100,15 +101,15 @@ func closeWorkshop(ctx context.Context, workshop string) {
 	_ = engine.Docker("rmi", workshop).Run(ctx)
 }
 
-// Clean removes what a killed build has left in the engine.
+// Clean removes what a killed build has left in the engine and the cache.
 func (b Builder) Clean(ctx context.Context) error {
-	workshops, err := engine.List(ctx, "ps", "--all", "--filter", "name=^"+workshopPrefix, "--format", "{{.Names}}")
+	workshops, err := engine.List(ctx, "images", "--filter", "reference="+workshopPrefix+"*", "--format", "{{.Repository}}")
 	for _, workshop := range workshops {
 		if b.Store.Abandoned("node", strings.TrimPrefix(workshop, workshopPrefix)) {
 			closeWorkshop(ctx, workshop)
 		}
 	}
-	return err
+	return errors.Join(err, b.Store.Clean())
 }
 
 // files lists what is copied into the node, as source and destination. Of the CNI plugins it has only those that the

@@ -67,7 +67,7 @@ func (b Builder) fetch(pin, what, modulePath string, files ...string) *artifact 
 	return &artifact{
 		Entry: b.Store.Entry(pin, module["go.sum"]), task: "fetch " + what, estimate: time.Second,
 		build: func(ctx context.Context, dir string) error {
-			return inModule(module, func(source string) error {
+			return inModule(dir, module, func(source string) error {
 				upstream, err := moduleDir(ctx, source, modulePath)
 				if err != nil {
 					return err

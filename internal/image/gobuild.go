@@ -47,7 +47,7 @@ func (b Builder) compile(p program) *artifact {
 		task:     "build " + p.pin,
 		estimate: p.estimate,
 		build: func(ctx context.Context, dir string) error {
-			return inModule(module, func(source string) error {
+			return inModule(dir, module, func(source string) error {
 				if p.resolve != nil {
 					if err := p.resolve(ctx, source); err != nil {
 						return err
@@ -70,12 +70,13 @@ func pinnedModule(pin string) map[string]string {
 	return map[string]string{"go.mod": embedded("components/" + pin + ".mod"), "go.sum": embedded("components/" + pin + ".sum")}
 }
 
-// inModule does work in a temporary folder that holds the given files.
-func inModule(files map[string]string, work func(dir string) error) error {
+// inModule does work in a temporary folder that holds the given files. That is below the folder that is being built,
+// so that a killed build leaves only one thing to remove.
+func inModule(building string, files map[string]string, work func(dir string) error) error {
 	if !command.Exists("go") {
 		return errors.New("this needs Go on the PATH: https://go.dev/doc/install")
 	}
-	dir, err := os.MkdirTemp("", "netdrill-build-")
+	dir, err := os.MkdirTemp(building, "source-")
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func goTool(dir string, args ...string) command.Command {
 	return command.Command{
 		Args: append([]string{"go"}, args...),
 		Dir:  dir,
-		Env:  []string{"CGO_ENABLED=0", "GOOS=linux", "GOARCH=" + runtime.GOARCH, "GOWORK=off", "GOFLAGS=-mod=readonly", "GOGC=300"},
+		Env:  []string{"CGO_ENABLED=0", "GOOS=linux", "GOARCH=" + runtime.GOARCH, "GOWORK=off", "GOFLAGS=-mod=readonly", "GOGC=300", "GOTMPDIR=" + dir},
 	}
 }
 

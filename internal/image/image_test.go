@@ -60,6 +60,6 @@ func TestABuildResumesAfterItsLastFinishedStep(t *testing.T) {
 	}
 	shared, done := step("shared"), step("done", step("no longer needed"))
 	node, cni := step("node", shared, done), step("cni", shared)
-	g.Expect(os.Mkdir(done.Dir, 0o700)).To(Succeed())
+	g.Expect(done.Fill(t.Context(), func(string) error { return nil })).To(Succeed())
 	g.Expect(plan(nil, []*artifact{node, cni})).To(Equal([]*artifact{shared, node, cni}))
 }

@@ -34,14 +34,14 @@ func CarriesPrograms() bool {
 // Precompile writes into dir all that official images lack, for nodes of one architecture.
 func Precompile(ctx context.Context, architecture, dir string) error {
 	source, err := agentModule()
-	if err != nil {
+	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
 		return err
 	}
 	return errors.Join(
-		inModule(source, func(module string) error {
+		inModule(dir, source, func(module string) error {
 			return goBuild(ctx, module, dir, program{packages: []string{agentPackage}, architecture: architecture})
 		}),
-		inModule(pinnedModule("cni-plugins"), func(module string) error {
+		inModule(dir, pinnedModule("cni-plugins"), func(module string) error {
 			return goBuild(ctx, module, dir, program{packages: under(cniPluginsRoot, "main/bridge"), architecture: architecture})
 		}),
 	)

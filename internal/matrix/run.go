@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -74,7 +73,7 @@ func (r Runner) spawn(ctx context.Context, job Job) (complaint string, err error
 		"--artifacts=" + r.Artifacts, fmt.Sprint("--seed=", r.Seed),
 	})...).Prepare(ctx)
 	// A terminal's Ctrl-C reaches it through us, once. It then takes as long as it needs to remove its cluster.
-	process.SysProcAttr, process.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 0
+	process.SysProcAttr.Setpgid, process.WaitDelay = true, 0
 	var stderr bytes.Buffer
 	process.Stderr = &stderr
 	stdout, err := process.StdoutPipe()

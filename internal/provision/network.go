@@ -53,6 +53,7 @@ func (s *Slot) createNetwork(ctx context.Context, tools string, options ...strin
 		return engine.Docker(append([]string{
 			"network", "create", s.name, "--opt", "com.docker.network.bridge.name=" + s.bridge(),
 			"--label", clusterLabel + "=" + s.name, "--label", toolsLabel + "=" + tools, "--label", cacheLabel + "=" + s.store.Path(),
+			"--label", fmt.Sprint(disposableLabel, "=", !s.Keep),
 		}, args...)...).Run(ctx)
 	}
 	for range networkCreateAttempts { // another run may take the subnet in between

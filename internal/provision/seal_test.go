@@ -76,7 +76,7 @@ func unsealedBridge(t *testing.T) *boot {
 	images, err := builder.Provide(ctx, choice, profile.CNI{})
 	g.Expect(err).NotTo(HaveOccurred())
 
-	slot, err := Acquire(store, t.Name(), "")
+	slot, err := Acquire(t.Context(), store, t.Name(), "")
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
 		g.Expect(slot.Remove(context.WithoutCancel(ctx))).To(Succeed())

@@ -65,6 +65,9 @@ func (f Folder) Clear() error {
 	return errors.Join(failures...)
 }
 
+// Withdraw removes a run's reports, for when they are out of date and cannot be replaced.
+func (f Folder) Withdraw() error { return f.remove(File, JUnitFile, PageFile) }
+
 // RemoveReports removes what `netdrill report` writes.
 func (f Folder) RemoveReports() error { return f.remove(JUnitFile, PageFile, SummaryFile) }
 

@@ -31,8 +31,24 @@ func (r *run) reserve(ctx context.Context) error {
 		return err
 	}
 	r.profile.Kubernetes = r.images.Version()
-	r.slot, err = provision.Acquire(store, r.profile.Name, r.images.Version())
-	return err
+	if r.slot, err = provision.Acquire(ctx, store, r.profile.Name, r.images.Version()); err != nil {
+		return err
+	}
+	r.slot.Keep = r.Keep
+	go func() { r.abortFor(engine.Watch(ctx)) }()
+	return nil
+}
+
+// sweep removes what killed runs have left, as a cluster of theirs would slow this one.
+func (r *run) sweep(ctx context.Context) {
+	err := provision.Sweep(ctx, r.builder.Store, func(name string, outcome error) {
+		if outcome == nil {
+			r.log.Printf("removed %s, which a killed run had left", name)
+		}
+	})
+	if err = errors.Join(err, r.builder.Clean(ctx)); err != nil && ctx.Err() == nil {
+		r.log.Printf("warning: could not remove what a killed run had left: %v", err)
+	}
 }
 
 func (r *run) remove(ctx context.Context) error {
@@ -49,6 +65,7 @@ func (r *run) remove(ctx context.Context) error {
 
 // boot gets a cluster that has proven itself.
 func (r *run) boot(ctx context.Context) error {
+	r.sweep(ctx)
 	checkup := doctor.Examine(ctx, r.builder)
 	if err := errors.Join(checkup.For(r.profile).Err(), image.Obtainable(ctx, r.images, r.profile.CNI)); err != nil {
 		return err

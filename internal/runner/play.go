@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/session"
 )
@@ -43,6 +45,13 @@ func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Sce
 		result.Verdict = check.Inconclusive
 		result.Reason = fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, in.folder.Log(scenario.ID))
 	}
+	if result.Verdict.Blocks() && !r.onExisting() {
+		r.abortFor(engine.Lost(ctx))
+		if cause := context.Cause(ctx); errors.Is(cause, engine.ErrLost) { // and took the nodes with it, perhaps
+			result = r.notRun(scenario, in.folder, "")
+			result.Reason = cause.Error()
+		}
+	}
 	result.PointToEvidence()
 	result.Seconds = report.Seconds(time.Since(began))
 	return result
@@ -53,9 +62,11 @@ func (r *run) spawn(ctx context.Context, in *round, id string) error {
 	if err != nil {
 		return err
 	}
-	assignment, err := session.Session{
-		Scenario: id, Seed: in.Seed, Cluster: r.cluster, HistoryFile: in.folder.History(id), EvidenceDir: in.folder.Evidence(id),
-	}.Environment()
+	s := session.Session{Scenario: id, Seed: in.Seed, Cluster: r.cluster, HistoryFile: in.folder.History(id), EvidenceDir: in.folder.Evidence(id)}
+	if r.slot != nil {
+		s.Lock = r.slot.ScenarioLock()
+	}
+	assignment, err := s.Environment()
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,8 @@ type results struct {
 	folder report.Folder
 	began  time.Time
 	rounds []*round
+	// giveUp is told when the reports cannot be written, as playing on would be in vain.
+	giveUp func(error)
 }
 
 // round is one time through the scenarios. Its folder is the run's own, unless there are repeats.
@@ -29,8 +30,8 @@ type round struct {
 	folder report.Folder
 }
 
-func newResults(p plan, began time.Time) (*results, error) {
-	r := &results{folder: report.Folder(filepath.Join(p.Artifacts, p.profile.Name+"-"+p.profile.Kubernetes)), began: began}
+func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
+	r := &results{folder: report.Folder(filepath.Join(p.Artifacts, p.profile.Name+"-"+p.profile.Kubernetes)), began: began, giveUp: giveUp}
 	for i := range p.Repeat {
 		next := &round{folder: r.folder, Run: report.Run{
 			Profile: p.profile.Name, Kubernetes: p.profile.Kubernetes, Images: p.source(), Seed: p.Seed + int64(i), Began: began, Environment: p.declared(),
@@ -56,7 +57,7 @@ func newResults(p plan, began time.Time) (*results, error) {
 		err = r.save(r.rounds...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to the artifacts folder %q: %w", r.folder, err)
+		return nil, errors.Join(unwritable(string(r.folder), err), r.folder.Withdraw())
 	}
 	return r, nil
 }
@@ -99,13 +100,15 @@ func (r *results) update(rounds []*round, change func(*round)) {
 	for _, played := range rounds {
 		change(played)
 	}
-	_ = r.save(rounds...) // finish saves again, and reports a failure
+	if err := r.save(rounds...); err != nil {
+		r.giveUp(unwritable(string(r.folder), err))
+	}
 }
 
 func (r *results) finish() (*report.Run, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.whole(), r.save(r.rounds...)
+	return r.whole(), unwritable(string(r.folder), r.save(r.rounds...))
 }
 
 // whole returns the worst of the rounds.

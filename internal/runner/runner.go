@@ -13,6 +13,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/internal/engine"
 	"github.com/netdrill/netdrill/internal/image"
 	"github.com/netdrill/netdrill/internal/progress"
 	"github.com/netdrill/netdrill/internal/provision"
@@ -29,6 +30,8 @@ type run struct {
 	slot    *provision.Slot
 	cluster *cluster.Cluster
 	results *results
+	// abort ends the run early, for a cause that no scenario is to blame for.
+	abort context.CancelCauseFunc
 }
 
 // venue is how a run gets its cluster, and gives it up.
@@ -37,14 +40,16 @@ type venue struct {
 	prepare, provide, release func(context.Context) error
 }
 
-// Run carries out a run, and returns its verdict. An error means that it could not run, or could not clean up.
-func Run(ctx context.Context, options Options, catalogue []Scenario, out io.Writer) (check.Verdict, error) {
+// Run carries out a run, and returns its verdict. An error means that it could not run to its end, or could not clean up.
+func Run(interruptible context.Context, options Options, catalogue []Scenario, out io.Writer) (check.Verdict, error) {
 	began := time.Now()
 	p, err := options.check(catalogue)
 	if err != nil {
 		return check.Inconclusive, err
 	}
-	r := &run{plan: p, log: progress.New(out)}
+	ctx, abort := context.WithCancelCause(interruptible)
+	defer abort(nil)
+	r := &run{plan: p, log: progress.New(out), abort: abort}
 	where := venue{r.reserve, r.boot, r.remove}
 	if r.onExisting() {
 		where = venue{r.survey, r.enter, r.leave}
@@ -58,7 +63,7 @@ func Run(ctx context.Context, options Options, catalogue []Scenario, out io.Writ
 	r.Seed = cmp.Or(r.Seed, 1+rand.Int64N(1<<31))
 	r.announce()
 	// From here on the reports exist, and say that the run is unfinished until it is not.
-	if r.results, err = newResults(r.plan, began); err != nil {
+	if r.results, err = newResults(r.plan, began, abort); err != nil {
 		return check.Inconclusive, err
 	}
 
@@ -68,12 +73,20 @@ func Run(ctx context.Context, options Options, catalogue []Scenario, out io.Writ
 	} else {
 		r.playAll(ctx)
 	}
+	stopped := context.Cause(ctx)
 	teardown, cancel := cluster.WithTimeout(context.WithoutCancel(ctx), teardownTimeout)
 	defer cancel()
-	teardownErr := where.release(teardown)
+	if errors.Is(stopped, engine.ErrLost) {
+		stopped = fmt.Errorf("%w\n`netdrill clean` removes what is left of the cluster", stopped)
+	} else {
+		stopped = errors.Join(stopped, where.release(teardown))
+	}
 
 	final, err := r.results.finish()
-	err = errors.Join(err, teardownErr, final.Print(out))
+	if errors.Is(stopped, errUnwritable) {
+		err = nil // it has been said
+	}
+	err = errors.Join(stopped, err, final.Print(out))
 	fmt.Fprintf(out, "Reports: %s\n", r.results.folder)
 	return final.Gate(), err
 }
@@ -82,5 +95,11 @@ func (r *run) announce() {
 	r.log.Printf("profile %s, Kubernetes %s, %s images, %d scenarios, seed %d", r.profile.Name, r.profile.Kubernetes, r.source(), len(r.scenarios), r.Seed)
 	for _, deadline := range r.profile.Deadlines().All() {
 		r.log.Printf("deadline for %s: %s", deadline.Name, deadline)
+	}
+}
+
+func (r *run) abortFor(cause error) {
+	if cause != nil {
+		r.abort(cause)
 	}
 }

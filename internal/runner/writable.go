@@ -9,9 +9,14 @@ import (
 )
 
 // Writable says why reports could not be written in a folder, if they could not. It leaves nothing behind.
-func Writable(artifacts string) error {
-	if err := tryWriting(artifacts); err != nil {
-		return fmt.Errorf("cannot write to the artifacts folder %q: %w", artifacts, err)
+func Writable(artifacts string) error { return unwritable(artifacts, tryWriting(artifacts)) }
+
+var errUnwritable = errors.New("cannot write to the artifacts folder")
+
+// unwritable explains an error, if there was one.
+func unwritable(artifacts string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%w %q: %w", errUnwritable, artifacts, err)
 	}
 	return nil
 }
