@@ -6,6 +6,7 @@ NETDRILL := bin/netdrill
 EXAMPLE := examples/own-scenario
 SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
 RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
+TRIALS := $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
 
 TOOLS := $(or $(NETDRILL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/netdrill)/tools
@@ -15,10 +16,10 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e matrix gate selftest test test-seal test-page dist lint doctor clean build
+.PHONY: help e2e matrix gate selftest regressions bench test test-bad-days fuzz test-seal test-page dist lint doctor clean build
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
 	@echo "           HEADLINE=1 REPEAT=n"
@@ -34,7 +35,14 @@ gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is 
 	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
 
 selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults)
-	@go run ./internal/selftest $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
+	@go run ./internal/selftest $(TRIALS)
+
+regressions: build ## Replay published Kubernetes bugs on releases with and without each (FOCUS= picks bugs)
+	@go run ./internal/selftest --regressions $(TRIALS)
+
+bench: ## Measure what a run costs, and how exact its times are (FOCUS= picks what is costed)
+	go build -o bin/ ./internal/bench
+	@exec bin/bench $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $(TRIALS)
 
 test: ## Run every test that needs no container engine
 	go test ./...
@@ -42,6 +50,14 @@ test: ## Run every test that needs no container engine
 
 test-seal: ## Show packets escaping an unsealed bridge, and none escaping a sealed one (needs the engine)
 	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provision
+
+test-bad-days: build ## Interrupt, kill and starve real runs, and look at what they leave (needs root; removes kept clusters)
+	go test -tags engine -count 1 -timeout 90m -v -run "$$FOCUS" ./internal/baddays
+
+fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
+	@git grep --untracked --only-matching '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test -run none -fuzz "^$$name$$" -fuzztime 20s -fuzzminimizetime 2s "./$${file%/*}" || exit; \
+	done
 
 test-page: ## Look at report.html in headless Chromium (needs chromium on the PATH)
 	go test -tags browser -count 1 ./internal/page

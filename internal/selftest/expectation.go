@@ -11,9 +11,8 @@ import (
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-// expectation is an item of selftest/expected.yaml.
+// expectation is how a scenario must go wrong.
 type expectation struct {
-	Fault      string            `yaml:"fault"`
 	Scenario   string            `yaml:"scenario"`
 	Violations []check.Violation `yaml:"violations"`
 	// Claim, if it is named, is the only one that may fail.
@@ -32,7 +31,7 @@ func (e expectation) miss(s report.Scenario) string {
 		}
 		return ""
 	}
-	if s.Verdict != check.Fail || len(s.Violations) == 0 {
+	if s.Verdict != check.Fail && s.Verdict != check.KnownDeviation || len(s.Violations) == 0 {
 		return fmt.Sprintf("it is %s, with no violation: %s", s.Verdict, s.Headline())
 	}
 	for _, v := range s.Violations {

@@ -1,4 +1,4 @@
-// Command selftest plants faults in real clusters, and requires netdrill to catch each for the right reason. It runs
+// Command selftest requires netdrill to catch planted faults, or published bugs, each for the right reason. It runs
 // from the module's root, after bin/netdrill has been built.
 package main
 
@@ -14,88 +14,77 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/netdrill/netdrill/internal/command"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-const faultsDir = "selftest"
+const dataDir = "selftest"
+
+// trial is one fault or bug, and how it was missed, if it was.
+type trial struct{ name, scenario, miss string }
 
 func main() {
-	focus := flag.String("focus", "", "plant only the faults whose names match this regular expression")
-	artifacts := flag.String("artifacts", "_artifacts", "the folder below which selftest/ gets the reports")
+	regressions := flag.Bool("regressions", false, "replay published bugs, in place of planting faults")
+	focus := flag.String("focus", "", "take only the faults or bugs whose names match this regular expression")
+	artifacts := flag.String("artifacts", "_artifacts", "the folder below which the reports go")
 	flag.Parse()
+	try, folder := plantFaults, "selftest"
+	if *regressions {
+		try, folder = replayBugs, "regressions"
+	}
+	folder = filepath.Join(*artifacts, folder)
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *focus, filepath.Join(*artifacts, "selftest"))
-	if stop(); err != nil {
+	trials, err := try(ctx, *focus, folder)
+	if stop(); err == nil {
+		err = conclude(trials, folder)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "selftest:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, focus, artifacts string) error {
-	expected, err := load(faultsDir, focus)
-	if err != nil {
-		return err
-	}
-	summary := report.Summary{Rows: [][]string{{"Fault", "Scenario", "Result"}}, Legend: "The reports are in " + artifacts + "."}
-	for _, e := range expected {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+func conclude(trials []trial, folder string) error {
+	summary := report.Summary{Rows: [][]string{{"Name", "Scenario", "Result"}}, Legend: "The reports are in " + folder + "."}
+	for _, t := range trials {
+		if summary.Rows = append(summary.Rows, []string{t.name, t.scenario, t.result()}); t.miss != "" {
+			summary.Remarks = append(summary.Remarks, t.name+": "+t.miss)
 		}
-		result := "caught"
-		if miss := plant(ctx, e, filepath.Join(artifacts, e.Fault)); miss != "" {
-			result, summary.Remarks = "MISSED", append(summary.Remarks, e.Fault+": "+miss)
-		}
-		fmt.Printf("selftest: %s: %s\n", e.Fault, result)
-		summary.Rows = append(summary.Rows, []string{e.Fault, e.Scenario, result})
 	}
-	summary.Conclusion = fmt.Sprintf("%d of %d faults were caught for the right reason", len(expected)-len(summary.Remarks), len(expected))
+	summary.Conclusion = fmt.Sprintf("%d of %d were caught for the right reason", len(trials)-len(summary.Remarks), len(trials))
 	if err := summary.Print(os.Stdout); err != nil || len(summary.Remarks) == 0 {
 		return err
 	}
-	return errors.New("a fault was missed")
+	return errors.New("something was missed")
 }
 
-func load(dir, focus string) (expected []expectation, err error) {
+func (t trial) result() string {
+	if t.miss != "" {
+		return "MISSED"
+	}
+	return "caught"
+}
+
+// load returns the items of a list whose names match the focus.
+func load[T fmt.Stringer](file, focus string) (items []T, err error) {
 	pattern, err := regexp.Compile(focus)
 	if err != nil {
 		return nil, fmt.Errorf("the focus is not a regular expression: %w", err)
 	}
-	text, err := os.ReadFile(filepath.Join(dir, "expected.yaml"))
+	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true) // a misspelt key would demand less
-	if err := decoder.Decode(&expected); err != nil {
-		return nil, err
+	if err := decoder.Decode(&items); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if expected = slices.DeleteFunc(expected, func(e expectation) bool { return !pattern.MatchString(e.Fault) }); len(expected) == 0 {
-		return nil, fmt.Errorf("the focus %q matches no fault", focus)
+	if items = slices.DeleteFunc(items, func(item T) bool { return !pattern.MatchString(item.String()) }); len(items) == 0 {
+		return nil, fmt.Errorf("the focus %q matches nothing in %s", focus, file)
 	}
-	return expected, nil
-}
-
-// plant runs one fault's scenario on a cluster of its own, and says how the fault was missed, if it was.
-func plant(ctx context.Context, e expectation, artifacts string) (miss string) {
-	began := time.Now()
-	process := command.New("bin/netdrill", "run", "--profile", filepath.Join(faultsDir, e.Fault+".yaml"),
-		"--focus", "^"+e.Scenario+"$", "--artifacts", artifacts).Prepare(ctx)
-	process.Stdout, process.Stderr, process.WaitDelay = os.Stdout, os.Stderr, 0 // it takes as long as it needs to remove its cluster
-	err := process.Run()
-
-	runs, _ := report.Find(artifacts) // then there is no report
-	i := slices.IndexFunc(runs, func(run *report.Run) bool { return run.Began.After(began) })
-	switch {
-	case i < 0:
-		return fmt.Sprintf("the run left no report (%v)", err)
-	case err == nil:
-		return "the run passed"
-	}
-	scenario, _ := runs[i].Scenario(e.Scenario) // then it has no verdict
-	return e.miss(scenario)
+	return items, nil
 }

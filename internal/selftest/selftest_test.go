@@ -1,26 +1,64 @@
 package main
 
 import (
+	"os"
+	"path"
 	"path/filepath"
 	"testing"
 
+	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/session"
+	_ "github.com/netdrill/netdrill/scenarios"
 )
 
-func TestEveryFaultIsAProfileAndHasAnExpectation(t *testing.T) {
-	g, dir := NewWithT(t), filepath.Join("..", "..", faultsDir)
-	expected, err := load(dir, "")
+func TestEveryFaultIsAProfileAndEveryAreaHasOne(t *testing.T) {
+	g, dir := NewWithT(t), filepath.Join("..", "..", dataDir)
+	faults, err := load[fault](filepath.Join(dir, "faults.yaml"), "")
 	g.Expect(err).NotTo(HaveOccurred())
-	for _, e := range expected {
-		g.Expect(profile.Load(filepath.Join(dir, e.Fault+".yaml"))).To(HaveField("Name", e.Fault))
-		g.Expect(check.Violations()).To(ContainElements(e.Violations))
+	var areas []string
+	for _, f := range faults {
+		g.Expect(profile.Load(filepath.Join(dir, "faults", f.Name+".yaml"))).To(HaveField("Name", f.Name))
+		g.Expect(check.Violations()).To(ContainElements(f.Violations))
+		if f.Inconclusive == "" {
+			g.Expect(f.Diagnoses).NotTo(BeEmpty(), f.Name)
+			areas = append(areas, path.Dir(f.Scenario))
+		}
 	}
-	g.Expect(filepath.Glob(filepath.Join(dir, "*.yaml"))).To(HaveLen(len(expected) + 1))
+	g.Expect(filepath.Glob(filepath.Join(dir, "faults", "*.yaml"))).To(HaveLen(len(faults)))
+
+	for _, spec := range ginkgo.PreviewSpecs("areas").SpecReports {
+		id, _, _ := session.ParseTitle(spec.LeafNodeText) // one without an id has no area
+		g.Expect(areas).To(ContainElement(path.Dir(id)))
+	}
+}
+
+func TestEveryBugIsInTheTrackRecord(t *testing.T) {
+	g := NewWithT(t)
+	bugs, err := load[bug](filepath.Join("..", "..", dataDir, "regressions.yaml"), "")
+	g.Expect(err).NotTo(HaveOccurred())
+	record, err := os.ReadFile(filepath.Join("..", "..", "docs", "track-record.md"))
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, b := range bugs {
+		g.Expect(string(record)).To(MatchRegexp(`\[%s\].*%s`, b.Name, b.Scenario))
+	}
+}
+
+func TestABugIsCaughtOnlyIfTheSoundReleasePasses(t *testing.T) {
+	b := bug{expectation: expectation{Scenario: "udp/one", Violations: []check.Violation{check.StaleBackend}}}
+	run := func(verdict check.Verdict, violations ...report.Violation) *report.Run {
+		return &report.Run{Scenarios: []report.Scenario{{ID: b.Scenario, Verdict: verdict, Violations: violations}}}
+	}
+	g, broken := NewWithT(t), run(check.KnownDeviation, report.Violation{Kind: check.StaleBackend})
+	g.Expect(b.judge(broken, run(check.Pass))).To(BeEmpty())
+	g.Expect(b.judge(broken, broken)).To(ContainSubstring("it is known-deviation"))
+	g.Expect(b.judge(broken, run(check.Skipped))).To(ContainSubstring("it is skipped"))
+	g.Expect(b.judge(run(check.Pass), run(check.Pass))).To(ContainSubstring("with no violation"))
 }
 
 func TestOnlyTheRightFailureIsACatch(t *testing.T) {

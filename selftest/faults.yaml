@@ -1,4 +1,4 @@
-# What `make selftest` plants, and how each must be caught. Each fault is the profile of that name in this folder.
+# What `make selftest` plants, and how each must be caught. Each fault is the profile of that name in faults/.
 # One of the violations must be seen, and no other; so must one of the diagnoses, at the place if one is named.
 - {fault: frozen-proxies, scenario: wedge/canary, violations: [missing-backend, unanswered], diagnoses: [rules stale, rules late or bypassed]}
 - {fault: late-proxy, scenario: service/programming, violations: [left-cluster, unanswered], diagnoses: [rules stale, rules late or bypassed], where: worker}
@@ -12,7 +12,12 @@
 - {fault: affinity-forever, scenario: affinity/timeout, violations: [affinity-stuck], diagnoses: [affinity], where: worker}
 - {fault: stale-dns, scenario: dns/statefulset-pod, violations: [wrong-records], diagnoses: [DNS]}
 - {fault: healthy-regardless, scenario: lb/local-health-check, violations: [wrong-status], diagnoses: [health check]}
-# A stage that comes too late places itself.
-- {fault: no-eviction, scenario: node-loss/kill, violations: [too-late], claim: all its pods are evicted}
-- {fault: long-grace, scenario: node-loss/kill, violations: [too-late], claim: the node is Unknown}
+- {fault: external-ips-ignored, scenario: external-ip/routed, violations: [unanswered, left-cluster], diagnoses: [rules stale], where: worker}
+- {fault: crossed-paths, scenario: ingress/per-pod, violations: [stranger], diagnoses: [misrouted]}
+- {fault: own-pods-unreachable, scenario: probes/reachability, violations: [unanswered], diagnoses: [node cannot reach its own pods], where: worker}
+- {fault: kubelet-kills-pods, scenario: node/kubelet-restart, violations: [unanswered], claim: an old pod loses no request, diagnoses: [backend lapsed]}
+- {fault: flows-forgotten, scenario: proxy/restart, violations: [flow-moved, unanswered], diagnoses: [conntrack lost], where: worker}
+- {fault: tcp-black-hole, scenario: udp/large-datagram, violations: [unanswered], claim: so do full TCP segments, diagnoses: [large packets lost]}
+- {fault: no-eviction, scenario: node-loss/kill, violations: [too-late], claim: all its pods are evicted, diagnoses: [control plane settings]}
+- {fault: long-grace, scenario: node-loss/kill, violations: [too-late], claim: the node is Unknown, diagnoses: [control plane settings]}
 - {fault: idle-injector, scenario: wedge/frozen, inconclusive: prove the fault|did not hold}

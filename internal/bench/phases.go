@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// phases says where a run's time went.
+func phases(run *report.Run) (report.Summary, error) {
+	summary := report.Summary{
+		Rows:   [][]string{{"Seconds", "Set-up", "Under test", "Start and clean-up", "Probes"}},
+		Legend: "Set-up lasts until the first cause after the baseline. Under test includes holding the last state.",
+	}
+	var played []history.Period
+	for _, s := range run.Scenarios {
+		if s.Verdict == check.Skipped {
+			continue
+		}
+		h, err := history.Load(s.Folder.History(s.ID))
+		if err != nil {
+			return summary, err
+		}
+		tested, probes := h.Ended, 0
+		for _, claim := range h.Claims {
+			if began := claim.Cause.Began; claim.Kind != history.Baseline && !began.IsZero() && began.Before(tested) {
+				tested = began
+			}
+		}
+		for _, stream := range h.Streams {
+			probes += len(stream.Samples)
+		}
+		whole := time.Duration(s.Seconds * float64(time.Second))
+		played = append(played, history.Period{From: h.Began, Until: h.Began.Add(whole)})
+		summary.Rows = append(summary.Rows, []string{
+			s.ID, tenths(tested.Sub(h.Began)), tenths(h.Ended.Sub(tested)), tenths(whole - h.Ended.Sub(h.Began)), fmt.Sprint(probes),
+		})
+	}
+	playing := covered(played).Seconds()
+	summary.Conclusion = fmt.Sprintf("The run took %.0fs: %.0fs to boot, %.0fs in scenarios, and %.0fs in checks, readiness gates and removal.",
+		run.Seconds, run.Boot.Seconds, playing, run.Seconds-run.Boot.Seconds-playing)
+	return summary, nil
+}
+
+// covered counts the time that periods share only once.
+func covered(periods []history.Period) (total time.Duration) {
+	slices.SortFunc(periods, func(a, b history.Period) int { return a.From.Compare(b.From) })
+	var reached time.Time
+	for _, period := range periods {
+		if period.Until.After(reached) {
+			total += min(period.Until.Sub(period.From), period.Until.Sub(reached))
+			reached = period.Until
+		}
+	}
+	return total
+}
+
+func tenths(d time.Duration) string { return fmt.Sprintf("%.1f", d.Seconds()) }

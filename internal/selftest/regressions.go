@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// bug is an item of selftest/regressions.yaml.
+type bug struct {
+	expectation `yaml:",inline"`
+
+	Name    string `yaml:"bug"`
+	Profile string `yaml:"profile"`
+	// Broken is a release that has it, and Sound one that does not.
+	Broken string `yaml:"broken"`
+	Sound  string `yaml:"sound"`
+}
+
+func (b bug) String() string { return b.Name }
+
+func replayBugs(ctx context.Context, focus, artifacts string) (trials []trial, err error) {
+	bugs, err := load[bug](filepath.Join(dataDir, "regressions.yaml"), focus)
+	if err != nil {
+		return nil, err
+	}
+	runs := map[release]*report.Run{}
+	for _, b := range bugs {
+		for _, r := range []release{{b.Profile, b.Broken}, {b.Profile, b.Sound}} {
+			if runs[r] == nil {
+				if runs[r], err = r.play(ctx, artifacts, scenariosOn(r, bugs)); err != nil {
+					return nil, fmt.Errorf("%s on %s: %w", r.profile, r.kubernetes, err)
+				}
+			}
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
+		}
+		trials = append(trials, trial{b.Name, b.Scenario, b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])})
+	}
+	return trials, nil
+}
+
+// scenariosOn lets the bugs share a cluster.
+func scenariosOn(r release, bugs []bug) (scenarios []string) {
+	for _, b := range bugs {
+		if b.Profile == r.profile && (b.Broken == r.kubernetes || b.Sound == r.kubernetes) {
+			scenarios = append(scenarios, b.Scenario)
+		}
+	}
+	return scenarios
+}
+
+// judge says how the bug was missed, if it was.
+func (b bug) judge(broken, sound *report.Run) (miss string) {
+	with, _ := broken.Scenario(b.Scenario) // then it has no verdict
+	if miss := b.miss(with); miss != "" {
+		return fmt.Sprintf("on %s, %s", broken.Kubernetes, miss)
+	}
+	if without, _ := sound.Scenario(b.Scenario); without.Verdict != check.Pass {
+		return fmt.Sprintf("on %s, it is %s: %s", sound.Kubernetes, without.Verdict, without.Headline())
+	}
+	return ""
+}

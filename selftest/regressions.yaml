@@ -1,0 +1,58 @@
+# What `make regressions` replays: published bugs of Kubernetes, each with a release that has it and one that does not.
+# On the first, the claim must fail as in faults.yaml. On the second, the scenario must pass.
+- bug: kubernetes#139628
+  profile: flannel-nftables
+  broken: v1.33.4
+  sound: "1.37"
+  scenario: udp/flow-last-backend
+  claim: the flows are refused
+  violations: [stale-backend]
+  diagnoses: [conntrack stale]
+- bug: kubernetes#130542
+  profile: flannel-nftables
+  broken: v1.33.4
+  sound: "1.37"
+  scenario: udp/flow-target-port
+  claim: the flows follow
+  violations: [wrong-port]
+  diagnoses: [conntrack stale]
+- bug: kubernetes#131765
+  profile: flannel-nftables
+  broken: v1.33.4
+  sound: "1.37"
+  scenario: lb/local-health-check
+  claim: the policy does not bind pods and nodes
+  violations: [unanswered]
+- bug: kubernetes#125467
+  profile: flannel-iptables
+  broken: v1.30.3
+  sound: "1.37"
+  scenario: udp/flow-backend-replaced
+  claim: the flows move
+  violations: [stale-backend]
+  diagnoses: [conntrack stale]
+- bug: kubernetes#92559
+  profile: flannel-iptables
+  broken: v1.30.3
+  sound: "1.37"
+  scenario: dns/negative-cache
+  claim: the denied name resolves
+  violations: [wrong-records]
+  diagnoses: [DNS]
+- bug: kubernetes#122740
+  profile: flannel-iptables
+  broken: v1.30.3
+  sound: "1.37"
+  scenario: proxy/restart
+  claim: nothing is lost, and no flow moves
+  violations: [flow-moved, unanswered]
+  diagnoses: [conntrack lost]
+# This one came with a later release, so it is the older one that must pass.
+- bug: kubernetes#141371
+  profile: flannel-iptables
+  broken: "1.37"
+  sound: v1.30.3
+  scenario: udp/flow-service-deleted
+  claim: the flows stop
+  violations: [stale-backend]
+  diagnoses: [conntrack stale]
