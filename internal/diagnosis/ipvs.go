@@ -20,7 +20,9 @@ func inIPVS(table string, target model.Target) []netip.AddrPort {
 		case words[0] != "->":
 			ours = words[0] == string(target.Protocol.Transport()) && ipvsAddress(words[1]) == target.AddrPort()
 		case ours && len(words) > weightColumn && words[weightColumn] != "0":
-			backends = append(backends, ipvsAddress(words[1]))
+			if backend := ipvsAddress(words[1]); backend.IsValid() {
+				backends = append(backends, backend)
+			}
 		}
 	}
 	return backends
