@@ -78,8 +78,7 @@ func Claim(h *history.History, claim history.Claim) Finding {
 	case history.StaysStale:
 		details = eachStream(h, claim, trial.staysStale)
 	case history.Misroutes:
-		members := everSelected(h)
-		details = eachStream(h, claim, func(t trial) Detail { return t.misroutes(members) })
+		details = eachStream(h, claim, trial.misroutes)
 	case history.Lapses:
 		details = lapses(h, claim)
 	case history.Agrees:
@@ -101,10 +100,11 @@ func Claim(h *history.History, claim history.Claim) Finding {
 }
 
 func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {
-	newcomers := newcomers(h, claim)
+	newcomers, members := newcomers(h, claim), everSelected(h)
 	details := make([]Detail, 0, len(claim.Streams))
 	for _, index := range claim.Streams {
 		t := newTrial(h, claim, index, newcomers)
+		t.members = members
 		detail := judge(t)
 		detail.Subject, detail.Via = t.stream.String(), t.stream.Via()
 		details = append(details, detail)

@@ -57,6 +57,7 @@ func TestVerdictOnAChange(t *testing.T) {
 		"stranger, in the grace": {
 			change{plane: right.except(second, interval, one(pods("x", 1)[0]))}, check.Fail, check.Stranger, "never backed web",
 		},
+		"stranger, for good": {change{plane: one(pods("x", 1)[0])}, check.Fail, check.Stranger, "x-0"},
 		"masqueraded": {
 			change{plane: right.altered(func(s *history.Sample) { s.SeenFrom = netip.MustParseAddr("10.244.1.0") })},
 			check.Fail, check.WrongSource, "from 10.244.1.0",
@@ -117,7 +118,7 @@ func TestVerdictOnAChange(t *testing.T) {
 			g.Expect(result.Verdict).To(Equal(test.verdict), result.Reason)
 			g.Expect(result.Reason).To(ContainSubstring(test.reason))
 			if test.violation != "" {
-				g.Expect(violations(result)).To(ConsistOf(test.violation))
+				g.Expect(violations(result)).To(HaveEach(test.violation))
 			}
 		})
 	}

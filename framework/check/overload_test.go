@@ -77,9 +77,9 @@ func TestSaturationExplainsAStageOnlyByAsMuchAsItLasted(t *testing.T) {
 		reached, from, until time.Duration
 		want                 check.Verdict
 	}{
-		"late by less":                        {history.HappensWithin, 7 * second, 0, 3 * second, check.Inconclusive},
-		"late by more":                        {history.HappensWithin, 9 * second, 0, 3 * second, check.Fail},
-		"early, with its cause seen late":     {history.HappensAfter, 3 * second, -3 * second, 0, check.Inconclusive},
+		"late by less":                         {history.HappensWithin, 7 * second, 0, 3 * second, check.Inconclusive},
+		"late by more":                         {history.HappensWithin, 9 * second, 0, 3 * second, check.Fail},
+		"early, with its cause seen late":      {history.HappensAfter, 3 * second, -3 * second, 0, check.Inconclusive},
 		"early, with the load after its cause": {history.HappensAfter, 3 * second, 0, 3 * second, check.Fail},
 	} {
 		claim := history.Claim{Kind: test.kind, Cause: moment(0), Deadline: deadline, Reached: at(test.reached), Made: at(test.reached)}

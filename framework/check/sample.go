@@ -32,6 +32,9 @@ func (t trial) mistakes() []mistake {
 				found[i] = mistake{}
 			}
 		}
+		if found[i].violation == StaleBackend && t.members.lack(t.stream, sample) {
+			found[i].violation = Stranger
+		}
 		if !found[i].made() && t.keepsOneBackend() && sample.Outcome == history.Answered && sample.Backend.UID != kept.UID {
 			found[i] = mistake{moved, fmt.Sprintf("moving between %s and %s", sample.Backend, kept)}
 		}

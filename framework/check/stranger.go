@@ -15,9 +15,6 @@ func strangers(h *history.History) []Detail {
 	members := everSelected(h)
 	var details []Detail
 	for index, stream := range h.Streams {
-		if stream.Target.Service == "" {
-			continue
-		}
 		from, until := provoked(h, index)
 		var foreign []history.Sample
 		for _, sample := range stream.Samples {
@@ -52,13 +49,13 @@ func provoked(h *history.History, stream int) (from, until time.Time) {
 }
 
 // misroutes judges whether the stream is found stale, and the very check for strangers finds them answering it.
-func (t trial) misroutes(members memberships) Detail {
+func (t trial) misroutes() Detail {
 	detail := t.staysStale()
 	if detail.Verdict != Pass {
 		return detail
 	}
 	for _, sample := range slices.Backward(t.samples) {
-		if members.lack(t.stream, sample) {
+		if t.members.lack(t.stream, sample) {
 			return Detail{Verdict: Pass, Text: fmt.Sprintf("caught being answered by %s, of %s", sample.Backend, sample.Backend.App)}
 		}
 	}
@@ -71,7 +68,8 @@ type memberships map[membership]bool
 
 // lack reports whether a stranger answered. Where a redirect leads is no business of the Service's.
 func (m memberships) lack(stream history.Stream, sample history.Sample) bool {
-	return sample.Outcome == history.Answered && sample.Redirect == "" && !m[membership{stream.Target.Service, sample.Backend.UID}]
+	service := stream.Target.Service
+	return service != "" && sample.Outcome == history.Answered && sample.Redirect == "" && !m[membership{service, sample.Backend.UID}]
 }
 
 func everSelected(h *history.History) memberships {

@@ -28,6 +28,8 @@ type trial struct {
 	expected model.Expectation
 	// alternatives are right as well, each from its time on.
 	alternatives []alternative
+	// members tell a stranger from a stale backend.
+	members memberships
 }
 
 type alternative struct {
