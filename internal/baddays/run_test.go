@@ -65,7 +65,9 @@ func (r run) await(text string) run {
 	return r
 }
 
-func (r run) pressCtrlC() { NewWithT(r.t).Expect(syscall.Kill(-r.Command.Process.Pid, syscall.SIGINT)).To(Succeed()) }
+func (r run) pressCtrlC() {
+	NewWithT(r.t).Expect(syscall.Kill(-r.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+}
 
 // ends requires the run to end in time, with a status, having said something.
 func (r run) ends(status int, saying string) {

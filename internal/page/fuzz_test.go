@@ -24,7 +24,7 @@ func FuzzAHistoryIsRefusedOrJudgedAndDrawn(f *testing.F) {
 		NewWithT(f).Expect(err).NotTo(HaveOccurred())
 		for i := range h.Streams { // the fuzzer gets nowhere in a large seed
 			samples := h.Streams[i].Samples
-			h.Streams[i].Samples = append(samples[:1], samples[len(samples)-1])
+			h.Streams[i].Samples = []history.Sample{samples[0], samples[len(samples)-1]}
 		}
 		text, err := json.Marshal(h)
 		NewWithT(f).Expect(err).NotTo(HaveOccurred())

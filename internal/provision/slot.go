@@ -23,7 +23,7 @@ const (
 	cacheLabel = "netdrill.cache"
 	// disposableLabel, on the network, says whether the cluster was to end with its run.
 	disposableLabel = "netdrill.disposable"
-	kindLabel  = "io.x-k8s.kind.cluster"
+	kindLabel       = "io.x-k8s.kind.cluster"
 
 	slotsDir = "clusters"
 	keptFile = "cluster.json"

@@ -39,7 +39,7 @@ func raiseRate(ctx SpecContext) {
 	for streams := 1; streams <= mostStreams; streams *= 2 {
 		planned := streams * int(window/interval)
 		answered, cores, mebibytes := flood(ctx, env, home, slices.Repeat(service.ClusterIP(model.HTTP)[:1], streams))
-		row := fmt.Sprint(planned / int(window.Seconds()), " a second")
+		row := fmt.Sprint(planned/int(window.Seconds()), " a second")
 		env.Note(table, row, "answered", fmt.Sprintf("%.1f%%", 100*float64(answered)/float64(planned)))
 		env.Note(table, row, "of a core", fmt.Sprintf("%.1f%%", 100*cores))
 		env.Note(table, row, "MiB", fmt.Sprintf("%.0f", mebibytes))
