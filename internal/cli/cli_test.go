@@ -57,7 +57,7 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 		"run --focus lost/":                                  "needs spare-control-planes",
 		"run --focus (":                                      "not a regular expression",
 		"run --artifacts typo.yaml/out":                      "cannot write to the artifacts folder",
-		"run --parallel 0":                                   "at least 1",
+		"run --parallel -1":                                  "at least 1",
 		"matrix --profile flannel-iptables,typo.yaml":        "typo.yaml:3: unknown key",
 		"run --repeat 0":                                     "from 1 to 1000",
 		"run --agent-image agent":                            "--agent-image needs --kubeconfig",

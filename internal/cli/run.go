@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,10 +12,6 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/runner"
 )
-
-// By default one scenario runs for each core, as more would starve the probes. Beyond mostAtOnce the nodes' own limits
-// bite, however large the machine.
-const mostAtOnce = 8
 
 func runCommand(catalogue Catalogue) *cobra.Command {
 	options := runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != ""}
@@ -54,7 +49,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
-	flags.IntVar(&options.Parallel, "parallel", min(runtime.NumCPU(), mostAtOnce), "how many scenarios that disturb nothing may run at once")
+	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once (default: by cores and nodes)")
 	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios")
 	flags.IntVar(&options.Repeat, "repeat", 1, "how many times to play the scenarios on the one cluster, as samples to compare")
 	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, for the scenarios that disturb nothing")

@@ -16,7 +16,7 @@ type Options struct {
 	Images     string
 	Keep       bool
 	Seed       int64 // zero for a random one
-	Parallel   int
+	Parallel   int   // zero for as many as the machine has room for
 	Repeat     int
 	// Existing names a cluster to use, in place of booting one. Profile may then be empty.
 	Existing existing.Target
@@ -35,7 +35,7 @@ func (o Options) check(catalogue []Scenario) (plan, error) {
 	if err != nil {
 		return p, err
 	}
-	if o.Parallel < 1 {
+	if o.Parallel < 0 {
 		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
 	}
 	if o.Repeat < 1 || o.Repeat > mostRepeats {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -48,12 +49,27 @@ func (r *run) playAll(ctx context.Context) {
 	}
 }
 
+// atOnce returns how many gentle scenarios may play side by side without starving their own probes.
+func (p plan) atOnce(cores int) int {
+	const (
+		nodesToACore = 3 // as a scenario has streams from, and to, every node
+		most         = 8 // beyond which the nodes' own limits bite, however large the machine
+	)
+	if p.Parallel > 0 {
+		return p.Parallel
+	}
+	if !p.onExisting() { // whose nodes are other machines
+		cores = cores * nodesToACore / max(len(p.profile.Nodes.Names()), nodesToACore)
+	}
+	return min(max(cores, 1), most)
+}
+
 // playRound plays the gentle scenarios side by side, and then each disruptive one alone. An error means that one of
 // those left the cluster broken.
 func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	gentle, disruptive := order(r.playable(), in.Seed)
 	var playing errgroup.Group
-	playing.SetLimit(r.Parallel)
+	playing.SetLimit(r.atOnce(runtime.NumCPU()))
 	for _, scenario := range gentle {
 		playing.Go(func() error {
 			if ctx.Err() == nil {

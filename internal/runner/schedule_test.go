@@ -1,0 +1,27 @@
+package runner
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/existing"
+)
+
+func TestFewerScenariosPlayAtOnceOnMoreNodes(t *testing.T) {
+	for name, test := range map[string]struct {
+		options              Options
+		workers, cores, want int
+	}{
+		"three nodes":    {workers: 2, cores: 2, want: 2},
+		"six nodes":      {workers: 5, cores: 2, want: 1},
+		"ten nodes":      {workers: 9, cores: 2, want: 1},
+		"a large host":   {workers: 5, cores: 64, want: 8},
+		"as asked":       {options: Options{Parallel: 4}, workers: 5, cores: 2, want: 4},
+		"other machines": {options: Options{Existing: existing.Target{Kubeconfig: "theirs"}}, workers: 9, cores: 2, want: 2},
+	} {
+		p := plan{Options: test.options, profile: profile.Profile{Nodes: profile.Nodes{ControlPlanes: 1, Workers: test.workers}}}
+		NewWithT(t).Expect(p.atOnce(test.cores)).To(Equal(test.want), name)
+	}
+}
