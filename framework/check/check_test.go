@@ -32,6 +32,15 @@ func healthy() change {
 	return change{before: old, after: fresh, plane: spread(2, old).then(second, spread(3, fresh)), length: 20 * second}
 }
 
+func TestAClaimDoesNotTakeAStrangerForAStaleBackend(t *testing.T) {
+	g, c := NewWithT(t), healthy()
+	c.plane = spread(0, pods("x", 1))
+	result := check.History(c.history())
+	g.Expect(result.Verdict).To(Equal(check.Fail))
+	g.Expect(result.Reason).To(ContainSubstring("x-0"))
+	g.Expect(violations(result)).To(ConsistOf(check.Stranger, check.Stranger), "one from the claim, and one from the standing check")
+}
+
 func TestVerdictOnAChange(t *testing.T) {
 	stale, right := spread(2, old), spread(3, fresh)
 	one := func(pod model.Pod) dataPlane { return spread(0, model.Pods{pod}) }
@@ -57,7 +66,6 @@ func TestVerdictOnAChange(t *testing.T) {
 		"stranger, in the grace": {
 			change{plane: right.except(second, interval, one(pods("x", 1)[0]))}, check.Fail, check.Stranger, "never backed web",
 		},
-		"stranger, for good": {change{plane: one(pods("x", 1)[0])}, check.Fail, check.Stranger, "x-0"},
 		"masqueraded": {
 			change{plane: right.altered(func(s *history.Sample) { s.SeenFrom = netip.MustParseAddr("10.244.1.0") })},
 			check.Fail, check.WrongSource, "from 10.244.1.0",
@@ -118,7 +126,7 @@ func TestVerdictOnAChange(t *testing.T) {
 			g.Expect(result.Verdict).To(Equal(test.verdict), result.Reason)
 			g.Expect(result.Reason).To(ContainSubstring(test.reason))
 			if test.violation != "" {
-				g.Expect(violations(result)).To(HaveEach(test.violation))
+				g.Expect(violations(result)).To(ConsistOf(test.violation))
 			}
 		})
 	}

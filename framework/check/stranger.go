@@ -15,6 +15,9 @@ func strangers(h *history.History) []Detail {
 	members := everSelected(h)
 	var details []Detail
 	for index, stream := range h.Streams {
+		if stream.Target.Service == "" {
+			continue
+		}
 		from, until := provoked(h, index)
 		var foreign []history.Sample
 		for _, sample := range stream.Samples {
