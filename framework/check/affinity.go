@@ -24,8 +24,7 @@ type returns struct {
 func lapses(h *history.History, claim history.Claim) []Detail {
 	var ordered []*returns
 	byTarget := map[model.Target]*returns{}
-	for _, index := range claim.Streams {
-		t := newTrial(h, claim, index, nil)
+	for _, t := range trials(h, claim) {
 		r := byTarget[t.stream.Target]
 		if r == nil {
 			r = &returns{stream: t.stream, backends: len(t.expected.Backends)}

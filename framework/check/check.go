@@ -100,11 +100,8 @@ func Claim(h *history.History, claim history.Claim) Finding {
 }
 
 func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {
-	newcomers, members := newcomers(h, claim), everSelected(h)
 	details := make([]Detail, 0, len(claim.Streams))
-	for _, index := range claim.Streams {
-		t := newTrial(h, claim, index, newcomers)
-		t.members = members
+	for _, t := range trials(h, claim) {
 		detail := judge(t)
 		detail.Subject, detail.Via = t.stream.String(), t.stream.Via()
 		details = append(details, detail)

@@ -51,8 +51,7 @@ func differs(h *history.History, claim history.Claim) []Detail {
 func crowds(h *history.History, claim history.Claim) []*crowd {
 	var ordered []*crowd
 	byTarget := map[model.Target]*crowd{}
-	for _, index := range claim.Streams {
-		t := newTrial(h, claim, index, nil)
+	for _, t := range trials(h, claim) {
 		c := byTarget[t.stream.Target]
 		if c == nil {
 			c = &crowd{target: t.stream.Target, backends: len(t.expected.Backends), kept: map[string]bool{}}

@@ -10,9 +10,7 @@ import (
 // Misses yields the probes that were wrong after a claim's deadline, each with the index of its stream.
 func Misses(h *history.History, claim history.Claim) iter.Seq2[int, history.Sample] {
 	return func(yield func(int, history.Sample) bool) {
-		newcomers := newcomers(h, claim)
-		for _, index := range claim.Streams {
-			t := newTrial(h, claim, index, newcomers)
+		for index, t := range trials(h, claim) {
 			for i, m := range t.mistakes() {
 				if m.made() && t.samples[i].Start.After(t.due) && !yield(index, t.samples[i]) {
 					return

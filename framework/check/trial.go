@@ -1,6 +1,7 @@
 package check
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -37,7 +38,19 @@ type alternative struct {
 	expected model.Expectation
 }
 
-func newTrial(h *history.History, claim history.Claim, index int, newcomers []newcomer) trial {
+// trials yields a claim's trials, each with the index of its stream.
+func trials(h *history.History, claim history.Claim) iter.Seq2[int, trial] {
+	return func(yield func(int, trial) bool) {
+		newcomers, members := newcomers(h, claim), everSelected(h)
+		for _, index := range claim.Streams {
+			if !yield(index, newTrial(h, claim, index, newcomers, members)) {
+				return
+			}
+		}
+	}
+}
+
+func newTrial(h *history.History, claim history.Claim, index int, newcomers []newcomer, members memberships) trial {
 	stream := h.Streams[index]
 	t := trial{
 		stream:   stream,
@@ -47,6 +60,7 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		due:      claim.Cause.At.Add(claim.Deadline.Limit),
 		until:    claimEnd(h, claim, index),
 		expected: claim.State.Expect(stream.Client, stream.Target),
+		members:  members,
 
 		anyBackend: claim.Kind == history.Serves,
 	}
