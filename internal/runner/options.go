@@ -36,7 +36,7 @@ func (o Options) check(catalogue []Scenario) (plan, error) {
 		return p, err
 	}
 	if o.Parallel < 0 {
-		return p, fmt.Errorf("--parallel must be at least 1, not %d", o.Parallel)
+		return p, fmt.Errorf("--parallel must be at least 1, or 0 for the default, not %d", o.Parallel)
 	}
 	if o.Repeat < 1 || o.Repeat > mostRepeats {
 		return p, fmt.Errorf("--repeat must be from 1 to %d, not %d", mostRepeats, o.Repeat)
