@@ -82,6 +82,9 @@ func (d daemon) install(ctx context.Context, log *progress.Log, host debian.Host
 }
 
 func (d daemon) launch(ctx context.Context, program string) error {
+	if err := awaitExit(ctx, pidFile, startTimeout); err != nil {
+		return err
+	}
 	output, err := os.Create(d.path("dockerd.log"))
 	if err != nil {
 		return err
