@@ -15,7 +15,8 @@
 - {fault: external-ips-ignored, scenario: external-ip/routed, violations: [unanswered, left-cluster], diagnoses: [rules stale], where: worker}
 - {fault: crossed-paths, scenario: ingress/per-pod, violations: [stranger], diagnoses: [misrouted]}
 - {fault: own-pods-unreachable, scenario: probes/reachability, violations: [unanswered], diagnoses: [node cannot reach its own pods], where: worker}
-- {fault: kubelet-kills-pods, scenario: node/kubelet-restart, violations: [unanswered], claim: an old pod loses no request, diagnoses: [backend lapsed]}
+# As the pod returns, kube-proxy removes the refusal a moment before it adds the route. A probe may meet neither.
+- {fault: kubelet-kills-pods, scenario: node/kubelet-restart, violations: [unanswered, left-cluster], claim: an old pod loses no request, diagnoses: [backend lapsed]}
 - {fault: flows-forgotten, scenario: proxy/restart, violations: [flow-moved, unanswered], diagnoses: [conntrack lost], where: worker}
 - {fault: tcp-black-hole, scenario: udp/large-datagram, violations: [unanswered], claim: so do full TCP segments, diagnoses: [large packets lost]}
 - {fault: no-eviction, scenario: node-loss/kill, violations: [too-late], claim: all its pods are evicted, diagnoses: [control plane settings]}

@@ -58,6 +58,14 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/issues/100277
     since: "1.30"
     intermittent: true
+  # With iptables, that next sync removes the refusal a moment before it adds the route, so a request can meet neither.
+  - scenario: node/kubelet-restart
+    claim: a young pod loses no request
+    violations: [unanswered, left-cluster]
+    link: https://github.com/kubernetes/kubernetes/issues/100277
+    since: "1.30"
+    proxyModes: [iptables]
+    intermittent: true
   # kubeadm's Corefile has CoreDNS cache a denial for 30s.
   - scenario: dns/negative-cache
     claim: the denied name resolves

@@ -52,3 +52,16 @@ func TestTheDNSCacheOfOldReleasesExcusesAllButANewName(t *testing.T) {
 		NewWithT(t).Expect(p.Deadlines(), err).To(And(HaveField("DNS.Limit", limit), HaveField("NewName.Limit", 5*time.Second)), version)
 	}
 }
+
+func TestOnlyIptablesMayLeakARequestAsAYoungPodReturns(t *testing.T) {
+	for mode, leaks := range map[string]bool{"iptables": true, "nftables": false} {
+		g := NewWithT(t)
+		p, err := load(t, header+"proxyMode: "+mode+"\n")
+		g.Expect(err).NotTo(HaveOccurred())
+		excused := ContainElement(HaveField("Violations", ConsistOf("unanswered", "left-cluster")))
+		if !leaks {
+			excused = Not(excused)
+		}
+		g.Expect(p.Deviations("node/kubelet-restart", "v1.37.2")).To(excused, mode)
+	}
+}
