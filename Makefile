@@ -1,11 +1,12 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
 EXAMPLE := examples/own-scenario
 SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
 RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
+KEPT := $${KEEP:+"--keep=$$KEEP"}
 TRIALS := $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
 
@@ -16,17 +17,20 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e matrix gate selftest regressions bench test test-bad-days fuzz test-seal test-page dist lint doctor clean build
+.PHONY: help e2e explore matrix gate selftest regressions bench test test-bad-days fuzz test-seal test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
-	@echo "           HEADLINE=1 REPEAT=n"
+	@echo "           HEADLINE=1 REPEAT=n; or SCRIPT=file.yaml, to replay that in place of the scenarios"
 	@echo "  make matrix takes all but KEEP and REPEAT, lists as PROFILE=a,b, and JOBS=n SUMMARY=file.md"
 
 e2e: build ## Set up, boot a cluster and run the scenarios
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) run $(RUN) $${KEEP:+"--keep=$$KEEP"} $${REPEAT:+"--repeat=$$REPEAT"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) $(if $(SCRIPT),replay,run) $(RUN) $(KEPT) $${REPEAT:+"--repeat=$$REPEAT"} $${SCRIPT:+-- "$$SCRIPT"}
+
+explore: build ## Search for bugs with generated scripts (FOR=10m says how long)
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) explore $(RUN) $(KEPT) $${FOR:+"--for=$$FOR"}
 
 matrix: build ## Run the scenarios on several profiles, and judge them as one
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}

@@ -33,17 +33,20 @@ knownDeviations:
   - scenario: udp/flow-service-deleted
     claim: the flows stop
     violations: [stale-backend]
-    link: https://github.com/kubernetes/kubernetes/pull/141371
+    link: &deleted https://github.com/kubernetes/kubernetes/pull/141371
     since: "1.32"
-    proxyModes: [iptables, nftables, ipvs]
+    proxyModes: &kube-proxy [iptables, nftables, ipvs]
+  - {scenario: script/*, claim: held flows lead nowhere, violations: [stale-backend], link: *deleted, since: "1.32", proxyModes: *kube-proxy}
   # Nor did it clear them for a Service without endpoints.
   - scenario: udp/flow-last-backend
     claim: the flows are refused
     violations: [stale-backend]
-    link: https://github.com/kubernetes/kubernetes/issues/139628
+    link: &emptied https://github.com/kubernetes/kubernetes/issues/139628
     since: "1.32"
     before: "1.37"
-    proxyModes: [iptables, nftables, ipvs]
+    proxyModes: *kube-proxy
+  - {scenario: script/*, claim: held flows are refused, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
+  - {scenario: script/*, claim: held flows are dropped, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first
     claim: traffic leaves the lost node

@@ -99,6 +99,15 @@ func Claim(h *history.History, claim history.Claim) Finding {
 	return finding
 }
 
+// Glance judges that traffic settles as Claim does, but takes a few right probes for enough. It is for searching: its
+// failures are as sound as any, and its passes prove nothing.
+func Glance(h *history.History, claim history.Claim) Finding {
+	return summarize(claim, eachStream(h, claim, func(t trial) Detail {
+		t.brief = true
+		return t.settles()
+	}))
+}
+
 func eachStream(h *history.History, claim history.Claim, judge func(trial) Detail) []Detail {
 	details := make([]Detail, 0, len(claim.Streams))
 	for _, t := range trials(h, claim) {

@@ -27,7 +27,7 @@ func withDeviations(result Result, h *history.History) Result {
 	var link string
 	var doubts []Finding
 	for _, finding := range result.Findings {
-		switch i := slices.IndexFunc(h.Deviations, finding.explainedBy); {
+		switch i := slices.IndexFunc(h.Deviations, finding.ExplainedBy); {
 		case finding.Verdict == Fail && i < 0:
 			return result
 		case finding.Verdict == Fail:
@@ -44,7 +44,8 @@ func withDeviations(result Result, h *history.History) Result {
 	return result
 }
 
-func (f Finding) explainedBy(deviation history.Deviation) bool {
+// ExplainedBy reports whether a deviation names the claim, and every violation of it.
+func (f Finding) ExplainedBy(deviation history.Deviation) bool {
 	unlisted := func(violation Violation) bool { return !slices.Contains(deviation.Violations, string(violation)) }
 	return f.Claim.Name == deviation.Claim && !slices.ContainsFunc(f.Details, func(d Detail) bool {
 		return d.Verdict == Fail && (unlisted(d.Violation) || slices.ContainsFunc(d.Also, unlisted))

@@ -66,7 +66,7 @@ func compare(sample history.Sample, stream history.Stream, expected model.Expect
 	}
 	switch {
 	case sample.Outcome == history.Answered:
-		return compareAnswer(sample, stream, expected.Backends)
+		return compareAnswer(sample, stream, append(slices.Clip(expected.Backends), expected.Tolerated...))
 	case sample.Outcome == history.Garbled:
 		return mistake{GarbledReply, "garbled (" + sample.Error + ")"}
 	case sample.Outcome == history.NotSent:
@@ -118,7 +118,11 @@ func compareRecords(sample history.Sample, want []string) mistake {
 
 func compareAnswer(sample history.Sample, stream history.Stream, allowed []model.Backend) mistake {
 	target := stream.Target
-	i := slices.IndexFunc(allowed, func(backend model.Backend) bool { return backend.Pod.UID == sample.Backend.UID })
+	answered := func(backend model.Backend) bool { return backend.Pod.UID == sample.Backend.UID }
+	i := slices.IndexFunc(allowed, func(backend model.Backend) bool { return answered(backend) && backend.Port == sample.Backend.Port })
+	if i < 0 {
+		i = slices.IndexFunc(allowed, answered)
+	}
 	switch {
 	case i < 0:
 		return mistake{StaleBackend, fmt.Sprintf("answered by %s", sample.Backend)}

@@ -98,7 +98,7 @@ func (t trial) heldSince(converged time.Time, held []history.Sample) Detail {
 		}
 	}
 	last := held[len(held)-1].Start
-	switch needed := SamplesToHold(t.rotation()); {
+	switch needed := t.needed(); {
 	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout:
 		return pending("stopped reporting after %s", seconds(t.since(last)))
 	case len(held) < needed:

@@ -13,7 +13,7 @@ import (
 // A proxy that has missed a new backend sends nothing wrong, so only this can find it.
 func (t trial) shares(held []history.Sample, converged time.Time) (time.Time, Detail) {
 	verdict := Detail{Verdict: Pass}
-	if t.anyBackend || t.keepsOneBackend() || len(t.expected.Backends) < 2 && t.rotation() < 2 {
+	if t.anyBackend || t.expected.Uneven || t.keepsOneBackend() || len(t.expected.Backends) < 2 && t.rotation() < 2 {
 		return converged, verdict
 	}
 	for _, backend := range t.expected.Backends {

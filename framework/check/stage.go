@@ -55,12 +55,12 @@ func fact(claim history.Claim) Detail {
 func sliceNotes(h *history.History, claim history.Claim) (notes, stale []string) {
 	before := h.ViewAt(claim.Cause.At).Pods()
 	for _, service := range claim.State.Services {
-		if !slices.ContainsFunc(claim.Streams, func(i int) bool { return h.Streams[i].Target.Service == service.Name }) {
+		if len(service.Selector) == 0 || !slices.ContainsFunc(claim.Streams, func(i int) bool { return h.Streams[i].Target.Service == service.Key() }) {
 			continue
 		}
 		wanted := service.ReadyEndpoints(claim.State.Pods)
 		right := func(view history.View) bool {
-			listed := view.Endpoints(service.Name)
+			listed := view.Endpoints(service.Key())
 			for _, pod := range slices.Concat(wanted, before) {
 				if slices.Contains(listed, pod.UID) != wanted.Has(pod.UID) {
 					return false
@@ -71,7 +71,7 @@ func sliceNotes(h *history.History, claim history.Claim) (notes, stale []string)
 		at, current := h.When(claim.Cause.At, right)
 		if !current {
 			notes = append(notes, fmt.Sprintf("the EndpointSlices of %s never listed the right pods", service.Name))
-			stale = append(stale, service.Name)
+			stale = append(stale, service.Key())
 			continue
 		}
 		note := fmt.Sprintf("the EndpointSlices of %s were right at +%s", service.Name, seconds(at.Sub(claim.Cause.At)))

@@ -67,12 +67,20 @@ func (t trial) misroutes() Detail {
 
 type membership struct{ service, pod string }
 
-type memberships map[membership]bool
+type memberships struct {
+	backed map[membership]bool
+	// services has each Service in each form that it has had.
+	services []model.Service
+}
 
-// lack reports whether a stranger answered. Where a redirect leads is no business of the Service's.
+// lack reports whether a stranger answered. Where a redirect leads is no business of the Service's, and where an
+// address passes from one Service to another, the pods of both are at worst stale.
 func (m memberships) lack(stream history.Stream, sample history.Sample) bool {
-	service := stream.Target.Service
-	return service != "" && sample.Outcome == history.Answered && sample.Redirect == "" && !m[membership{service, sample.Backend.UID}]
+	target, pod := stream.Target, sample.Backend.UID
+	if target.Service == "" || sample.Outcome != history.Answered || sample.Redirect != "" || m.backed[membership{target.Service, pod}] {
+		return false
+	}
+	return !slices.ContainsFunc(m.services, func(other model.Service) bool { return m.backed[membership{other.Key(), pod}] && other.Exposes(target) })
 }
 
 func everSelected(h *history.History) memberships {
@@ -86,10 +94,13 @@ func everSelected(h *history.History) memberships {
 			pods = append(pods, *event.Pod)
 		}
 	}
-	members := memberships{}
+	members := memberships{map[membership]bool{}, services}
 	for _, service := range services {
 		for _, pod := range pods.Where(service.Selects) {
-			members[membership{service.Name, pod.UID}] = true
+			members.backed[membership{service.Key(), pod.UID}] = true
+		}
+		for _, written := range service.Written {
+			members.backed[membership{service.Key(), written.Pod.UID}] = true
 		}
 	}
 	return members

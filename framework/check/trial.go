@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ type trial struct {
 	hold time.Duration
 	// anyBackend means that no backend is owed a share.
 	anyBackend bool
+	// brief means that a few right probes will do.
+	brief bool
 	// samples started at or after the cause, and ended before the claim did.
 	samples  []history.Sample
 	earlier  []history.Sample
@@ -59,7 +62,7 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		cause:    claim.Cause.At,
 		due:      claim.Cause.At.Add(claim.Deadline.Limit),
 		until:    claimEnd(h, claim, index),
-		expected: claim.State.Expect(stream.Client, stream.Target),
+		expected: claim.Expect(stream),
 		members:  members,
 
 		anyBackend: claim.Kind == history.Serves,
@@ -76,17 +79,16 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		}
 	}
 
-	state := claim.State
 	for _, arrival := range newcomers {
-		state.Pods = append(slices.Clip(state.Pods), arrival.pod)
-		t.alternatives = append(t.alternatives, alternative{arrival.ready.Add(-watchDelay), state.Expect(stream.Client, stream.Target)})
+		claim.State.Pods = append(slices.Clip(claim.State.Pods), arrival.pod)
+		t.alternatives = append(t.alternatives, alternative{arrival.ready.Add(-watchDelay), claim.Expect(stream)})
 	}
 	return t
 }
 
 // claimEnd returns when a claim stops applying to a stream: at the next cause that a claim on that stream names.
 func claimEnd(h *history.History, claim history.Claim, stream int) time.Time {
-	end := h.Ended
+	end := earliest(h.Ended, cmp.Or(claim.Until, h.Ended))
 	for _, later := range h.Claims {
 		if claim.Kind != history.Serves && later.Cause.At.After(claim.Cause.At) && later.Cause.Began.Before(end) && slices.Contains(later.Streams, stream) {
 			end = later.Cause.Began
@@ -118,6 +120,7 @@ func newcomers(h *history.History, claim history.Claim) []newcomer {
 		pod := event.Pod
 		switch {
 		case pod == nil || known[pod.UID]:
+		case !claim.Until.IsZero() && event.At.After(claim.Until):
 		case !event.At.After(claim.Cause.At) || claim.State.Pods.Has(pod.UID):
 			known[pod.UID] = true
 		case pod.Ready:
@@ -138,6 +141,14 @@ func (t trial) rotation() int {
 		}
 	}
 	return most
+}
+
+// needed returns how many right probes in a row must follow convergence.
+func (t trial) needed() int {
+	if t.brief {
+		return samplesToGlance
+	}
+	return SamplesToHold(t.rotation())
 }
 
 func startsAt(sample history.Sample, at time.Time) int { return sample.Start.Compare(at) }

@@ -107,6 +107,16 @@ func (c *Cluster) Node(name string) (Node, error) {
 	return c.Nodes[i], nil
 }
 
+// NodeAt returns the node whose main address it is, or "".
+func (c *Cluster) NodeAt(address netip.Addr) string {
+	for _, node := range c.Nodes {
+		if node.AddressIn(model.FamilyOf(address)) == address {
+			return node.Name
+		}
+	}
+	return ""
+}
+
 // Workers returns the nodes that are not control planes.
 func (c *Cluster) Workers() []Node {
 	return slices.DeleteFunc(slices.Clone(c.Nodes), func(node Node) bool { return node.ControlPlane })

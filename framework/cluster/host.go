@@ -90,3 +90,9 @@ func (n Node) PodMTU(ctx context.Context) (int, error) {
 	}
 	return strconv.Atoi(output)
 }
+
+// Put sends an empty HTTP PUT from the host, which is how backends take orders.
+func (h Host) Put(ctx context.Context, url string) error {
+	_, err := h.Run(ctx, "curl", "--silent", "--show-error", "--fail", "--noproxy", "*", "--max-time", "2", "--request", "PUT", url)
+	return err
+}

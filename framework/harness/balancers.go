@@ -16,6 +16,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/watch"
 	"github.com/netdrill/netdrill/internal/manifest"
 )
 
@@ -36,7 +37,7 @@ func (e *Env) freeAddresses(ctx context.Context) (picked []netip.Addr) {
 	var taken []netip.Addr
 	for _, service := range services.Items {
 		asked := append(strings.Split(service.Annotations[fixtures.BalancerAddresses], ","), service.Spec.LoadBalancerIP)
-		taken = slices.Concat(taken, cluster.Addresses(asked...), modelService(&service).BalancerIPs())
+		taken = slices.Concat(taken, cluster.Addresses(asked...), watch.Service(&service).BalancerIPs())
 	}
 	for _, family := range e.Cluster.Families() {
 		var free []netip.Addr
@@ -63,7 +64,7 @@ func (s *Service) AwaitAddresses(ctx context.Context) []netip.Addr {
 		if err != nil {
 			return err
 		}
-		if s.current = modelService(service); len(s.current.BalancerIPs()) < len(e.Cluster.Families()) {
+		if s.current = watch.Service(service); len(s.current.BalancerIPs()) < len(e.Cluster.Families()) {
 			return errors.New("it is pending; does the scenario say that it needs a load balancer?")
 		}
 		return nil

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/health"
 	"github.com/netdrill/netdrill/internal/session"
+	"github.com/netdrill/netdrill/internal/watch"
 )
 
 // Headline labels the few scenarios that give the most for the least time.
@@ -48,7 +50,7 @@ type Env struct {
 	hosts     []cluster.Host
 	// stopped is why the scenario could not go on, unless an assertion of its own ended it.
 	stopped      string
-	stopWatching context.CancelFunc
+	stopWatching func()
 }
 
 // New starts a scenario. When the spec ends, however it ends, its faults are healed and its history is saved.
@@ -79,6 +81,16 @@ func New(ctx context.Context) *Env {
 	e.Namespace, e.prober.Namespace = namespace.Name, namespace.Name
 	e.Require(e.watch(ctx), "watch the API")
 	return e
+}
+
+// watch records the machine's load, the nodes' changes, and those of the namespace, until the scenario ends.
+func (e *Env) watch(ctx context.Context) error {
+	watcher := watch.New(ctx, e.api, e.recorder)
+	e.stopWatching = watcher.Stop
+	if !e.Cluster.Existing() { // whose nodes are other machines
+		watcher.Load()
+	}
+	return cmp.Or(watcher.Nodes(ctx), watcher.Backends(ctx, e.Namespace, ""), watcher.Services(ctx, e.Namespace))
 }
 
 // Worker returns the name of a worker, counting from 0. Every cluster has at least two.

@@ -66,6 +66,5 @@ func (e *Env) order(ctx context.Context, pod model.Pod, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = node.Run(ctx, "curl", "--silent", "--show-error", "--fail", "--noproxy", "*", "--max-time", "2", "--request", "PUT", url)
-	return err
+	return node.Put(ctx, url)
 }

@@ -69,7 +69,7 @@ func (s *Service) at(route model.Route, addresses []netip.Addr, protocols []mode
 	for _, address := range addresses {
 		for _, protocol := range protocols {
 			targets = append(targets, model.Target{
-				Route: route, Service: s.current.Name, Protocol: protocol, Node: s.env.nodeAt(address), Address: address, Port: s.port(protocol).Port,
+				Route: route, Service: s.current.Name, Protocol: protocol, Node: s.env.Cluster.NodeAt(address), Address: address, Port: s.port(protocol).Port,
 			})
 		}
 	}
@@ -88,16 +88,6 @@ func (e *Env) NodeAddresses(nodes ...string) (addresses []netip.Addr) {
 	return addresses
 }
 
-// nodeAt returns the node whose main address it is, or "".
-func (e *Env) nodeAt(address netip.Addr) string {
-	for _, node := range e.Cluster.Nodes {
-		if node.AddressIn(model.FamilyOf(address)) == address {
-			return node.Name
-		}
-	}
-	return ""
-}
-
 // HealthChecks returns the Service's health-check node port on every node.
 func (s *Service) HealthChecks() Targets {
 	return s.env.healthChecks(s.current.Name, s.current.HealthCheckPort)
@@ -110,7 +100,7 @@ func (e *Env) healthChecks(service string, port uint16) Targets {
 	var targets Targets
 	for _, address := range e.NodeAddresses() {
 		targets = append(targets, model.Target{
-			Route: model.ByHealthCheck, Service: service, Protocol: model.HTTP, Node: e.nodeAt(address), Address: address, Port: port, Path: "/healthz",
+			Route: model.ByHealthCheck, Service: service, Protocol: model.HTTP, Node: e.Cluster.NodeAt(address), Address: address, Port: port, Path: "/healthz",
 		})
 	}
 	return targets

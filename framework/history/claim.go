@@ -19,6 +19,10 @@ type Claim struct {
 	// until the next cause that a claim on the same stream names, or else until the scenario ends.
 	Streams []int       `json:"streams,omitempty"`
 	State   model.State `json:"state,omitzero"`
+	// Until, if it is set, ends it sooner.
+	Until time.Time `json:"until,omitzero"`
+	// Established means that its streams are flows from before the cause, to which the model allows more.
+	Established bool `json:"established,omitempty"`
 
 	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.
 	Reached time.Time `json:"reached,omitzero"`
@@ -26,6 +30,14 @@ type Claim struct {
 	// A claim about a fact says what it should be, and what it was.
 	Wanted string `json:"wanted,omitempty"`
 	Seen   string `json:"seen,omitempty"`
+}
+
+// Expect returns what the claim requires of one of its streams.
+func (c Claim) Expect(stream Stream) model.Expectation {
+	if c.Established {
+		return c.State.ExpectFlow(stream.Client, stream.Target)
+	}
+	return c.State.Expect(stream.Client, stream.Target)
 }
 
 // ClaimKind says how a claim is judged.

@@ -66,7 +66,7 @@ func (v View) apply(event Event) {
 	case event.Pod != nil:
 		store(v.pods, event.Pod.UID, *event.Pod, event.Deleted)
 	case event.Service != nil:
-		store(v.services, event.Service.Name, *event.Service, event.Deleted)
+		store(v.services, event.Service.Key(), *event.Service, event.Deleted)
 	case event.Slice != nil:
 		store(v.slices, event.Slice.Name, *event.Slice, event.Deleted)
 	case event.Node != nil:

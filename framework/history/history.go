@@ -87,7 +87,7 @@ const (
 	Skipped EndingKind = "skipped"
 )
 
-// Stream is one client probing one target at a steady rate.
+// Stream is one client probing one target: at its interval, unless it has been slowed down.
 type Stream struct {
 	Client   model.Client  `json:"client"`
 	Target   model.Target  `json:"target"`

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func (s State) named(client Client, target Target) Expectation {
 	if target.Lookup.Type == SRV {
 		return Expectation{Records: s.portRecords(service, target.Lookup.Name)}
 	}
-	wholeService := target.Lookup.Name == ServiceName(s.Namespace, service.Name)
+	wholeService := target.Lookup.Name == ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
 	if exists && wholeService && !service.Headless {
 		var expected Expectation
 		if target.Protocol != "" {
@@ -46,7 +47,7 @@ func (s State) named(client Client, target Target) Expectation {
 		return expected
 	}
 
-	pods := service.ReadyEndpoints(s.Pods).Where(func(pod Pod) bool {
+	pods := service.readyAnywhere(s.Pods).Where(func(pod Pod) bool {
 		hasName := pod.Subdomain == service.Name && target.Lookup.Name == PodName(s.Namespace, service.Name, pod.Hostname)
 		return service.Headless && (wholeService || hasName)
 	})

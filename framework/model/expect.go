@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
 	"time"
@@ -22,6 +23,12 @@ type Expectation struct {
 	Responders int
 	// Records is the exact, sorted answer to the target's look-up, if it has one.
 	Records []string
+	// Uneven means that no backend is owed a share.
+	Uneven bool
+	// Tolerated may answer as well, but need not.
+	Tolerated []Backend
+	// Why gives the reason for which a Service has no backend for this client.
+	Why string
 }
 
 // Backend is a pod that may answer, and how the request must reach it.
@@ -43,6 +50,8 @@ const (
 	Rejected Absence = "rejected"
 	// Dropped is for a Local policy on a node without endpoints: no answer, and the request must go no further.
 	Dropped Absence = "dropped"
+	// Closed is for backends that do not listen on the target port: no answer, and the request must go no further.
+	Closed Absence = "closed"
 	// Unrouted is for an address that nothing serves: any failure will do.
 	Unrouted Absence = "unrouted"
 	// Stranded is for a client that is redirected to where it cannot go.
@@ -91,24 +100,67 @@ func (s State) proxied(client Client, target Target) Expectation {
 		// Clients inside the cluster get Cluster semantics at an external address, whatever its policy.
 		local = service.ExternalLocal && (client.Vantage == Outside || client.Node != ingress)
 	}
-	candidates := s.Pods.Where(func(pod Pod) bool { return service.Selects(pod) && pod.Address.IsValid() })
-	expected := Expectation{Absence: Rejected, Sticky: service.ClientAffinity, StickyFor: service.AffinityTimeout}
+	all := service.endpoints(s.Pods, port)
+	usable := serviceable(all)
+	expected := Expectation{Absence: Rejected, Sticky: service.ClientAffinity, StickyFor: service.AffinityTimeout, Uneven: service.Uneven}
 	switch {
+	case !service.admits(client, target):
+		return Expectation{Absence: Dropped, Why: "the client is not in loadBalancerSourceRanges"}
 	case ingress == "":
 		// The balancer picks a node that has a backend, and announces none if there is no such node.
 		expected.Absence = Unrouted
 	case local:
-		candidates, expected.Absence = candidates.On(ingress), Dropped
+		usable, expected.Absence = serviceable(onNode(all, ingress)), Dropped
 	}
-	for _, pod := range service.endpoints(candidates) {
+	for _, endpoint := range listening(usable, port) {
 		// A pod that reaches itself would drop a packet from its own address, so something must stand in for it.
-		backend := Backend{Pod: pod, Port: port.TargetPort, AnySource: pod.Address == client.Address}
+		backend := Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: endpoint.pod.Address == client.Address}
 		if !backend.AnySource {
-			backend.Sources = s.sources(client, target, pod, local)
+			backend.Sources = s.sources(client, target, endpoint.pod, local)
 		}
 		expected.Backends = append(expected.Backends, backend)
 	}
+	switch {
+	case len(usable) == 0:
+		expected.Why = service.whyNone(s.Pods, port)
+	case len(expected.Backends) == 0:
+		expected.Absence, expected.Why = Closed, fmt.Sprintf("%s does not listen on %d/%s", usable[0].pod.Name, usable[0].port, port.Transport)
+	}
 	return expected
+}
+
+// ExpectFlow is Expect for a flow that is older than the state. Policies say where new traffic goes, so it may also stay
+// with any endpoint that still serves, and keep the source that it had.
+func (s State) ExpectFlow(client Client, target Target) Expectation {
+	expected := s.Expect(client, target)
+	for i := range expected.Backends {
+		expected.Backends[i].AnySource = true
+	}
+	s = s.in(target.Family())
+	service, _ := s.service(target.Service)
+	if port, exposed := service.portAt(target); exposed {
+		for _, endpoint := range alive(service.endpoints(s.Pods, port)) {
+			expected.Tolerated = append(expected.Tolerated, Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: true})
+		}
+	}
+	return expected
+}
+
+func (s Service) admits(client Client, target Target) bool {
+	return !s.restricts(target) || slices.ContainsFunc(s.SourceRanges, func(allowed netip.Prefix) bool { return allowed.Contains(client.Address) })
+}
+
+func (s Service) restricts(target Target) bool {
+	return len(s.SourceRanges) > 0 && target.Route == ByExternalIP && target.Address == s.BalancerIP
+}
+
+// Exposes reports whether the Service has a target's address and port.
+func (s Service) Exposes(target Target) bool {
+	if target.Family() == IPv6 {
+		s.ClusterIP, s.BalancerIP = s.ClusterIPv6, s.BalancerIPv6
+	}
+	_, exposed := s.portAt(target)
+	return exposed
 }
 
 // portAt returns the port that the Service exposes at a target's address, if it does.
@@ -126,14 +178,6 @@ func (s Service) portAt(target Target) (Port, bool) {
 			return port.Port == target.Port && s.ClusterIP == target.Address
 		}
 	})
-}
-
-// endpoints returns the ready pods or, if there are none, those that still serve while they terminate.
-func (s Service) endpoints(candidates Pods) Pods {
-	if ready := candidates.Where(s.publishes); len(ready) > 0 {
-		return ready
-	}
-	return candidates.Where(func(pod Pod) bool { return pod.Ready })
 }
 
 func (s Service) publishes(pod Pod) bool { return s.PublishNotReady || pod.Ready && !pod.Terminating }
@@ -167,4 +211,16 @@ func (s State) ownAddresses(client Client) []netip.Addr {
 // ReadyEndpoints returns those of the pods that the Service's EndpointSlices must list as ready.
 func (s Service) ReadyEndpoints(pods Pods) Pods {
 	return pods.Where(func(pod Pod) bool { return s.Selects(pod) && pod.Address.IsValid() && s.publishes(pod) })
+}
+
+// readyAnywhere returns the ready endpoints, whichever ports they have, each as a pod on the node that its slice names.
+func (s Service) readyAnywhere(pods Pods) Pods {
+	ready := s.ReadyEndpoints(pods)
+	for _, written := range s.Written {
+		if written.Ready && !ready.Has(written.Pod.UID) {
+			written.Pod.Node = written.Node
+			ready = append(ready, written.Pod)
+		}
+	}
+	return ready
 }

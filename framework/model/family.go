@@ -75,16 +75,23 @@ func (s State) in(family Family) State {
 	for i, node := range s.Nodes {
 		s.Nodes[i].Addresses = family.Only(node.Addresses...)
 	}
+	s.Services = slices.Clone(s.Services)
+	for i, service := range s.Services {
+		s.Services[i].Written = where(service.Written, func(e Endpoint) bool { return e.Family == family })
+	}
 	if family == IPv4 {
 		return s
 	}
-	s.Pods, s.Services = slices.Clone(s.Pods), slices.Clone(s.Services)
+	s.Pods = slices.Clone(s.Pods)
 	for i, pod := range s.Pods {
 		s.Pods[i].Address = pod.IPv6
 	}
 	s.Services = slices.DeleteFunc(s.Services, func(service Service) bool { return !service.DualStack })
 	for i, service := range s.Services {
 		s.Services[i].ClusterIP, s.Services[i].BalancerIP = service.ClusterIPv6, service.BalancerIPv6
+		for j, written := range service.Written {
+			service.Written[j].Pod.Address = written.Pod.IPv6
+		}
 	}
 	return s
 }

@@ -9,7 +9,7 @@ func (s State) checked(target Target) Expectation {
 	switch {
 	case target.Node == "":
 		expected.Responders = len(s.Nodes)
-	case target.Node == s.FailingProxy, ofService && len(service.ReadyEndpoints(s.Pods).On(target.Node)) == 0:
+	case target.Node == s.FailingProxy, ofService && len(service.readyAnywhere(s.Pods).On(target.Node)) == 0:
 		expected.Status = http.StatusServiceUnavailable
 	}
 	return expected

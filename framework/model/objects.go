@@ -2,7 +2,7 @@
 //
 // It is written from the Kubernetes documentation (Service; Virtual IPs and Service Proxies; Using Source IP; DNS for
 // Services and Pods), never from what a proxy happens to do. It works from pods and not from EndpointSlices, because
-// the controller that writes those is under test too.
+// the controller that writes those is under test too. Only slices that a user has written are taken at their word.
 package model
 
 import (
@@ -42,6 +42,21 @@ type Pod struct {
 	Ready       bool              `json:"ready,omitempty"`
 	Terminating bool              `json:"terminating,omitempty"`
 	Restarts    int               `json:"restarts,omitempty"`
+	// Namespace is set only if it is not the state's own.
+	Namespace string `json:"namespace,omitempty"`
+	// Sockets are where it listens. A pod that names none is taken to listen everywhere.
+	Sockets []Socket `json:"sockets,omitempty"`
+}
+
+// Socket is a port of a pod, or of an EndpointSlice.
+type Socket struct {
+	Name      string   `json:"name,omitempty"`
+	Transport Protocol `json:"transport"`
+	Port      uint16   `json:"port"`
+}
+
+func (p Pod) listens(transport Protocol, port uint16) bool {
+	return len(p.Sockets) == 0 || slices.ContainsFunc(p.Sockets, func(s Socket) bool { return s.Transport == transport && s.Port == port })
 }
 
 func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, p.Node) }
@@ -50,9 +65,7 @@ func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, p.Node) }
 type Pods []Pod
 
 // Where returns the pods that satisfy keep.
-func (p Pods) Where(keep func(Pod) bool) Pods {
-	return slices.DeleteFunc(slices.Clone(p), func(pod Pod) bool { return !keep(pod) })
-}
+func (p Pods) Where(keep func(Pod) bool) Pods { return where(p, keep) }
 
 // On returns the pods on a node.
 func (p Pods) On(node string) Pods { return p.Where(func(pod Pod) bool { return pod.Node == node }) }
@@ -100,6 +113,24 @@ type Service struct {
 	DualStack    bool       `json:"dualStack,omitempty"`
 	ClusterIPv6  netip.Addr `json:"clusterIPv6,omitzero"`
 	BalancerIPv6 netip.Addr `json:"balancerIPv6,omitzero"`
+	// Namespace is set only if it is not the state's own.
+	Namespace string `json:"namespace,omitempty"`
+	// Written are the endpoints of the slices that a user wrote for it. They count beside the pods that it selects.
+	Written []Endpoint `json:"written,omitempty"`
+	// SourceRanges, if there are any, hold all the clients that may use its balancer's address.
+	SourceRanges []netip.Prefix `json:"sourceRanges,omitempty"`
+	// Uneven means that it may prefer some backends, so that none is owed a share.
+	Uneven bool `json:"uneven,omitempty"`
+	// Opaque says what about it is beyond the model, if anything is.
+	Opaque string `json:"opaque,omitempty"`
+}
+
+// Key returns what targets and slices call the Service.
+func (s Service) Key() string {
+	if s.Namespace == "" {
+		return s.Name
+	}
+	return s.Name + "." + s.Namespace
 }
 
 // Port is one port of a Service.
@@ -109,6 +140,8 @@ type Port struct {
 	Port       uint16   `json:"port"`
 	TargetPort uint16   `json:"targetPort"`
 	NodePort   uint16   `json:"nodePort,omitempty"`
+	// TargetName is set in place of TargetPort where each pod says which number it stands for.
+	TargetName string `json:"targetName,omitempty"`
 }
 
 // Selects reports whether the Service's selector matches a pod. A Service without a selector matches none.
@@ -118,11 +151,11 @@ func (s Service) Selects(pod Pod) bool {
 			return false
 		}
 	}
-	return len(s.Selector) > 0
+	return len(s.Selector) > 0 && pod.Namespace == s.Namespace
 }
 
-func (s State) service(name string) (Service, bool) {
-	return find(s.Services, func(service Service) bool { return service.Name == name })
+func (s State) service(key string) (Service, bool) {
+	return find(s.Services, func(service Service) bool { return service.Key() == key })
 }
 
 // addressesOf returns a node's addresses, or every node's if it is not known which.

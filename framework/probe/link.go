@@ -25,8 +25,13 @@ type link struct {
 // relay carries orders to an agent, and its output back, until either side closes.
 type relay func(ctx context.Context, orders, output *os.File) error
 
+// sink takes the samples of each stream.
+type sink interface {
+	AddSample(stream int, sample history.Sample)
+}
+
 // dial records what an agent reports from now on, on our clock. sharedClock says that the two should be the same.
-func dial(ctx context.Context, carry relay, sharedClock bool, recorder *history.Recorder) (*link, error) {
+func dial(ctx context.Context, carry relay, sharedClock bool, recorder sink) (*link, error) {
 	theirOrders, orders, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -79,7 +84,7 @@ func (l *link) greet(messages *json.Decoder, asked time.Time, sharedClock bool) 
 	})
 }
 
-func record(messages *json.Decoder, offset time.Duration, recorder *history.Recorder) {
+func record(messages *json.Decoder, offset time.Duration, recorder sink) {
 	for {
 		var batch []wire.Sample
 		if messages.Decode(&batch) != nil {

@@ -5,11 +5,8 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"os"
-	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
@@ -24,96 +21,107 @@ type Prober struct {
 
 	cluster  *cluster.Cluster
 	recorder *history.Recorder
+	exchange *exchange
+	// borrowed means that the exchange is another prober's.
+	borrowed bool
 
-	mu    sync.Mutex
-	links map[agent]*link
+	mu sync.Mutex
+	// numbers are what the exchange calls the running streams, by their indexes in the history.
+	numbers map[int]int
 }
 
 // New returns a prober that records into recorder.
 func New(c *cluster.Cluster, recorder *history.Recorder) *Prober {
-	return &Prober{cluster: c, recorder: recorder, links: map[agent]*link{}}
+	return &Prober{cluster: c, recorder: recorder, exchange: newExchange(c), numbers: map[int]int{}}
+}
+
+// Fork returns a prober that records elsewhere, but shares this one's connections to the clients, which are costly.
+// It works until either is closed.
+func (p *Prober) Fork(recorder *history.Recorder) *Prober {
+	return &Prober{cluster: p.cluster, recorder: recorder, exchange: p.exchange, borrowed: true, numbers: map[int]int{}}
 }
 
 // Start has each chosen client probe each target, and returns the new streams' indexes in the history.
 func (p *Prober) Start(ctx context.Context, targets []model.Target, from From, options ...Option) ([]int, error) {
-	senders, err := p.senders(ctx, from)
-	if err != nil {
-		return nil, err
+	senders, err := p.Senders(ctx, from)
+	if err == nil {
+		err = p.Connect(ctx, senders)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := p.connect(ctx, senders); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	var streams []int
 	for _, sender := range senders {
 		for _, target := range targets {
-			stream := history.Stream{
-				Client: sender.client(target), Target: target,
-				Interval: defaultInterval, Timeout: timeout, Held: target.Protocol == model.WebSocket,
+			index, err := p.StartOne(sender, target, options...)
+			if err != nil {
+				return nil, err
 			}
-			for _, option := range options {
-				option.apply(&stream)
-			}
-			order := newOrder(p.recorder.AddStream(stream), stream)
-			if err := p.links[sender.agent].send(order); err != nil {
-				return nil, fmt.Errorf("start probing from %s: %w", stream.Client, err)
-			}
-			streams = append(streams, order.Stream)
+			streams = append(streams, index)
 		}
 	}
 	return streams, nil
 }
 
-// Close stops all probing.
-func (p *Prober) Close() {
+// Connect gets senders ready for StartOne.
+func (p *Prober) Connect(ctx context.Context, senders []Sender) error { return p.exchange.connect(ctx, senders) }
+
+// StartOne has one client probe one target, and returns the new stream's index in the history.
+func (p *Prober) StartOne(sender Sender, target model.Target, options ...Option) (int, error) {
+	stream := history.Stream{
+		Client: sender.Client(target), Target: target,
+		Interval: defaultInterval, Timeout: timeout, Held: target.Protocol == model.WebSocket,
+	}
+	for _, option := range options {
+		option.apply(&stream)
+	}
+	index := p.recorder.AddStream(stream)
+	number, err := p.exchange.start(sender.agent, newOrder(stream), p.recorder, index)
+	if err != nil {
+		return 0, fmt.Errorf("start probing from %s: %w", stream.Client, err)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var closing sync.WaitGroup
-	for _, link := range p.links {
-		closing.Go(link.close)
-	}
-	closing.Wait()
-	clear(p.links)
+	p.numbers[index] = number
+	return index, nil
 }
 
-// connect links to those of the senders' agents that have no live link, all at once.
-func (p *Prober) connect(ctx context.Context, senders []sender) error {
-	var missing []sender
-	for _, s := range senders {
-		link, linked := p.links[s.agent]
-		if (!linked || link.broken()) && !slices.ContainsFunc(missing, func(other sender) bool { return other.agent == s.agent }) {
-			missing = append(missing, s)
-		}
+// Pace sets a running stream's interval. A check doubts a stream that has been silent for two seconds.
+func (p *Prober) Pace(stream int, interval time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if number, running := p.numbers[stream]; running {
+		p.exchange.amend(number, interval)
 	}
-	links := make([]*link, len(missing))
-	ctx, cancel := cluster.WithTimeout(ctx, cluster.SetupTimeout)
-	defer cancel()
-	var dialing errgroup.Group
-	for i, s := range missing {
-		dialing.Go(func() (err error) {
-			carry := func(ctx context.Context, orders, output *os.File) error {
-				return s.agent.relay(ctx, p.cluster, orders, output)
-			}
-			if links[i], err = dial(ctx, carry, !p.cluster.Existing(), p.recorder); err != nil {
-				return fmt.Errorf("reach the client (%s): %w", s.client(model.Target{}), err)
-			}
-			return nil
-		})
-	}
-	err := dialing.Wait()
-	for i, link := range links {
-		if link != nil {
-			p.links[missing[i].agent] = link
-		}
-	}
-	return err
 }
 
-func newOrder(index int, stream history.Stream) wire.Probe {
+// Stop ends a stream.
+func (p *Prober) Stop(stream int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if number, running := p.numbers[stream]; running {
+		p.exchange.amend(number, 0)
+		delete(p.numbers, stream)
+	}
+}
+
+// Close stops all probing.
+func (p *Prober) Close() {
+	if !p.borrowed {
+		p.exchange.close()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, number := range p.numbers {
+		p.exchange.amend(number, 0)
+	}
+	clear(p.numbers)
+}
+
+func newOrder(stream history.Stream) wire.Probe {
 	client, target := stream.Client, stream.Target
 	order := wire.Probe{
-		Stream: index, Protocol: string(target.Protocol), Address: target.AddrPort(), Path: target.Path, Check: target.Route == model.ByHealthCheck,
+		Protocol: string(target.Protocol), Address: target.AddrPort(), Path: target.Path, Check: target.Route == model.ByHealthCheck,
 		Held: stream.Held, Size: stream.Size, Interval: stream.Interval, Timeout: stream.Timeout,
 	}
 	if client.Vantage == model.Outside {

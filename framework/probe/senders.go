@@ -13,20 +13,21 @@ import (
 	"github.com/netdrill/netdrill/internal/podexec"
 )
 
-// sender is a client, and the agent that plays it. One agent plays several where it has several addresses.
-type sender struct {
+// Sender is a client, and the agent that plays it. One agent plays several where it has several addresses.
+type Sender struct {
 	who       model.Client
 	addresses []netip.Addr
 	agent     agent
 }
 
-// client returns the sender as a target sees it. Without IPv6 it can still look up AAAA records.
-func (s sender) client(target model.Target) model.Client {
+// Client returns the sender as a target sees it. Without IPv6 it can still look up AAAA records.
+func (s Sender) Client(target model.Target) model.Client {
 	s.who.Address = cmp.Or(target.Family().First(s.addresses...), s.addresses[0])
 	return s.who
 }
 
-func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
+// Senders returns the clients that from chooses.
+func (p *Prober) Senders(ctx context.Context, from From) ([]Sender, error) {
 	senders, err := p.outsideSenders(from)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
 			return nil, err
 		}
 		to := agent{node.Container, podexec.Agent{Namespace: p.Namespace, Pod: pod.Name}, clients.BackendSocket(pod.UID)}
-		senders = append(senders, sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, []netip.Addr{pod.Address, pod.IPv6}, to})
+		senders = append(senders, Sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, []netip.Addr{pod.Address, pod.IPv6}, to})
 	}
 	for _, vantage := range from.vantages {
 		for _, node := range p.cluster.Nodes {
@@ -54,33 +55,33 @@ func (p *Prober) senders(ctx context.Context, from From) ([]sender, error) {
 	return senders, nil
 }
 
-func (p *Prober) outsideSenders(from From) ([]sender, error) {
+func (p *Prober) outsideSenders(from From) ([]Sender, error) {
 	outside := p.cluster.Outside
 	if p.cluster.Existing() && (from.last > 0 || from.steered) {
 		return nil, fmt.Errorf("an existing cluster has no outside host, so the scenario must say that it needs %s", profile.OutsideHost)
 	}
 	host := agent{container: outside.Container, socket: clients.HostSocket}
-	senders := make([]sender, from.last-from.first)
+	senders := make([]Sender, from.last-from.first)
 	for _, family := range p.cluster.Families() {
 		addresses := family.Only(outside.Addresses...)
 		if from.last > len(addresses) {
 			return nil, fmt.Errorf("the outside host has %d addresses, not %d", len(addresses), from.last)
 		}
 		for i, address := range addresses[from.first:from.last] {
-			senders[i] = sender{model.Client{Vantage: model.Outside}, append(senders[i].addresses, address), host}
+			senders[i] = Sender{model.Client{Vantage: model.Outside}, append(senders[i].addresses, address), host}
 		}
 	}
 	for _, node := range p.cluster.Nodes {
 		if from.steered && from.includes(node.Name) {
-			senders = append(senders, sender{model.Client{Vantage: model.Outside, Gateway: node.Name}, node.Steered, host})
+			senders = append(senders, Sender{model.Client{Vantage: model.Outside, Gateway: node.Name}, node.Steered, host})
 		}
 	}
 	return senders, nil
 }
 
 // resident returns a node's client at a vantage. It asks each time, as a pod gets new addresses when its node restarts.
-func (p *Prober) resident(ctx context.Context, vantage model.Vantage, node cluster.Node) (sender, error) {
-	s := sender{model.Client{Vantage: vantage, Node: node.Name}, []netip.Addr{node.Address, node.IPv6}, agent{container: node.Container, socket: clients.HostSocket}}
+func (p *Prober) resident(ctx context.Context, vantage model.Vantage, node cluster.Node) (Sender, error) {
+	s := Sender{model.Client{Vantage: vantage, Node: node.Name}, []netip.Addr{node.Address, node.IPv6}, agent{container: node.Container, socket: clients.HostSocket}}
 	selector := clients.HostSelector
 	if vantage == model.InPod {
 		selector, s.agent.socket = clients.PodSelector, clients.PodSocket

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/netdrill/netdrill/internal/yamlfile"
 )
 
 // CNI chooses the pod network: a built-in one, or the user's own. Its paths are absolute once it is loaded.
@@ -121,10 +123,10 @@ func (c CNI) validate() error {
 	}
 	problems := []error{exists("cni.chart", c.Chart)}
 	for i, manifest := range c.Manifests {
-		problems = append(problems, exists(item("cni.manifests", i), manifest))
+		problems = append(problems, exists(yamlfile.Item("cni.manifests", i), manifest))
 	}
 	for i, image := range c.Images {
-		problems = append(problems, validateImage(item("cni.images", i), image))
+		problems = append(problems, validateImage(yamlfile.Item("cni.images", i), image))
 	}
 	return cmp.Or(problems...)
 }
@@ -149,9 +151,9 @@ func validateImageName(key, image string) error {
 func exists(key, path string) error {
 	if _, err := os.Stat(path); err != nil && path != "" {
 		if strings.Contains(path, ":/") {
-			return at(key).errorf("%s must be on this machine, so download it first", label(key))
+			return at(key).errorf("%s must be on this machine, so download it first", yamlfile.Label(key))
 		}
-		return at(key).errorf("%s: %w", label(key), err)
+		return at(key).errorf("%s: %w", yamlfile.Label(key), err)
 	}
 	return nil
 }

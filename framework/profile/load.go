@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,9 +12,8 @@ import (
 
 	"github.com/netdrill/netdrill/clusters"
 	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/yamlfile"
 )
-
-const maxFileSize = 1 << 20
 
 // BuiltIn returns the names of the profiles that ship with netdrill.
 func BuiltIn() []string {
@@ -118,17 +115,9 @@ func read(reference, dir string) (origin string, text []byte, err error) {
 	if !filepath.IsAbs(origin) {
 		origin = filepath.Join(dir, origin)
 	}
-	file, err := os.Open(origin)
+	text, err = yamlfile.Read(origin, "a profile")
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil, fmt.Errorf("unknown profile %q: it is neither built in nor a file; %s", reference, spelling.Hint(reference, BuiltIn()))
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	defer file.Close()
-	text, err = io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(text) > maxFileSize {
-		return "", nil, fmt.Errorf("%s: a profile may not be larger than 1 MiB", origin)
 	}
 	return origin, text, err
 }

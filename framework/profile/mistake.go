@@ -2,25 +2,18 @@ package profile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/yamlfile"
 )
 
 // keys name the values that a mistake is about, by their paths: "timings.syncPeriod", or "nodeSetup.0.run".
 type keys []string
 
 func at(paths ...string) keys { return paths }
-
-func item(list string, index int) string { return list + "." + strconv.Itoa(index) }
-
-var listIndex = regexp.MustCompile(`\.\d+`)
-
-// label returns a key as messages write it. They have its line, so they need no index.
-func label(key string) string { return listIndex.ReplaceAllString(key, "") }
 
 // mistake is a value that is well formed, but wrong.
 type mistake struct {
@@ -37,7 +30,7 @@ func oneOf(key, value string, valid []string) error {
 	if slices.Contains(valid, value) {
 		return nil
 	}
-	return at(key).errorf("unknown %s %q; %s", label(key), value, spelling.Hint(value, valid))
+	return at(key).errorf("unknown %s %q; %s", yamlfile.Label(key), value, spelling.Hint(value, valid))
 }
 
 // place is where one value was written.

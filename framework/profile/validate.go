@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/netdrill/netdrill/internal/yamlfile"
 )
 
 const (
@@ -45,13 +47,13 @@ func (p Profile) validate(scenarios []string) error {
 		p.Timings.validate(),
 	}
 	for i, setup := range p.NodeSetup {
-		problems = append(problems, setup.validate(item("nodeSetup", i), p.Nodes))
+		problems = append(problems, setup.validate(yamlfile.Item("nodeSetup", i), p.Nodes))
 	}
 	for i, patch := range p.KubeadmPatches {
-		problems = append(problems, validateKubeadmPatch(item("kubeadmPatches", i), patch))
+		problems = append(problems, validateKubeadmPatch(yamlfile.Item("kubeadmPatches", i), patch))
 	}
 	for i, deviation := range p.KnownDeviations {
-		problems = append(problems, deviation.validate(item("knownDeviations", i), scenarios))
+		problems = append(problems, deviation.validate(yamlfile.Item("knownDeviations", i), scenarios))
 	}
 	return cmp.Or(problems...)
 }
@@ -96,7 +98,7 @@ func (s NodeSetup) validate(key string, nodes Nodes) error {
 	}
 	valid := append(nodes.Names(), allNodes)
 	for i, node := range s.Nodes {
-		if err := oneOf(item(key+".nodes", i), node, valid); err != nil {
+		if err := oneOf(yamlfile.Item(key+".nodes", i), node, valid); err != nil {
 			return err
 		}
 	}

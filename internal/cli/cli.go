@@ -65,7 +65,8 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 		Version: version.Own(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(
-		runCommand(catalogue), matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(),
+		runCommand(catalogue), replayCommand(catalogue), exploreCommand(catalogue),
+		matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(),
 		listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), versionCommand(),
 	)
 	for _, command := range root.Commands() {

@@ -14,7 +14,7 @@ import (
 )
 
 func runCommand(catalogue Catalogue) *cobra.Command {
-	options := runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != ""}
+	options := newOptions()
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Boot a cluster, or use an existing one, and run the scenarios",
@@ -28,26 +28,12 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 			if err := chooseCluster(cmd, &options); err != nil {
 				return err
 			}
-			scenarios, err := catalogue()
-			if err != nil {
-				return err
-			}
-			verdict, err := runner.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
-			if err != nil && verdict == check.Fail {
-				cmd.PrintErrln("netdrill:", err) // a failed scenario decides the status
-			} else if err != nil {
-				return err
-			}
-			return exitFor(verdict)
+			return carryOut(cmd, options, catalogue)
 		},
 	}
+	addClusterFlags(command, &options)
 	flags := command.Flags()
-	flags.StringVar(&options.Profile, "profile", profile.Default, "a built-in profile's name, or a profile file")
-	flags.StringVar(&options.Kubernetes, "k8s", "", "the Kubernetes version, such as 1.37 or v1.37.2 (default: the profile's)")
 	flags.StringVar(&options.Focus, "focus", "", "run only the scenarios whose ids match this regular expression")
-	flags.StringVar(&options.Artifacts, "artifacts", "_artifacts", "the folder for reports, histories and evidence")
-	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
-	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once (default: by cores and nodes)")
 	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios")
@@ -57,6 +43,33 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Existing.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
 	flags.StringSliceVar(&options.Existing.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: the first three that take pods)")
 	return command
+}
+
+func newOptions() runner.Options {
+	return runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != "", Repeat: 1}
+}
+
+func addClusterFlags(command *cobra.Command, options *runner.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.Profile, "profile", profile.Default, "a built-in profile's name, or a profile file")
+	flags.StringVar(&options.Kubernetes, "k8s", "", "the Kubernetes version, such as 1.37 or v1.37.2 (default: the profile's)")
+	flags.StringVar(&options.Artifacts, "artifacts", "_artifacts", "the folder for reports, histories and evidence")
+	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
+	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
+}
+
+func carryOut(cmd *cobra.Command, options runner.Options, catalogue Catalogue) error {
+	scenarios, err := catalogue()
+	if err != nil {
+		return err
+	}
+	verdict, err := runner.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
+	if err != nil && verdict == check.Fail {
+		cmd.PrintErrln("netdrill:", err) // a failed scenario decides the status
+	} else if err != nil {
+		return err
+	}
+	return exitFor(verdict)
 }
 
 // chooseCluster refuses the flags that are for the other kind of cluster, so that neither is used by mistake.

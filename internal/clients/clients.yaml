@@ -31,6 +31,7 @@ spec:
           args: [serve, "--control={{.Socket}}"{{if not .HostNetwork}}, "--tcp=:{{$.Port}}"{{end}}]
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
           resources:
             requests: {cpu: 100m}

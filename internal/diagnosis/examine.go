@@ -72,7 +72,7 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state m
 	service := view.Service(target.Service)
 	f := facts{
 		stream: stream, slicesEmpty: len(view.Endpoints(target.Service)) == 0,
-		selectsNothing: service.Name != "" && len(view.Pods().Where(service.Selects)) == 0,
+		selectsNothing: len(service.Selector) > 0 && len(service.Written) == 0 && len(view.Pods().Where(service.Selects)) == 0,
 	}
 	node, err := c.Node(stream.Via())
 	if err != nil || target.Route == model.ByHealthCheck || target.Leader != "" { // no one node's rules lead to the answer

@@ -69,7 +69,9 @@ const evidenceLabel, againLabel = "\n  evidence: ", "\n  again:    "
 // PointToEvidence ends the reason with where the evidence is, if there is any, and how to get it again.
 func (s *Scenario) PointToEvidence() {
 	if _, err := os.Stat(s.Folder.Evidence(s.ID)); err == nil && s.Verdict != check.Pass {
-		s.Reason += evidenceLabel + s.Folder.Evidence(s.ID) + "/" + againLabel + s.Again
+		if s.Reason += evidenceLabel + s.Folder.Evidence(s.ID) + "/"; s.Again != "" {
+			s.Reason += againLabel + s.Again
+		}
 	}
 }
 

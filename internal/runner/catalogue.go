@@ -16,6 +16,8 @@ type Scenario struct {
 	// Disruptive scenarios break the cluster, so they run alone.
 	Disruptive bool                 `json:"disruptive"`
 	Needs      []profile.Capability `json:"needs,omitempty"`
+	// Program is set for what is no spec, and is played in the run's own process.
+	Program *Program `json:"-"`
 }
 
 // IDs returns the ids of scenarios.

@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/existing"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	Repeat     int
 	// Existing names a cluster to use, in place of booting one. Profile may then be empty.
 	Existing existing.Target
+	// Programs, if it is set, gives what is played in place of the catalogue's scenarios.
+	Programs func(profile.Profile) ([]Scenario, error)
 	// Make says that the user typed `make e2e`, so that commands to paste are in that form.
 	Make bool
 }

@@ -45,7 +45,12 @@ func (o Options) plan(catalogue []Scenario) (p plan, err error) {
 	if err != nil {
 		return p, err
 	}
-	if p.scenarios, err = Select(catalogue, o.Focus, o.Headline); err != nil {
+	if o.Programs != nil {
+		p.scenarios, err = o.Programs(p.profile)
+	} else {
+		p.scenarios, err = Select(catalogue, o.Focus, o.Headline)
+	}
+	if err != nil {
 		return p, err
 	}
 	if len(p.playable()) == 0 {

@@ -25,17 +25,24 @@ const (
 	discardGrace = 3 * time.Second
 )
 
-// play runs one scenario in a process of its own, and judges the history that it leaves.
+// play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves.
 func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Scenario {
 	began := time.Now()
 	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
-	processErr := r.spawn(ctx, in, scenario.ID)
+	var processErr error
+	if scenario.Program != nil {
+		processErr = r.perform(ctx, in, scenario)
+	} else {
+		processErr = r.spawn(ctx, in, scenario.ID)
+	}
 
 	result := r.notRun(scenario, in.folder, "")
 	h, err := history.Load(in.folder.History(scenario.ID))
 	switch {
 	case err != nil && ctx.Err() != nil:
 		result.Reason = "the run was interrupted"
+	case err != nil && scenario.Program != nil:
+		result.Reason = cmp.Or(processErr, err).Error()
 	case err != nil:
 		result.Reason = fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), in.folder.Log(scenario.ID))
 	default:

@@ -65,7 +65,7 @@ func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
 func (p plan) notRun(scenario Scenario, f report.Folder, why string) report.Scenario {
 	return report.Scenario{
 		ID: scenario.ID, Summary: scenario.Summary, Verdict: check.Inconclusive, Reason: report.NotRun + why,
-		Measurements: []report.Measurement{}, Again: p.again(scenario.ID), Folder: f,
+		Measurements: []report.Measurement{}, Again: p.again(scenario), Folder: f,
 	}
 }
 
@@ -89,7 +89,11 @@ func (r *results) bootFailed(err error) {
 
 func (r *results) record(in *round, result report.Scenario) {
 	r.update([]*round{in}, func(played *round) {
-		played.Scenarios[slices.IndexFunc(played.Scenarios, func(s report.Scenario) bool { return s.ID == result.ID })] = result
+		if i := slices.IndexFunc(played.Scenarios, func(s report.Scenario) bool { return s.ID == result.ID }); i >= 0 {
+			played.Scenarios[i] = result
+		} else {
+			played.Scenarios = append(played.Scenarios, result)
+		}
 		played.Seconds = report.Seconds(time.Since(played.Began))
 	})
 }

@@ -38,6 +38,8 @@ type Hello struct {
 type Probe struct {
 	// Ping makes it no order, but a request for another Hello. None may follow an order.
 	Ping bool `json:"ping,omitempty"`
+	// Amend makes it a change to a stream that is running: to go on at Interval or, if that is zero, to stop.
+	Amend bool `json:"amend,omitempty"`
 
 	Stream   int            `json:"stream"`
 	Protocol string         `json:"protocol"` // HTTP, HTTPS, WebSocket, TCP or UDP; empty to look a name up and no more

@@ -1,7 +1,8 @@
-package harness
+package watch
 
 import (
 	"net/netip"
+	"path"
 	"slices"
 	"time"
 
@@ -13,7 +14,8 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-func modelPod(pod *corev1.Pod) model.Pod {
+// Pod returns what the model needs to know of a pod.
+func Pod(pod *corev1.Pod) model.Pod {
 	restarts := 0
 	for _, container := range pod.Status.ContainerStatuses {
 		restarts += int(container.RestartCount)
@@ -27,12 +29,13 @@ func modelPod(pod *corev1.Pod) model.Pod {
 	}
 }
 
-func modelService(service *corev1.Service) model.Service {
+// Service returns what the model needs to know of a Service itself.
+func Service(service *corev1.Service) model.Service {
 	spec := service.Spec
 	clusterIPs := cluster.Addresses(spec.ClusterIPs...)
 	converted := model.Service{
 		Name: service.Name, Selector: spec.Selector,
-		Headless: spec.ClusterIP == corev1.ClusterIPNone, DualStack: len(spec.IPFamilies) > 1,
+		Headless: spec.ClusterIP == corev1.ClusterIPNone, DualStack: slices.Contains(spec.IPFamilies, corev1.IPv6Protocol),
 		ClusterIP: model.IPv4.First(clusterIPs...), ClusterIPv6: model.IPv6.First(clusterIPs...), ExternalIPs: cluster.Addresses(spec.ExternalIPs...),
 		InternalLocal:   spec.InternalTrafficPolicy != nil && *spec.InternalTrafficPolicy == corev1.ServiceInternalTrafficPolicyLocal,
 		ExternalLocal:   spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal,
@@ -50,14 +53,15 @@ func modelService(service *corev1.Service) model.Service {
 	for _, port := range spec.Ports {
 		converted.Ports = append(converted.Ports, model.Port{
 			Name: port.Name, Transport: model.Protocol(port.Protocol),
-			Port: uint16(port.Port), TargetPort: uint16(port.TargetPort.IntVal), NodePort: uint16(port.NodePort),
+			Port: uint16(port.Port), TargetPort: uint16(port.TargetPort.IntVal), TargetName: port.TargetPort.StrVal, NodePort: uint16(port.NodePort),
 		})
 	}
 	return converted
 }
 
-func sliceStatus(slice *discoveryv1.EndpointSlice) history.Slice {
-	status := history.Slice{Name: slice.Name, Service: slice.Labels[discoveryv1.LabelServiceName]}
+func sliceStatus(slice *discoveryv1.EndpointSlice, qualifier string) history.Slice {
+	service := model.Service{Name: slice.Labels[discoveryv1.LabelServiceName], Namespace: qualifier}
+	status := history.Slice{Name: path.Join(qualifier, slice.Name), Service: service.Key()}
 	for _, endpoint := range slice.Endpoints {
 		if ready := endpoint.Conditions.Ready; endpoint.TargetRef != nil && (ready == nil || *ready) {
 			status.Ready = append(status.Ready, string(endpoint.TargetRef.UID))

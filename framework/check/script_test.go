@@ -1,0 +1,54 @@
+package check_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+func TestAClaimCanBeGivenAnEnd(t *testing.T) {
+	g, backends := NewWithT(t), pods("web", 2)
+	h := change{before: backends, after: backends, plane: spread(1, backends).then(10*second, always(history.TimedOut)), length: 20 * second}.history()
+	g.Expect(check.History(h).Verdict).To(Equal(check.Fail))
+	h.Claims[1].Until = at(10 * second)
+	g.Expect(check.History(h).Verdict).To(Equal(check.Pass))
+}
+
+func TestAGlanceNeedsFewerProbesButForgivesNothing(t *testing.T) {
+	g, backends := NewWithT(t), pods("web", 2)
+	glance := func(plane dataPlane, probes int) (brief, full check.Verdict) {
+		h := change{before: backends, after: backends[:1], plane: plane, length: time.Duration(probes) * interval}.history()
+		h.Ending.Kind = history.Running
+		return check.Glance(h, h.Claims[1]).Verdict, check.Claim(h, h.Claims[1]).Verdict
+	}
+	brief, full := glance(spread(1, backends[:1]), 3)
+	g.Expect([]check.Verdict{brief, full}).To(HaveExactElements(check.Pass, check.Inconclusive))
+	brief, full = glance(spread(1, backends), 200)
+	g.Expect([]check.Verdict{brief, full}).To(HaveEach(check.Fail))
+}
+
+func TestOnlyAnEstablishedFlowMayStayWithADrainingBackend(t *testing.T) {
+	g, backends := NewWithT(t), pods("web", 2)
+	after := pods("web", 2)
+	after[0].Terminating = true
+	h := change{before: backends[:1], after: after, plane: spread(1, backends[:1]), length: 20 * second}.history()
+	h.Streams[0].Held = true
+	g.Expect(check.History(h).Verdict).To(Equal(check.Fail))
+	h.Claims[1].Established = true
+	g.Expect(check.History(h).Verdict).To(Equal(check.Pass))
+}
+
+func TestAPodIsNoStrangerAtAnAddressThatItsOwnServiceHad(t *testing.T) {
+	g, backends, other := NewWithT(t), pods("web", 1), pods("old", 1)
+	h := change{before: backends, after: backends, plane: spread(1, other).then(second, spread(1, backends)), length: 20 * second}.history()
+	predecessor := model.Service{Name: "old", Ports: web.Ports, Written: []model.Endpoint{{Pod: other[0]}}}
+	h.Events = append(h.Events, history.Event{Kind: history.Change, Service: &predecessor})
+	g.Expect(check.History(h).Verdict).To(Equal(check.Fail))
+	predecessor.ClusterIP = web.ClusterIP
+	g.Expect(check.History(h).Verdict).To(Equal(check.Pass))
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/internal/explore"
+)
+
+func exploreCommand(catalogue Catalogue) *cobra.Command {
+	const scriptsToACore, mostByDefault = 3, 12
+	options := newOptions()
+	var search explore.Options
+	command := &cobra.Command{
+		Use:     "explore",
+		Short:   "Boot a cluster, search it for bugs with generated scripts, and shrink each finding to a script to replay",
+		Example: "  netdrill explore --profile flannel-nftables --seed 1 --for 10m",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Programs = search.Scenarios
+			return carryOut(cmd, options, catalogue)
+		},
+	}
+	addClusterFlags(command, &options)
+	flags := command.Flags()
+	flags.Int64Var(&options.Seed, "seed", 0, "the seed, which decides the scripts (default: random)")
+	flags.DurationVar(&search.For, "for", 10*time.Minute, "how long to search; shrinking and confirming the findings may go on after that")
+	flags.IntVar(&search.Parallel, "parallel", min(scriptsToACore*runtime.NumCPU(), mostByDefault), "how many scripts to play at once")
+	return command
+}

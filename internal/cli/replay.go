@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/replay"
+	"github.com/netdrill/netdrill/internal/runner"
+)
+
+func replayCommand(catalogue Catalogue) *cobra.Command {
+	options := newOptions()
+	command := &cobra.Command{
+		Use:   "replay FILE...",
+		Short: "Boot a cluster, play a script or a manifest on it, and judge every address after each step",
+		Example: "  netdrill replay incident.yaml\n" +
+			"  netdrill replay manifest-from-a-bug-report.yaml --profile cilium-ebpf --keep",
+		Args: paths(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, files []string) error {
+			options.Programs = func(p profile.Profile) ([]runner.Scenario, error) { return replay.Scenarios(files, p) }
+			return carryOut(cmd, options, catalogue)
+		},
+	}
+	addClusterFlags(command, &options)
+	command.Flags().Int64Var(&options.Seed, "seed", 0, "the seed for the scripts' order (default: random)")
+	command.Flags().IntVar(&options.Repeat, "repeat", 1, "how many times to play the scripts on the one cluster")
+	return command
+}

@@ -1,0 +1,60 @@
+package explore
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+func load(t *testing.T, name string) profile.Profile {
+	t.Helper()
+	p, err := profile.Load(name)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return p
+}
+
+func marshal(t *testing.T, s script.Script, p profile.Profile) string {
+	t.Helper()
+	text, err := s.Marshal(p, "a comment\rsteps: []\nof two lines")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return string(text)
+}
+
+func TestASeedGivesTheSameScriptsAndTheyReadBackAsTheyAre(t *testing.T) {
+	for _, name := range []string{profile.Default, "ptp-nftables-dual"} {
+		g, p := NewWithT(t), load(t, name)
+		for index := range 15 {
+			generated := generate(1, index, p).script
+			text := marshal(t, generated, p)
+			g.Expect(marshal(t, generate(1, index, p).script, p)).To(Equal(text))
+			g.Expect(marshal(t, generate(2, index, p).script, p)).NotTo(Equal(text))
+
+			read, err := script.Parse("generated.yaml", []byte(text), p)
+			g.Expect(err).NotTo(HaveOccurred(), text)
+			g.Expect(read.Steps).To(HaveLen(len(generated.Steps)))
+			for i, step := range read.Steps {
+				g.Expect(step.Actions).To(BeComparableTo(generated.Steps[i].Actions, cmpopts.EquateEmpty()))
+			}
+		}
+	}
+}
+
+func TestTenMinutesOfScriptsHaveEveryTrait(t *testing.T) {
+	p := load(t, profile.Default)
+	var seen []string
+	for index := range 40 {
+		world := script.NewWorld(p)
+		for _, action := range slices.Concat(newDraft(generate(1, index, p).script.Steps)...) {
+			NewWithT(t).Expect(world.Do(action)).To(Succeed())
+			for name := range world.Services {
+				seen = append(seen, world.Traits(name)...)
+			}
+		}
+	}
+	NewWithT(t).Expect(slices.Compact(slices.Sorted(slices.Values(seen)))).To(ConsistOf(script.AllTraits()))
+}

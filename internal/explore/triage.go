@@ -1,0 +1,148 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/netdrill/netdrill/internal/replay"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+const (
+	// mostLeads is how many of one symptom's leads are followed, of those that are like no finding.
+	mostLeads = 4
+	// mostSuspects is that for the control Service, where most are bystanders, and quickly cleared.
+	mostSuspects = 20
+	// incident is how near in time two scripts' troubles with their control Services are taken to have one cause.
+	incident = 10 * time.Second
+)
+
+// lead is a sighting, and the script that was played up to it.
+type lead struct {
+	replay.Sighting
+	trial
+
+	// index is that of the generated script.
+	index int
+	seen  time.Time
+}
+
+// finding is a lead that has been shrunk, and stands for all that are like it.
+type finding struct {
+	lead
+
+	sightings int
+}
+
+// covers reports whether a lead has the symptom, and every trait that the finding could not do without.
+func (f *finding) covers(l lead) bool {
+	return f.Symptom == l.Symptom && !slices.ContainsFunc(f.Traits, func(trait string) bool { return !slices.Contains(l.Traits, trait) })
+}
+
+// triage turns leads into findings.
+type triage struct {
+	// follow shrinks a lead, or says that it did not show again.
+	follow func(context.Context, lead) (lead, bool)
+
+	working sync.WaitGroup
+	mu      sync.Mutex
+	// queues take each symptom's leads one at a time, as the first may explain the rest.
+	queues   map[replay.Symptom]*sync.Mutex
+	followed map[replay.Symptom]int
+	findings []*finding
+	// suspects wait until they can be played alone.
+	suspects []lead
+	// unrepeated leads did not show again, and unfollowed ones were beyond the limit.
+	unrepeated, unfollowed []lead
+}
+
+func newTriage(follow func(context.Context, lead) (lead, bool)) *triage {
+	return &triage{follow: follow, queues: map[replay.Symptom]*sync.Mutex{}, followed: map[replay.Symptom]int{}}
+}
+
+func (t *triage) add(ctx context.Context, l lead) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if l.Symptom.OfControl() {
+		t.suspects = append(t.suspects, l)
+		return
+	}
+	if t.queues[l.Symptom] == nil {
+		t.queues[l.Symptom] = &sync.Mutex{}
+	}
+	queue := t.queues[l.Symptom]
+	t.working.Go(func() {
+		queue.Lock()
+		defer queue.Unlock()
+		t.examine(ctx, l, mostLeads)
+	})
+}
+
+// finish waits for the leads that are being followed, and then tries the suspects alone.
+func (t *triage) finish(ctx context.Context) {
+	t.working.Wait()
+	var culprits []lead
+	for _, suspect := range t.suspects {
+		during := func(other lead) bool { return other.seen.Sub(suspect.seen).Abs() < incident }
+		known := func(other lead) bool { return during(other) && t.like(other) != nil }
+		bystander := t.like(suspect) == nil && (slices.ContainsFunc(culprits, during) || slices.ContainsFunc(t.suspects, known))
+		if !bystander && t.examine(ctx, suspect, mostSuspects) {
+			culprits = append(culprits, suspect)
+		}
+	}
+	t.unrepeated = slices.DeleteFunc(t.unrepeated, func(l lead) bool {
+		return slices.ContainsFunc(culprits, func(culprit lead) bool { return l.Symptom.OfControl() && culprit.seen.Sub(l.seen).Abs() < incident })
+	})
+}
+
+func (t *triage) like(l lead) *finding {
+	if i := slices.IndexFunc(t.findings, func(f *finding) bool { return f.covers(l) }); i >= 0 {
+		return t.findings[i]
+	}
+	return nil
+}
+
+// examine reports whether a lead belongs to a finding, old or new.
+func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.like(l) == nil {
+		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || ctx.Err() != nil {
+			t.unfollowed = append(t.unfollowed, l)
+			return false
+		}
+		t.mu.Unlock()
+		shrunk, shown := t.follow(ctx, l)
+		if t.mu.Lock(); !shown {
+			t.unrepeated = append(t.unrepeated, l)
+			return false
+		}
+		l = shrunk
+	}
+	if f := t.like(l); f != nil {
+		f.sightings++
+		return true
+	}
+	plainer := &finding{l, 1}
+	t.findings = append(slices.DeleteFunc(t.findings, func(f *finding) bool {
+		if plainer.covers(f.lead) {
+			plainer.sightings += f.sightings
+		}
+		return plainer.covers(f.lead)
+	}), plainer)
+	return true
+}
+
+// suspected widens a sighting of the control Service to all that its script had, as any of it may be to blame.
+func suspected(s replay.Sighting, world *script.World, last script.Step) replay.Sighting {
+	for _, name := range newDraft([]script.Step{{Actions: world.Rebuild()}}).services() {
+		s.Traits = append(s.Traits, world.Traits(name)...)
+	}
+	if touched := newDraft([]script.Step{last}).services(); len(touched) > 0 {
+		s.Service = touched[0]
+	}
+	s.Traits = slices.Compact(slices.Sorted(slices.Values(s.Traits)))
+	return s
+}

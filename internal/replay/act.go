@@ -1,0 +1,118 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// change is a step that has been carried out.
+type change struct {
+	cause    history.Moment
+	deadline history.Deadline
+	played   script.Step
+	// refusals are the actions that the API server would not have.
+	refusals []error
+}
+
+func (c *change) allow(deadline history.Deadline) {
+	if deadline.Limit > c.deadline.Limit {
+		c.deadline = deadline
+	}
+}
+
+// takeTurn waits until a step may be played, and returns what ends its turn.
+func (p *Player) takeTurn(step script.Step) func() {
+	if slices.ContainsFunc(step.Actions, func(action script.Action) bool { _, breaks := action.(script.Inject); return breaks }) {
+		p.turn.Lock()
+		return p.turn.Unlock
+	}
+	p.turn.RLock()
+	return p.turn.RUnlock
+}
+
+// act carries out a step. Its cause takes effect when the last of its actions does.
+func (p *play) act(ctx context.Context, step script.Step) (change, error) {
+	p.number++
+	c := change{cause: history.Moment{What: step.String(), Began: history.Now()}, deadline: p.cluster.Profile.Deadlines().Programming}
+	p.endClaims(c.cause.Began)
+	p.stop(func(s *stream) bool { return s.spent })
+	for _, action := range step.Actions {
+		p.recorder.AddEvent(history.Event{Kind: eventKind(action), What: action.String()})
+		err := p.do(ctx, action, &c)
+		if apierrors.IsInvalid(err) || apierrors.IsNotFound(err) {
+			c.refusals = append(c.refusals, fmt.Errorf("the API server refused %s: %w", action, err))
+			continue
+		} else if err == nil {
+			err = p.world.Do(action)
+		}
+		if err != nil {
+			return c, fmt.Errorf("%s: %w", action, err)
+		}
+		c.played.Actions = append(c.played.Actions, action)
+		p.recordServices()
+	}
+	if err := p.awaitMomentary(ctx); err != nil {
+		return c, err
+	}
+	var err error
+	if c.cause.At, err = p.awaitBackends(ctx); err != nil {
+		return c, err
+	}
+	p.recordServices()
+	maps.DeleteFunc(p.selected, func(name script.Ref, _ bool) bool { return p.services[name] == nil })
+	return c, nil
+}
+
+func (p *play) do(ctx context.Context, action script.Action, c *change) error {
+	switch a := action.(type) {
+	case script.Start:
+		return p.start(ctx, a.Backend)
+	case script.SetReady:
+		return p.setReady(ctx, a.Backend, a.Ready)
+	case script.Terminate:
+		return p.terminate(ctx, a.Backend)
+	case script.Remove:
+		return p.remove(ctx, a.Backend)
+	case script.ApplyService:
+		return p.applyService(ctx, a.Service)
+	case script.DeleteService:
+		return p.deleteService(ctx, a.Service)
+	case script.ApplySlice:
+		return p.applySlice(ctx, a.Slice)
+	case script.DeleteSlice:
+		return p.deleteSlice(ctx, a.Slice)
+	case script.ApplyNamespace:
+		_, err := p.namespace(ctx, a.Name)
+		return err
+	case script.DeleteNamespace:
+		return p.deleteNamespace(ctx, a.Name)
+	case script.Inject:
+		if a.Fault.Reach() == script.ItsNode {
+			c.allow(p.cluster.Profile.Deadlines().NodeLoss)
+		}
+		return p.inject(ctx, a.Fault)
+	case script.Heal:
+		c.allow(a.Fault.Recovery(p.cluster.Profile.Deadlines()))
+		return p.heal(ctx, a.Fault)
+	default:
+		return fmt.Errorf("a %T cannot be played", action)
+	}
+}
+
+func eventKind(action script.Action) history.EventKind {
+	switch action.(type) {
+	case script.Inject:
+		return history.Fault
+	case script.Heal:
+		return history.Heal
+	default:
+		return history.Action
+	}
+}

@@ -1,0 +1,86 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// outage is a fault that is yet to be healed.
+type outage struct {
+	script.Fault
+
+	fault fault.Fault
+}
+
+func (p *play) inject(ctx context.Context, f script.Fault) error {
+	// Earlier actions of the step must have reached the node first.
+	if _, err := p.awaitBackends(ctx); err != nil {
+		return err
+	}
+	held := outage{f, fault.ReuseAddress(p.removed[f.Of()])}
+	if f.Name != script.ReuseAddress {
+		held.fault = f.OnNode()
+	}
+	p.outages = append(p.outages, held)
+	if f.Reach() >= script.ItsPods {
+		p.senders = nil
+		p.stop(func(s *stream) bool { return s.client.Node == f.Node })
+	}
+	_, err := held.fault.Inject(ctx, p.cluster)
+	return err
+}
+
+func (p *play) heal(ctx context.Context, f script.Fault) error {
+	i := slices.IndexFunc(p.outages, func(held outage) bool { return held.Fault == f })
+	_, err := p.outages[i].fault.Heal(ctx, p.cluster)
+	if ctx.Err() == nil { // or it is tried again on the way out
+		p.outages = slices.Delete(p.outages, i, i+1)
+	}
+	stillDown := slices.ContainsFunc(p.outages, func(held outage) bool { return held.Node == f.Node && held.Reach() >= script.ItsPods })
+	if err != nil || f.Reach() < script.ItsPods || stillDown {
+		return err
+	}
+	p.senders = nil
+	for name, pod := range p.pods {
+		if pod.Node == f.Node && f.Name == script.KillNode {
+			pod.Restarts++ // until it has, the API shows an address that it has lost
+			p.pods[name] = pod
+		}
+	}
+	return cluster.Await(ctx, f.Node, func(ctx context.Context) error { return p.cluster.NodeReady(ctx, f.Node) })
+}
+
+// awaitMomentary waits for the step's faults that mend themselves. Its later actions have met them unmended.
+func (p *play) awaitMomentary(ctx context.Context) error {
+	for _, held := range slices.Clone(p.outages) {
+		if held.Reach() == script.Momentary {
+			if err := p.heal(ctx, held.Fault); err != nil {
+				return fmt.Errorf("recovering from %s: %w", held.Fault, err)
+			}
+		}
+	}
+	return nil
+}
+
+// hindrance returns the held fault that leaves nothing to expect of a path, or one that is Momentary if none does.
+func (p *play) hindrance(state model.State, of path) script.Fault {
+	service := serviceIn(state, of.target)
+	for _, held := range p.world.Faults {
+		through := of.client.Node == held.Node || of.target.Ingress(of.client) == held.Node
+		selected := len(state.Pods.On(held.Node).Where(service.Selects)) > 0
+		written := slices.ContainsFunc(service.Written, func(e model.Endpoint) bool { return e.Pod.Node == held.Node })
+		switch reach := held.Reach(); {
+		case through,
+			reach == script.ItsPods && (selected || written || of.target.Route == model.ByName), // a DNS replica may be there
+			reach == script.ItsNode && (written || selected && service.PublishNotReady):
+			return held
+		}
+	}
+	return script.Fault{}
+}

@@ -1,0 +1,148 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// path is a client, and where it sends.
+type path struct {
+	client model.Client
+	target model.Target
+}
+
+// route is a path that a Service of the script has.
+type route struct {
+	path
+
+	sender  probe.Sender
+	service script.Ref
+	// place is what the script would call the target: "web 80/TCP at its node port".
+	place string
+}
+
+// troubled returns the nodes whose clients cannot be counted on.
+func (p *play) troubled() []string {
+	return slices.DeleteFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Gravest(node).Reach() < script.ItsPods })
+}
+
+// findSenders is needed again after a node's loss or return, as its pods then have other addresses.
+func (p *play) findSenders(ctx context.Context) error {
+	for _, from := range []probe.From{probe.FromInside().Except(p.troubled()...), probe.FromOutside(), probe.FromOutsideSteered()} {
+		senders, err := p.prober.Senders(ctx, from)
+		if err != nil {
+			return err
+		}
+		p.senders = append(p.senders, slices.DeleteFunc(senders, func(s probe.Sender) bool { return !p.watches(s.Client(model.Target{})) })...)
+	}
+	if err := p.findControlBackends(ctx); err != nil {
+		return err
+	}
+	return p.prober.Connect(ctx, p.senders)
+}
+
+// routes returns every way in which the clients can come to the Services.
+func (p *play) routes(state model.State) (routes []route) {
+	for i, name := range append([]script.Ref{controlName}, script.Sorted(p.services)...) { // as the state has them
+		for _, to := range p.places(name, state.Services[i]) {
+			for _, sender := range p.senders {
+				if client := sender.Client(to.target); reaches(client, to.target) {
+					routes = append(routes, route{path{client, to.target}, sender, name, to.name})
+				}
+			}
+		}
+	}
+	return routes
+}
+
+func reaches(client model.Client, target model.Target) bool {
+	switch outside, steered := client.Vantage == model.Outside, client.Gateway != ""; target.Route {
+	case model.ByName:
+		return client.Vantage == model.InPod
+	case model.ByClusterIP:
+		return !outside
+	case model.ByHealthCheck:
+		return outside && !steered
+	default:
+		return !outside || steered == (target.Node == "")
+	}
+}
+
+// The addresses at which a Service may have a port.
+const (
+	atIts = " at its "
+	atClusterIP = "cluster IP"
+	atNodePort = "node port"
+	atBalancer = "balancer's address"
+	atExternalIP = "external IP"
+)
+
+type place struct {
+	name   string
+	target model.Target
+}
+
+func (p *play) places(name script.Ref, service model.Service) (places []place) {
+	families := []corev1.IPFamily{corev1.IPv4Protocol}
+	if object := p.services[name]; object != nil && len(object.Spec.IPFamilies) > 0 {
+		families = object.Spec.IPFamilies
+	}
+	for _, served := range families {
+		family, label := model.Family(served), name.String()
+		if family != model.IPv4 {
+			label += " in " + string(family)
+		}
+		for _, port := range service.Ports {
+			places = append(places, p.portPlaces(fmt.Sprintf("%s %d/%s", label, port.Port, port.Transport), service, port, family)...)
+		}
+		for _, node := range p.cluster.Nodes {
+			if service.HealthCheckPort != 0 {
+				places = append(places, place{label + atIts + "health check", model.Target{
+					Route: model.ByHealthCheck, Service: service.Key(), Protocol: model.HTTP,
+					Node: node.Name, Address: node.AddressIn(family), Port: service.HealthCheckPort, Path: "/healthz",
+				}})
+			}
+		}
+		if name != controlName {
+			lookup := model.Lookup{Name: model.ServiceName(p.namespaces[name.Namespace], name.Name), Type: family.Record(), Server: p.resolver, Transport: model.UDP}
+			places = append(places, place{label + " by name", model.Target{Route: model.ByName, Service: service.Key(), Lookup: lookup}})
+		}
+	}
+	return places
+}
+
+func (p *play) portPlaces(label string, service model.Service, port model.Port, family model.Family) (places []place) {
+	if port.Transport != model.TCP && port.Transport != model.UDP {
+		p.omit(label, "the clients do not speak "+string(port.Transport))
+		return nil
+	}
+	add := func(where string, route model.Route, number uint16, addresses ...netip.Addr) {
+		for _, address := range family.Only(addresses...) {
+			target := model.Target{Route: route, Service: service.Key(), Protocol: port.Transport, Node: p.cluster.NodeAt(address), Address: address, Port: number}
+			if !slices.ContainsFunc(places, func(other place) bool { return other.target == target }) {
+				places = append(places, place{label + atIts + where, target})
+			}
+		}
+	}
+	add(atClusterIP, model.ByClusterIP, port.Port, service.ClusterIPs()...)
+	for _, node := range p.cluster.Nodes {
+		if port.NodePort != 0 {
+			add(atNodePort, model.ByNodePort, port.NodePort, node.AddressIn(family))
+		}
+	}
+	add(atBalancer, model.ByExternalIP, port.Port, service.BalancerIPs()...)
+	if p.externalIPsOff && len(service.ExternalIPs) > 0 {
+		p.omit(label+atIts+atExternalIP, "kube-proxy has been told to ignore externalIPs")
+	} else {
+		add(atExternalIP, model.ByExternalIP, port.Port, service.ExternalIPs...)
+	}
+	return places
+}

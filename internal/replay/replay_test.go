@@ -1,0 +1,81 @@
+package replay
+
+import (
+	"net/netip"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
+	g := NewWithT(t)
+	for _, name := range profile.BuiltIn() {
+		p, err := profile.Load(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(CheckDeviations(p)).To(Succeed())
+	}
+	listing := func(claim string, when ...string) profile.Profile {
+		return profile.Profile{KnownDeviations: []profile.KnownDeviation{{Scenario: profile.AnyScript, Claim: claim, When: when}}}
+	}
+	g.Expect(CheckDeviations(listing("held flow are refused"))).To(MatchError(ContainSubstring(`did you mean "held flows are refused"?`)))
+	g.Expect(CheckDeviations(listing(names, "from a pd"))).To(MatchError(ContainSubstring(`did you mean "from a pod"?`)))
+}
+
+func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {
+	g, ip := NewWithT(t), netip.MustParseAddr
+	player := &Player{pools: newPools(), cluster: &cluster.Cluster{
+		Nodes: []cluster.Node{{Host: cluster.Host{Name: "worker", Address: ip("172.18.0.2")}, Steered: []netip.Addr{ip("172.18.0.96")}}},
+		Spare: cluster.SpareAddresses{Balanced: netip.MustParsePrefix("172.18.0.128/26"), Unrouted: ip("172.18.0.193")},
+	}}
+	written := corev1.ServiceSpec{
+		Type: corev1.ServiceTypeLoadBalancer, ClusterIPs: []string{"10.96.0.1"}, LoadBalancerIP: "192.0.2.2",
+		ExternalIPs: []string{"192.0.2.1", "192.0.2.2", "$(worker)"}, LoadBalancerSourceRanges: []string{"$(outside)"},
+		Ports: []corev1.ServicePort{{NodePort: 30080}, {NodePort: 30080}, {}},
+	}
+	first, second := &play{Player: player, leases: leases{}}, &play{Player: player, leases: leases{}}
+	spec, beside := written.DeepCopy(), written.DeepCopy()
+	g.Expect(first.localize(spec)).To(Succeed())
+	g.Expect(*spec).To(Equal(corev1.ServiceSpec{
+		Type: corev1.ServiceTypeLoadBalancer, ClusterIP: "10.96.0.32", LoadBalancerIP: "172.18.0.128", LoadBalancerClass: new(balancerClass),
+		ExternalIPs: []string{"172.18.0.129", "172.18.0.128", "172.18.0.2"}, LoadBalancerSourceRanges: []string{"172.18.0.64/26"}, Ports: written.Ports,
+	}))
+	g.Expect(first.nowhere("192.0.2.3")).To(Equal("172.18.0.193"))
+
+	g.Expect(second.localize(beside)).To(Succeed())
+	g.Expect(beside.LoadBalancerIP).To(Equal("172.18.0.130"))
+	g.Expect(beside.Ports).To(Equal([]corev1.ServicePort{{NodePort: 30000}, {NodePort: 30000}, {}}))
+	first.leases.release()
+	g.Expect(second.nowhere("192.0.2.4")).To(Equal("172.18.0.193"))
+}
+
+func TestAReplayCountsOnlyTheProbesFromTheDeadlineOn(t *testing.T) {
+	g, p, cause := NewWithT(t), &play{pace: thorough}, time.Unix(0, 0)
+	claim := history.Claim{Cause: history.Moment{At: cause}, Deadline: history.Deadline{Limit: 5 * time.Second}}
+	needAfter := func(elapsed time.Duration, detail check.Detail) need {
+		var stream history.Stream
+		for at := time.Duration(0); at < elapsed; at += thorough.fastest {
+			stream.Samples = append(stream.Samples, history.Sample{Start: cause.Add(at)})
+		}
+		return p.need(&history.History{Ended: cause.Add(elapsed)}, claim, stream, detail, detail, cause.Add(claim.Deadline.Limit))
+	}
+	right, wrong := check.Detail{Verdict: check.Pass}, check.Detail{Verdict: check.Fail}
+	g.Expect(needAfter(4*time.Second, right)).To(Equal(patience))
+	g.Expect(needAfter(5100*time.Millisecond, right)).To(Equal(samples))
+	g.Expect(needAfter(6*time.Second, right)).To(Equal(nothing))
+	g.Expect(needAfter(6*time.Second, wrong)).To(Equal(convergence))
+	g.Expect(needAfter(9*time.Second, wrong)).To(Equal(nothing))
+}
+
+func TestScriptsOfOneNameAreRefused(t *testing.T) {
+	p, err := profile.Load(profile.Default)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	const file = "../../examples/scripts/udp-flows.yaml"
+	NewWithT(t).Expect(Scenarios([]string{file, file}, p)).Error().To(MatchError(ContainSubstring("both be reported as script/udp-flows")))
+}

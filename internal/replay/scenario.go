@@ -1,0 +1,84 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/script"
+	"github.com/netdrill/netdrill/internal/spelling"
+)
+
+// Scenarios reads scripts, and makes a scenario of each.
+func Scenarios(files []string, p profile.Profile) (scenarios []runner.Scenario, err error) {
+	if err := CheckDeviations(p); err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		s, err := script.Load(file, p)
+		if err != nil {
+			return nil, err
+		}
+		id := "script/" + cmp.Or(Slug(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), "unnamed")
+		if i := slices.Index(runner.IDs(scenarios), id); i >= 0 {
+			return nil, fmt.Errorf("%s and %s would both be reported as %s; rename one", files[i], file, id)
+		}
+		scenarios = append(scenarios, Scenario(id, "replays "+filepath.Base(file), s))
+	}
+	return scenarios, nil
+}
+
+var unfit = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug makes text fit to be part of a scenario's id, and of a file's name.
+func Slug(text string) string {
+	const longest = 100
+	slug := unfit.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(slug[:min(len(slug), longest)], "-")
+}
+
+// Scenario returns one that replays a script. What that cannot check is reported beside it, as skipped.
+func Scenario(id, summary string, s script.Script) runner.Scenario {
+	play := func(ctx context.Context, stage runner.Stage) (*history.History, error) {
+		player, err := NewPlayer(ctx, stage.Cluster)
+		if err != nil {
+			return nil, err
+		}
+		defer player.Close()
+		log := func(format string, args ...any) { stage.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
+		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: stage.Folder.Evidence(id), Log: log})
+		if len(unchecked) > 0 {
+			reason := "not checked:"
+			for _, omission := range unchecked {
+				reason += fmt.Sprintf("\n  %s: %s", omission.What, omission.Why)
+			}
+			rest := runner.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &runner.Program{Script: s.Origin}}
+			stage.Withhold(rest, check.Skipped, reason)
+		}
+		return h, nil
+	}
+	return runner.Scenario{ID: id, Summary: summary, Disruptive: true, Program: &runner.Program{Script: s.Origin, Play: play}}
+}
+
+// CheckDeviations finds a known deviation for scripts that could never apply.
+func CheckDeviations(p profile.Profile) error {
+	for _, d := range p.KnownDeviations {
+		if d.Scenario == profile.AnyScript && !slices.Contains(Situations(), d.Claim) {
+			return fmt.Errorf("%s: a known deviation has the claim %q, which no script makes; %s", p.Name, d.Claim, spelling.Hint(d.Claim, Situations()))
+		}
+		for _, trait := range d.When {
+			if !slices.Contains(Traits(), trait) {
+				return fmt.Errorf("%s: a known deviation has the unknown trait %q; %s", p.Name, trait, spelling.Hint(trait, Traits()))
+			}
+		}
+	}
+	return nil
+}

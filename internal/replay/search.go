@@ -1,0 +1,118 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// Glimpse is what a search saw of one step.
+type Glimpse struct {
+	// Played is the step without the actions that the API server refused.
+	Played   script.Step
+	Refusals []error
+	// Covered are the traits of the traffic that was judged, and what was claimed of it.
+	Covered   []string
+	Sightings []Sighting
+	// Undecided means that some of it could not be judged in time, as on a saturated machine.
+	Undecided bool
+}
+
+// Sighting is one way in which one Service's traffic was wrong.
+type Sighting struct {
+	Symptom Symptom
+	Service script.Ref
+	Traits  []string
+}
+
+// Symptom is what sightings of one bug have in common.
+type Symptom struct {
+	Claim     string
+	Violation check.Violation
+}
+
+func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
+
+// OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
+func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
+
+// Search plays a script as fast as the cluster follows it, with only some of the clients. It shows each step to visit,
+// until that returns false or the control Service fails. What it sees is a lead to be replayed, and no verdict.
+func (p *Player) Search(ctx context.Context, s script.Script, clients func(model.Client) bool, visit func(Glimpse) bool) (err error) {
+	play := p.newPlay(ctx, "search/script", hasty)
+	play.watches = clients
+	defer func() {
+		play.stopRecording()
+		err = errors.Join(err, play.cleanUp(ctx))
+	}()
+	p.turn.RLock()
+	err = play.setUp(ctx)
+	if p.turn.RUnlock(); err != nil {
+		return err
+	}
+	for _, step := range s.Steps {
+		glimpse, err := play.searchStep(ctx, step)
+		if err != nil || ctx.Err() != nil {
+			return errors.Join(err, context.Cause(ctx))
+		}
+		if !visit(glimpse) || slices.ContainsFunc(glimpse.Sightings, func(s Sighting) bool { return s.Symptom.OfControl() }) {
+			break
+		}
+	}
+	return nil
+}
+
+func (p *play) searchStep(ctx context.Context, step script.Step) (glimpse Glimpse, err error) {
+	defer p.takeTurn(step)()
+	change, err := p.act(ctx, step)
+	if glimpse.Played, glimpse.Refusals = change.played, change.refusals; err != nil {
+		return glimpse, err
+	}
+	// Proxies take changes in order. So once they follow this one, they have had the step's, and probes are worth sending.
+	control, err := p.changeControl(ctx, change.deadline)
+	if err != nil {
+		return glimpse, err
+	}
+	if p.note(&glimpse, p.await(ctx, control, change.cause.At)); len(glimpse.Sightings) > 0 {
+		return glimpse, nil
+	}
+	outcomes, err := p.judgeTraffic(ctx, change, p.recorder.Snapshot().Ended)
+	if err != nil {
+		return glimpse, err
+	}
+	p.note(&glimpse, outcomes)
+	flows, err := p.openFlows(outcomes)
+	p.note(&glimpse, p.await(ctx, flows, change.cause.At))
+	return glimpse, err
+}
+
+func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
+	for _, o := range outcomes {
+		for i, detail := range o.Details {
+			s := o.streams[i]
+			if detail.Verdict == check.Inconclusive {
+				glimpse.Undecided = true
+				continue
+			}
+			if s.service != controlName {
+				situation, _, _ := strings.Cut(o.situation, narrowedBy)
+				glimpse.Covered = append(append(glimpse.Covered, situation), p.traits(s)...)
+			}
+			symptom := Symptom{o.situation, detail.Violation}
+			seen := slices.ContainsFunc(glimpse.Sightings, func(other Sighting) bool { return other.Symptom == symptom && other.Service == s.service })
+			if detail.Verdict == check.Fail && !seen {
+				glimpse.Sightings = append(glimpse.Sightings, Sighting{symptom, s.service, p.world.Traits(s.service)})
+			}
+			if detail.Verdict == check.Fail && !s.held { // or each later step would wait out its deadline
+				p.muted[s.path], s.spent = true, true
+			}
+		}
+	}
+	slices.Sort(glimpse.Covered)
+	glimpse.Covered = slices.Compact(glimpse.Covered)
+}

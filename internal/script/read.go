@@ -1,0 +1,205 @@
+package script
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/yamlfile"
+)
+
+// Load reads a script or a plain manifest, and checks it against a profile. Its errors have the file and the line.
+func Load(file string, p profile.Profile) (Script, error) {
+	text, err := yamlfile.Read(file, "a script")
+	if err != nil {
+		return Script{}, err
+	}
+	return Parse(file, text, p)
+}
+
+// Parse is Load for a file that has been read.
+func Parse(origin string, text []byte, p profile.Profile) (Script, error) {
+	r := &reader{script: Script{Origin: origin}, world: NewWorld(p), groups: map[Ref]group{}}
+	documents, err := r.documents(text)
+	switch {
+	case err != nil:
+		return Script{}, err
+	case len(documents) == 0:
+		return Script{}, fmt.Errorf("%s: the file is empty", origin)
+	case yamlfile.Field(documents[0], "kind") != nil || yamlfile.Field(documents[0], "apiVersion") != nil:
+		err = r.step(documents[0], func(*yaml.Node) error { return r.applyAll(documents) })
+	case len(documents) > 1:
+		err = r.errorf(documents[1], "a script is one YAML document; objects go in its steps, under apply")
+	default:
+		err = r.steps(documents[0])
+	}
+	if err == nil && !r.script.HasService() {
+		err = fmt.Errorf("%s: it has no Service, so there would be nothing to check", origin)
+	}
+	return r.script, err
+}
+
+// reader turns a file into actions, and tries each on a world as it goes.
+type reader struct {
+	script Script
+	world  *World
+	groups map[Ref]group
+	// burst is the step being read.
+	burst []Action
+}
+
+var syntaxLine = regexp.MustCompile(`^yaml: line (\d+):`)
+
+func (r *reader) documents(text []byte) (documents []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil && syntaxLine.MatchString(err.Error()) {
+			return nil, errors.New(r.script.Origin + syntaxLine.ReplaceAllString(err.Error(), ":$1:"))
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", r.script.Origin, err)
+		}
+		if yamlfile.Explodes(&document) {
+			return nil, r.errorf(&document, "with its aliases written out, the script would be larger than 1 MiB")
+		}
+		root := yamlfile.Expand(document.Content[0])
+		if key := yamlfile.Repeated(root); key != nil {
+			return nil, r.errorf(key, "the key %q is given twice", key.Value)
+		}
+		if root.Tag != "!!null" {
+			documents = append(documents, root)
+		}
+	}
+}
+
+func (r *reader) steps(root *yaml.Node) error {
+	var file struct {
+		Version *int             `json:"version"`
+		Steps   []map[string]any `json:"steps"`
+	}
+	if version := yamlfile.Field(root, "version"); version != nil && version.Value != fmt.Sprint(Version) {
+		return r.errorf(version, "its format is version %s, and this netdrill reads version %d", version.Value, Version)
+	}
+	if err := r.shape("a script").Conform(root, reflect.TypeOf(file)); err != nil {
+		return err
+	}
+	steps := yamlfile.Field(root, "steps")
+	if steps == nil || len(steps.Content) == 0 {
+		return r.errorf(root, "a script needs steps")
+	}
+	for _, node := range steps.Content {
+		if err := r.step(node, r.verb); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) step(node *yaml.Node, read func(*yaml.Node) error) error {
+	r.burst = nil
+	err := read(node)
+	if len(r.burst) > 0 {
+		r.script.Steps = append(r.script.Steps, Step{node.Line, r.burst})
+	}
+	return err
+}
+
+var verbs = []string{"start", "scale", "ready", "unready", "terminate", "remove", "apply", "patch", "delete", "inject", "heal", "together"}
+
+func (r *reader) verb(step *yaml.Node) error {
+	if step.Kind != yaml.MappingNode || len(step.Content) != 2 {
+		return r.errorf(step, "a step has one key, such as start or apply; for several at once, list them under together")
+	}
+	switch verb, node := step.Content[0].Value, step.Content[1]; verb {
+	case "start":
+		return r.start(node)
+	case "scale":
+		return r.scale(node)
+	case "ready", "unready":
+		return r.eachBackend(node, func(name Ref) Action { return SetReady{name, verb == "ready"} })
+	case "terminate":
+		return r.eachBackend(node, func(name Ref) Action { return Terminate{name} })
+	case "remove":
+		return r.eachBackend(node, func(name Ref) Action { return Remove{name} })
+	case "apply":
+		return r.applyAll([]*yaml.Node{node})
+	case "patch":
+		return r.patch(node)
+	case "delete":
+		return r.delete(node)
+	case "inject":
+		return r.fault(node, func(f Fault) Action { return Inject{f} })
+	case "heal":
+		return r.fault(node, func(f Fault) Action { return Heal{f} })
+	case "together":
+		return r.together(node)
+	default:
+		return r.errorf(step, "unknown step %q; %s", verb, spelling.Hint(verb, verbs))
+	}
+}
+
+func (r *reader) together(list *yaml.Node) error {
+	if list.Kind != yaml.SequenceNode || len(list.Content) == 0 {
+		return r.errorf(list, "together must be a list of steps")
+	}
+	for _, node := range list.Content {
+		if err := r.verb(node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) fault(node *yaml.Node, action func(Fault) Action) error {
+	var f Fault
+	if err := r.decode(node, "a fault", &f); err != nil {
+		return err
+	}
+	return r.do(node, action(f))
+}
+
+// do adds an action to the step, or says where in its node the trouble is.
+func (r *reader) do(node *yaml.Node, action Action) error {
+	err := r.world.Do(action)
+	if mistake, placed := errors.AsType[*field.Error](err); placed {
+		return fmt.Errorf("%s:%d: %w", r.script.Origin, yamlfile.Line(node, mistake.Field), err)
+	} else if err != nil {
+		return r.errorf(node, "%w", err)
+	}
+	r.burst = append(r.burst, action)
+	return nil
+}
+
+func (r *reader) shape(subject string) yamlfile.Shape {
+	return yamlfile.Shape{Origin: r.script.Origin, Subject: subject, Tag: "json"}
+}
+
+func (r *reader) decode(node *yaml.Node, subject string, into any) error {
+	if err := r.shape(subject).Conform(node, reflect.TypeOf(into)); err != nil {
+		return err
+	}
+	if err := yamlfile.Unmarshal(node, into); err != nil {
+		return r.errorf(node, "%w", err)
+	}
+	return nil
+}
+
+func (r *reader) omit(what, why string) {
+	if omission := (Omission{what, why}); !slices.Contains(r.script.Omissions, omission) {
+		r.script.Omissions = append(r.script.Omissions, omission)
+	}
+}
+
+func (r *reader) errorf(node *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.script.Origin, node.Line, fmt.Errorf(format, args...))
+}

@@ -1,0 +1,136 @@
+package script
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// A trait is a way in which a Service differs from the plainest one. Coverage is counted in them, findings are told
+// apart by them, and known deviations name them.
+type trait[Object any] struct {
+	name string
+	has  func(Object) bool
+}
+
+// longName is where a name starts to strain the chains and comments that proxies make of it.
+const longName = 40
+
+func anyPort(match func(corev1.ServicePort) bool) func(*corev1.Service) bool {
+	return func(s *corev1.Service) bool { return slices.ContainsFunc(s.Spec.Ports, match) }
+}
+
+func ofType(kind corev1.ServiceType) func(*corev1.Service) bool {
+	return func(s *corev1.Service) bool { return s.Spec.Type == kind }
+}
+
+var serviceTraits = []trait[*corev1.Service]{
+	{"type NodePort", ofType(corev1.ServiceTypeNodePort)},
+	{"type LoadBalancer", ofType(corev1.ServiceTypeLoadBalancer)},
+	{"type ExternalName", ofType(corev1.ServiceTypeExternalName)},
+	{"headless", func(s *corev1.Service) bool { return s.Spec.ClusterIP == corev1.ClusterIPNone }},
+	{"chosen clusterIP", func(s *corev1.Service) bool { return isAddress(s.Spec.ClusterIP) }},
+	{"ipFamilyPolicy", func(s *corev1.Service) bool { return s.Spec.IPFamilyPolicy != nil }},
+	{"long name", func(s *corev1.Service) bool { return len(s.Name) > longName }},
+	{"externalIPs", func(s *corev1.Service) bool { return len(s.Spec.ExternalIPs) > 0 }},
+	{"loadBalancerIP", func(s *corev1.Service) bool { return s.Spec.LoadBalancerIP != "" }},
+	{"loadBalancerSourceRanges", func(s *corev1.Service) bool { return len(s.Spec.LoadBalancerSourceRanges) > 0 }},
+	{"allocateLoadBalancerNodePorts", func(s *corev1.Service) bool { return s.Spec.AllocateLoadBalancerNodePorts != nil }},
+	{"externalTrafficPolicy Local", func(s *corev1.Service) bool {
+		return s.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+	}},
+	{"internalTrafficPolicy Local", func(s *corev1.Service) bool {
+		return orZero(s.Spec.InternalTrafficPolicy) == corev1.ServiceInternalTrafficPolicyLocal
+	}},
+	{"sessionAffinity", func(s *corev1.Service) bool { return s.Spec.SessionAffinity == corev1.ServiceAffinityClientIP }},
+	{"sessionAffinityConfig", func(s *corev1.Service) bool { return s.Spec.SessionAffinityConfig != nil }},
+	{"publishNotReadyAddresses", func(s *corev1.Service) bool { return s.Spec.PublishNotReadyAddresses }},
+	{"trafficDistribution", func(s *corev1.Service) bool { return s.Spec.TrafficDistribution != nil }},
+	{"service-proxy-name", Delegated},
+	{"several ports", func(s *corev1.Service) bool { return len(s.Spec.Ports) > 1 }},
+	{"SCTP port", anyPort(func(p corev1.ServicePort) bool { return p.Protocol == corev1.ProtocolSCTP })},
+	{"named targetPort", anyPort(func(p corev1.ServicePort) bool { return p.TargetPort.Type == intstr.String })},
+	{"chosen nodePort", anyPort(func(p corev1.ServicePort) bool { return p.NodePort != 0 })},
+	{"long port name", anyPort(func(p corev1.ServicePort) bool { return len(p.Name) > longName })},
+	{"one number in two protocols", func(s *corev1.Service) bool {
+		return anyPort(func(p corev1.ServicePort) bool {
+			return anyPort(func(other corev1.ServicePort) bool { return other.Port == p.Port && other.Name != p.Name })(s)
+		})(s)
+	}},
+}
+
+// ProxyNameLabel hands a Service to another proxy than the cluster's.
+const ProxyNameLabel = "service.kubernetes.io/service-proxy-name"
+
+// Delegated reports whether a Service has that label.
+func Delegated(s *corev1.Service) bool {
+	_, labelled := s.Labels[ProxyNameLabel]
+	return labelled
+}
+
+// Conditions returns an endpoint's conditions, with their defaults.
+func Conditions(e discoveryv1.Endpoint) (ready, serving, terminating bool) {
+	c := e.Conditions
+	return c.Ready == nil || *c.Ready, c.Serving == nil || *c.Serving, orZero(c.Terminating)
+}
+
+func anyEndpoint(match func(ready, serving, terminating bool) bool) func(*discoveryv1.EndpointSlice) bool {
+	return func(s *discoveryv1.EndpointSlice) bool {
+		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return match(Conditions(e)) })
+	}
+}
+
+var sliceTraits = []trait[*discoveryv1.EndpointSlice]{
+	{"hand-written slice", func(*discoveryv1.EndpointSlice) bool { return true }},
+	{"slice without ports", func(s *discoveryv1.EndpointSlice) bool { return len(s.Ports) == 0 }},
+	{"slice port without a number", func(s *discoveryv1.EndpointSlice) bool {
+		return slices.ContainsFunc(s.Ports, func(p discoveryv1.EndpointPort) bool { return orZero(p.Port) == 0 })
+	}},
+	{"slice of another address type", func(s *discoveryv1.EndpointSlice) bool { return s.AddressType != discoveryv1.AddressTypeIPv4 }},
+	{"endpoint without nodeName", func(s *discoveryv1.EndpointSlice) bool {
+		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return e.NodeName == nil })
+	}},
+	{"endpoint with hints", func(s *discoveryv1.EndpointSlice) bool {
+		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return e.Hints != nil })
+	}},
+	{"endpoint terminating", anyEndpoint(func(_, _, terminating bool) bool { return terminating })},
+	{"endpoint ready but not serving", anyEndpoint(func(ready, serving, _ bool) bool { return ready && !serving })},
+	{"endpoint serving but not ready", anyEndpoint(func(ready, serving, _ bool) bool { return serving && !ready })},
+}
+
+const severalSlices, terminatingBackend = "several slices", "backend terminating"
+
+// Traits returns those of a Service and its slices.
+func (w *World) Traits(name Ref) (traits []string) {
+	service, written := w.Services[name], w.SlicesOf(name)
+	for _, t := range serviceTraits {
+		if service != nil && t.has(service) {
+			traits = append(traits, t.name)
+		}
+	}
+	for _, t := range sliceTraits {
+		if slices.ContainsFunc(written, t.has) {
+			traits = append(traits, t.name)
+		}
+	}
+	if len(written) > 1 {
+		traits = append(traits, severalSlices)
+	}
+	if slices.ContainsFunc(Sorted(w.Backends), func(backend Ref) bool { return w.Backends[backend].Terminating }) {
+		traits = append(traits, terminatingBackend)
+	}
+	return traits
+}
+
+// AllTraits returns every trait that a Service can have.
+func AllTraits() (traits []string) {
+	for _, t := range serviceTraits {
+		traits = append(traits, t.name)
+	}
+	for _, t := range sliceTraits {
+		traits = append(traits, t.name)
+	}
+	return append(traits, severalSlices, terminatingBackend)
+}

@@ -1,0 +1,194 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/spelling"
+)
+
+// mostBackends keeps a script within what a few nodes on one machine can run and still be timed.
+const mostBackends = 40
+
+// World is what some actions have asked for. It needs no cluster.
+type World struct {
+	Backends map[Ref]Backend
+	Services map[Ref]*corev1.Service
+	Slices   map[Ref]*discoveryv1.EndpointSlice
+	// Faults are those that are yet to be healed.
+	Faults []Fault
+
+	profile    profile.Profile
+	namespaces map[string]bool
+	removed    map[Ref]bool
+}
+
+// NewWorld returns a profile's cluster with nothing in it.
+func NewWorld(p profile.Profile) *World {
+	return &World{
+		Backends: map[Ref]Backend{}, Services: map[Ref]*corev1.Service{}, Slices: map[Ref]*discoveryv1.EndpointSlice{},
+		profile: p, namespaces: map[string]bool{}, removed: map[Ref]bool{},
+	}
+}
+
+// Do makes a change, unless it says why that cannot be.
+func (w *World) Do(action Action) error { return action.change(w) }
+
+// Sorted returns the names of a world's backends or objects.
+func Sorted[T any](objects map[Ref]T) []Ref { return slices.SortedFunc(maps.Keys(objects), Ref.Compare) }
+
+// Rebuild returns the actions that lead straight to the world's backends and objects.
+func (w *World) Rebuild() (actions []Action) {
+	for _, name := range Sorted(w.Backends) {
+		backend := w.Backends[name]
+		backend.Terminating = false
+		if actions = append(actions, Start{backend}); w.Backends[name].Terminating {
+			actions = append(actions, Terminate{name})
+		}
+	}
+	for _, name := range Sorted(w.Services) {
+		actions = append(actions, ApplyService{w.Services[name]})
+	}
+	for _, name := range Sorted(w.Slices) {
+		actions = append(actions, ApplySlice{w.Slices[name]})
+	}
+	return actions
+}
+
+// Owner returns the Service that a slice is for.
+func Owner(slice *discoveryv1.EndpointSlice) Ref {
+	return newRef(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName])
+}
+
+// SlicesOf returns a Service's hand-written slices.
+func (w *World) SlicesOf(service Ref) (found []*discoveryv1.EndpointSlice) {
+	for _, name := range Sorted(w.Slices) {
+		if Owner(w.Slices[name]) == service {
+			found = append(found, w.Slices[name])
+		}
+	}
+	return found
+}
+
+func lookUp[T any](kind string, objects map[Ref]T, name Ref) (T, error) {
+	object, exists := objects[name]
+	switch {
+	case exists:
+		return object, nil
+	case len(objects) == 0:
+		return object, fmt.Errorf("there is no %s %q at this step, nor any other", kind, name)
+	}
+	var names []string
+	for _, other := range Sorted(objects) {
+		names = append(names, other.String())
+	}
+	return object, fmt.Errorf("there is no %s %q at this step; %s", kind, name, spelling.Hint(name.String(), names))
+}
+
+func (a Start) change(w *World) error {
+	name := a.Backend.Ref()
+	if _, exists := w.Backends[name]; exists {
+		return fmt.Errorf("the backend %s is already there", name)
+	}
+	if len(w.Backends) >= mostBackends {
+		return fmt.Errorf("a script may have at most %d backends at once", mostBackends)
+	}
+	if err := errors.Join(w.checkBackend(a.Backend), w.requireKubelet(a.Backend.Node)); err != nil {
+		return err
+	}
+	w.Backends[name], w.namespaces[name.Namespace] = a.Backend, true
+	delete(w.removed, name)
+	return nil
+}
+
+// alter changes a backend that its kubelet still attends to.
+func (w *World) alter(name Ref, change func(*Backend)) error {
+	backend, err := lookUp("backend", w.Backends, name)
+	if err == nil && backend.Terminating {
+		err = fmt.Errorf("%s is terminating, and can only be removed", name)
+	}
+	if err == nil {
+		err = w.requireKubelet(backend.Node)
+	}
+	if err == nil {
+		change(&backend)
+		w.Backends[name] = backend
+	}
+	return err
+}
+
+func (a SetReady) change(w *World) error {
+	return w.alter(a.Backend, func(backend *Backend) { backend.Ready = a.Ready })
+}
+
+func (a Terminate) change(w *World) error {
+	return w.alter(a.Backend, func(backend *Backend) { backend.Terminating = true })
+}
+
+func (a Remove) change(w *World) error {
+	_, err := lookUp("backend", w.Backends, a.Backend)
+	if err == nil {
+		delete(w.Backends, a.Backend)
+		w.removed[a.Backend] = true
+	}
+	return err
+}
+
+func (a ApplyService) change(w *World) error {
+	name := RefTo(a.Service)
+	err := w.checkService(a.Service, w.Services[name])
+	if err == nil {
+		w.Services[name], w.namespaces[name.Namespace] = a.Service, true
+	}
+	return err
+}
+
+func (a ApplySlice) change(w *World) error {
+	name := RefTo(a.Slice)
+	err := w.checkSlice(a.Slice, w.Slices[name])
+	if err == nil {
+		w.Slices[name], w.namespaces[name.Namespace] = a.Slice, true
+	}
+	return err
+}
+
+func (a ApplyNamespace) change(w *World) error {
+	w.namespaces[a.Name] = true
+	return first(checkNamespace(a.Name))
+}
+
+func (a DeleteService) change(w *World) error {
+	_, err := lookUp("Service", w.Services, a.Service)
+	delete(w.Services, a.Service)
+	return err
+}
+
+func (a DeleteSlice) change(w *World) error {
+	_, err := lookUp("EndpointSlice", w.Slices, a.Slice)
+	delete(w.Slices, a.Slice)
+	return err
+}
+
+func (a DeleteNamespace) change(w *World) error {
+	if a.Name == "" {
+		return errors.New("the default namespace cannot be deleted")
+	}
+	if !w.namespaces[a.Name] {
+		return fmt.Errorf("there is no namespace %q at this step", a.Name)
+	}
+	delete(w.namespaces, a.Name)
+	empty(w.Backends, a.Name)
+	empty(w.Services, a.Name)
+	empty(w.Slices, a.Name)
+	return nil
+}
+
+func empty[T any](objects map[Ref]T, namespace string) {
+	maps.DeleteFunc(objects, func(name Ref, _ T) bool { return name.Namespace == namespace })
+}
