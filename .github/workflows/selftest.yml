@@ -1,4 +1,4 @@
-# Each night, requires netdrill to catch the planted faults and the published bugs.
+# Each night, requires netdrill to catch the planted faults and the published bugs, and has it search for others.
 name: Self-test
 
 on:
@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [selftest, regressions]
+        target: [selftest, regressions, explore]
     steps:
       - uses: actions/checkout@v6
         with: {persist-credentials: false}
@@ -33,6 +33,7 @@ jobs:
       # As root, so that netdrill can install what building images needs.
       - env:
           TARGET: ${{ matrix.target }}
+          FOR: 5m
         run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" GOFLAGS=-buildvcs=false make "$TARGET"
       - name: Take back what root wrote
         if: always()

@@ -47,6 +47,23 @@ knownDeviations:
     proxyModes: *kube-proxy
   - {scenario: script/*, claim: held flows are refused, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
   - {scenario: script/*, claim: held flows are dropped, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
+  # The fix leaves out node ports, whose entries it could tell only by their port from other hosts' traffic.
+  - scenario: script/*
+    claim: held flows are refused
+    when: [at the node port]
+    violations: [stale-backend]
+    link: &node-ports https://github.com/kubernetes/kubernetes/pull/139629
+    since: "1.37"
+    proxyModes: *kube-proxy
+  - {scenario: script/*, claim: held flows are dropped, when: [at the node port], violations: [stale-backend], link: *node-ports, since: "1.37", proxyModes: *kube-proxy}
+  # It takes a Service whose endpoints are ready but not serving for one without any.
+  - scenario: script/*
+    claim: held flows are answered
+    when: [at the node port, endpoint ready but not serving]
+    violations: [unanswered, stale-backend, wrong-port]
+    link: *node-ports
+    since: "1.37"
+    proxyModes: *kube-proxy
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first
     claim: traffic leaves the lost node

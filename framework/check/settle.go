@@ -22,7 +22,7 @@ func (t trial) settles() Detail {
 	if len(held) == 0 {
 		return pending("has no right probe to show yet, of %d", len(t.samples))
 	}
-	if gap := held[0].Start.Sub(t.due); gap > t.edgeTolerance(firstHeld) {
+	if gap := held[0].Start.Sub(t.due); gap > t.edgeTolerance(firstHeld) && !t.brief {
 		return doubtful("made no probe until %s after the deadline", seconds(gap))
 	}
 
@@ -93,13 +93,13 @@ func (t trial) missed(mistakes []mistake) Detail {
 func (t trial) heldSince(converged time.Time, held []history.Sample) Detail {
 	held = held[slices.IndexFunc(held, func(s history.Sample) bool { return !s.Start.Before(converged) }):]
 	for i := 1; i < len(held); i++ {
-		if gap := held[i].Start.Sub(held[i-1].Start); gap > longestSilence+t.stream.Interval {
+		if gap := held[i].Start.Sub(held[i-1].Start); gap > longestSilence+t.stream.Interval && !t.brief {
 			return doubtful("made no probe for %s, from %s on", seconds(gap), seconds(t.since(held[i-1].Start)))
 		}
 	}
 	last := held[len(held)-1].Start
 	switch needed := t.needed(); {
-	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout:
+	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout && !t.brief:
 		return pending("stopped reporting after %s", seconds(t.since(last)))
 	case len(held) < needed:
 		return pending("has too few samples: %d right probes of the %d needed", len(held), needed)

@@ -22,7 +22,7 @@ type trial struct {
 	hold time.Duration
 	// anyBackend means that no backend is owed a share.
 	anyBackend bool
-	// brief means that a few right probes will do.
+	// brief means that a few right probes will do, however far apart.
 	brief bool
 	// samples started at or after the cause, and ended before the claim did.
 	samples  []history.Sample

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/e2e-framework/klient"
 
@@ -144,7 +145,8 @@ func connect(kubeconfig, context string) (*API, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.QPS = -1 // client-side throttling would be measured as the cluster's delay
+	config.QPS = -1                           // client-side throttling would be measured as the cluster's delay
+	config.WarningHandler = rest.NoWarnings{} // of what scenarios and scripts do on purpose
 	typed, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/watch"
 	"github.com/netdrill/netdrill/internal/manifest"
+	"github.com/netdrill/netdrill/internal/watch"
 )
 
 // Balance creates a LoadBalancer Service for a workload, and waits for its address.

@@ -21,7 +21,7 @@ type Claim struct {
 	State   model.State `json:"state,omitzero"`
 	// Until, if it is set, ends it sooner.
 	Until time.Time `json:"until,omitzero"`
-	// Established means that its streams are flows from before the cause, to which the model allows more.
+	// Established means that its streams are, or may be taken for, flows from before the cause, to which the model allows more.
 	Established bool `json:"established,omitempty"`
 
 	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.

@@ -129,10 +129,11 @@ func (s State) proxied(client Client, target Target) Expectation {
 	return expected
 }
 
-// ExpectFlow is Expect for a flow that is older than the state. Policies say where new traffic goes, so it may also stay
-// with any endpoint that still serves, and keep the source that it had.
+// ExpectFlow is Expect for a flow that is older than the state. Policies and affinity say where new traffic goes, so it
+// may also stay with any endpoint that still serves, and keep the source that it had.
 func (s State) ExpectFlow(client Client, target Target) Expectation {
 	expected := s.Expect(client, target)
+	expected.Sticky, expected.Uneven = false, expected.Uneven || expected.Sticky
 	for i := range expected.Backends {
 		expected.Backends[i].AnySource = true
 	}

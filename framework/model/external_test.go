@@ -33,7 +33,7 @@ func TestExternalAddresses(t *testing.T) {
 
 	state.Services[0].ExternalLocal = true
 	g.Expect(expect("a", balanced).Backends).To(ConsistOf(And(HaveField("Pod.Name", "web-a"), HaveField("Sources", ConsistOf(outside.Address)))))
-	g.Expect(expect("c", balanced)).To(Equal(model.Expectation{Absence: model.Dropped}))
+	g.Expect(expect("c", balanced)).To(Equal(model.Expectation{Absence: model.Dropped, Why: "the traffic policy is Local, and the node has no ready backend"}))
 	g.Expect(expect("", balanced).Backends).To(HaveEach(HaveField("Sources", ConsistOf(outside.Address))))
 }
 

@@ -67,8 +67,10 @@ func TestWhatAServiceOfAScriptLeadsTo(t *testing.T) {
 			change: func(s *model.State) { s.Pods[0].Namespace, s.Pods[1].Namespace = "other", "other" }, why: "the selector matches no pod",
 		},
 		"a closed port": {
-			change: func(s *model.State) { s.Pods, s.Pods[0].Sockets = s.Pods[:1], []model.Socket{{Transport: model.TCP, Port: 81}} },
-			why:    "web-a does not listen on 8080/TCP",
+			change: func(s *model.State) {
+				s.Pods, s.Pods[0].Sockets = s.Pods[:1], []model.Socket{{Transport: model.TCP, Port: 81}}
+			},
+			why: "web-a does not listen on 8080/TCP",
 		},
 		"a port that only some have open": {
 			change: func(s *model.State) { s.Pods[0].Sockets = []model.Socket{{Transport: model.TCP, Port: 81}} }, unknown: "only some",

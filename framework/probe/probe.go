@@ -64,7 +64,9 @@ func (p *Prober) Start(ctx context.Context, targets []model.Target, from From, o
 }
 
 // Connect gets senders ready for StartOne.
-func (p *Prober) Connect(ctx context.Context, senders []Sender) error { return p.exchange.connect(ctx, senders) }
+func (p *Prober) Connect(ctx context.Context, senders []Sender) error {
+	return p.exchange.connect(ctx, senders)
+}
 
 // StartOne has one client probe one target, and returns the new stream's index in the history.
 func (p *Prober) StartOne(sender Sender, target model.Target, options ...Option) (int, error) {

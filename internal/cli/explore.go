@@ -10,7 +10,7 @@ import (
 )
 
 func exploreCommand(catalogue Catalogue) *cobra.Command {
-	const scriptsToACore, mostByDefault = 3, 12
+	const scriptsToACore, mostByDefault = 4, 12
 	options := newOptions()
 	var search explore.Options
 	command := &cobra.Command{

@@ -55,6 +55,8 @@ type facts struct {
 	rules, flows []netip.AddrPort
 	// unmasqueraded are those of the flows' backends that will reply straight to the client.
 	unmasqueraded []netip.AddrPort
+	// unrouted means that conntrack has an entry for the target that leads to no backend.
+	unrouted bool
 	// forwardingOff means that the node does not forward what arrives from outside.
 	forwardingOff bool
 }

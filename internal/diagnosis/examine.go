@@ -94,6 +94,7 @@ func gather(ctx context.Context, c *cluster.Cluster, h *history.History, state m
 	entries, _ := node.Run(ctx, "conntrack", "--dump", "--family", family, "--proto", transport(target.Protocol),
 		"--orig-dst", target.Address.String(), "--dport", strconv.Itoa(int(target.Port))) // none, then
 	f.flows, f.unmasqueraded = tracked(entries, target), repliedTo(stream.Client.Address, entries)
+	f.unrouted = slices.Contains(f.unmasqueraded, target.AddrPort())
 	return f
 }
 

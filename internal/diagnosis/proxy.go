@@ -35,6 +35,8 @@ func decideInProxy(f facts) history.Diagnosis {
 		return found(NotMasqueraded, via, "it forwards to another node's pod from the client's own address, so the reply does not come back through it")
 	case f.violation == check.Unanswered && f.stream.Size > 0 && smallOnesPass:
 		return found(LargePackets, via, "its rules are current and small probes reach every backend, but requests of %d bytes are lost", f.stream.Size)
+	case f.violation == check.Unanswered && f.stream.Held && f.unrouted && !f.flowMoved:
+		return found(ConntrackStale, via, "its rules are current, but conntrack still has the flow from when it led to no backend")
 	case f.violation == check.LeftCluster || f.violation == check.MissingBackend:
 		return found(RulesLate, via, "its rules name the right backends now, but the probes did not follow them by the deadline")
 	case f.flowMoved:

@@ -121,6 +121,7 @@ func (e *exploration) play(ctx context.Context, index int, inTime func() bool) e
 	if _, err := e.save(generated.script, generatedDir, fmt.Sprint(index), fmt.Sprintf("Script %d of seed %d.", index, e.stage.Seed)); err != nil {
 		return err
 	}
+	generated.lookout.Familiar = e.triage.familiar
 	err := e.watch(ctx, generated, func(glimpse replay.Glimpse, leads []lead) bool {
 		e.tally.step(glimpse)
 		for _, l := range leads {
@@ -143,7 +144,7 @@ func (e *exploration) play(ctx context.Context, index int, inTime func() bool) e
 func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glimpse, []lead) bool) error {
 	played := t
 	played.script.Steps = nil
-	return e.player.Search(ctx, t.script, t.watches, func(glimpse replay.Glimpse) bool {
+	return e.player.Search(ctx, t.script, t.lookout, func(glimpse replay.Glimpse) bool {
 		played.script.Steps = append(slices.Clip(played.script.Steps), glimpse.Played)
 		var leads []lead
 		for _, sighting := range glimpse.Sightings {
@@ -185,6 +186,7 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 
 // look plays a trial until it shows a symptom.
 func (e *exploration) look(ctx context.Context, t trial, symptom replay.Symptom) (shown *lead, disturbed bool) {
+	t.lookout.Familiar = func(other replay.Sighting) bool { return other.Symptom != symptom }
 	err := e.watch(ctx, t, func(glimpse replay.Glimpse, leads []lead) bool {
 		e.tally.retrace()
 		for _, l := range leads {

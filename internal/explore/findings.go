@@ -55,8 +55,11 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 			continue
 		}
 		for _, cell := range [][2]string{
-			{"Verdict", string(result.Verdict)}, {"Sightings", fmt.Sprint(f.sightings)}, {"Steps", fmt.Sprint(len(saved.Steps))},
-			{"Needs", cmp.Or(strings.Join(f.Traits, ", "), "only a plain Service")}, {"Script", file},
+			{"Verdict", string(result.Verdict)},
+			{"Sightings", fmt.Sprint(f.sightings)},
+			{"Steps", fmt.Sprint(len(saved.Steps))},
+			{"Needs", cmp.Or(strings.Join(f.Traits, ", "), "only a plain Service")},
+			{"Script", file},
 		} {
 			table = append(table, history.Observation{Table: "Findings", Row: fmt.Sprint(i+1, ". ", f.Symptom), Column: cell[0], Text: cell[1]})
 		}

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/replay"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -22,13 +22,8 @@ const (
 
 // trial is a script, and the clients that watch it.
 type trial struct {
-	script script.Script
-	// A search can afford one pod and one node, beside the outside host.
-	podOn, node string
-}
-
-func (t trial) watches(client model.Client) bool {
-	return client.Vantage == model.Outside || client.Node == map[model.Vantage]string{model.InPod: t.podOn, model.OnNode: t.node}[client.Vantage]
+	script  script.Script
+	lookout replay.Lookout
 }
 
 // generator makes one script. It knows the API, and no bug.
@@ -46,7 +41,8 @@ type generator struct {
 // generate returns the trial that a seed has at an index. It depends on nothing else but the profile.
 func generate(seed int64, index int, p profile.Profile) trial {
 	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(index))), profile: p, world: script.NewWorld(p), left: map[string]bool{}}
-	t := trial{podOn: pick(g, p.Nodes.Names()...), node: pick(g, p.Nodes.Names()...)}
+	nodes, order := p.Nodes.Names(), g.Perm(len(p.Nodes.Names()))
+	t := trial{lookout: replay.Lookout{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
 	restartAt := -1
 	if g.oneIn(3) && p.Lacks(profile.ProxyProcess) == "" {
 		restartAt = 1 + g.IntN(stepsToAScript-1)
@@ -59,7 +55,7 @@ func generate(seed int64, index int, p profile.Profile) trial {
 			g.startBackend()
 			g.createService()
 		case step == restartAt:
-			g.do(script.Inject{Fault: script.Fault{Name: script.RestartProxy, Node: pick(g, t.podOn, t.node)}})
+			g.do(script.Inject{Fault: script.Fault{Name: script.RestartProxy, Node: pick(g, t.lookout.PodOn, t.lookout.Node)}})
 			g.move(g.IntN(longestBurst))
 		case g.oneIn(4):
 			g.move(2 + g.IntN(longestBurst-1))

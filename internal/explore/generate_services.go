@@ -14,7 +14,9 @@ import (
 )
 
 // longest returns names as long as may be, which differ only at their ends.
-func longest(end string) string { return strings.Repeat("x", validation.DNS1123LabelMaxLength-len(end)) + end }
+func longest(end string) string {
+	return strings.Repeat("x", validation.DNS1123LabelMaxLength-len(end)) + end
+}
 
 // These few addresses are shared by all of a script's Services, and between their fields.
 var externalAddresses = []string{"192.0.2.1", "192.0.2.2", "192.0.2.3"}
@@ -148,7 +150,9 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 		port.TargetPort = g.targetPort(port.Protocol)
 	})},
 	{"SCTP", 1, seldom, onPort(func(_ *generator, port *corev1.ServicePort) { port.Protocol = corev1.ProtocolSCTP })},
-	{"nodePort", 3, often, onPort(func(g *generator, port *corev1.ServicePort) { port.NodePort = pick[int32](g, 30000, 30001, 30002, 32767) })},
+	{"nodePort", 3, often, onPort(func(g *generator, port *corev1.ServicePort) {
+		port.NodePort = pick[int32](g, 30000, 30001, 30002, 32767)
+	})},
 	{"selector", 5, always, func(g *generator, s *corev1.Service) {
 		if s.Spec.Selector != nil {
 			s.Spec.Selector = pick(g, map[string]string{"app": "echo"}, map[string]string{"app": "echo", "colour": pick(g, colours...)})
@@ -175,7 +179,9 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 			s.Spec.ExternalIPs = append(s.Spec.ExternalIPs, pick(g, append(externalAddresses, "2001:db8::1")...))
 		}
 	}},
-	{"loadBalancerIP", 3, often, func(g *generator, s *corev1.Service) { s.Spec.LoadBalancerIP = pick(g, append(externalAddresses, "")...) }},
+	{"loadBalancerIP", 3, often, func(g *generator, s *corev1.Service) {
+		s.Spec.LoadBalancerIP = pick(g, append(externalAddresses, "")...)
+	}},
 	{"loadBalancerSourceRanges", 6, often, func(g *generator, s *corev1.Service) {
 		outside := script.Reference(script.Ref{Name: script.Outside})
 		s.Spec.LoadBalancerSourceRanges = nil
@@ -192,7 +198,9 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 		toggle(&s.Spec.TrafficDistribution, new(pick(g, "PreferClose", corev1.ServiceTrafficDistributionPreferSameNode)))
 	}},
 	{"ExternalName", 1, seldom, func(_ *generator, s *corev1.Service) { s.Spec.Type = corev1.ServiceTypeExternalName }},
-	{"service-proxy-name", 1, seldom, func(_ *generator, s *corev1.Service) { toggle(&s.Labels, map[string]string{script.ProxyNameLabel: "other"}) }},
+	{"service-proxy-name", 1, seldom, func(_ *generator, s *corev1.Service) {
+		toggle(&s.Labels, map[string]string{script.ProxyNameLabel: "other"})
+	}},
 }
 
 func onPort(edit func(*generator, *corev1.ServicePort)) func(*generator, *corev1.Service) {

@@ -39,7 +39,7 @@ func (g *generator) createSlice(service *corev1.Service) {
 		g.addEndpoint(slice)
 	case g.oneIn(15):
 		slice.AddressType, slice.Endpoints = discoveryv1.AddressTypeIPv6, []discoveryv1.Endpoint{{Addresses: []string{"2001:db8::2"}}}
-	case g.oneIn(15):
+	case g.oneIn(20):
 		slice.AddressType, slice.Endpoints = discoveryv1.AddressTypeFQDN, []discoveryv1.Endpoint{{Addresses: []string{"backend.invalid"}}}
 	default:
 		g.addEndpoint(slice)

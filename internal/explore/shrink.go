@@ -67,7 +67,7 @@ func (s *shrinker) shrink(original script.Script, service script.Ref) bool {
 	if !slices.ContainsFunc(starts, s.try) {
 		return false
 	}
-	for _, edits := range []func(draft) []edit{dropSteps, dropServices, plainFields, dropPorts, dropBackends, dropActions} {
+	for _, edits := range []func(draft) []edit{dropSteps, dropServices, plainFields, dropPorts, dropBackends, dropActions, plainFields} {
 		s.reduce(edits(s.best))
 	}
 	return true

@@ -23,7 +23,9 @@ func dropSteps(d draft) (edits []edit) {
 func dropActions(d draft) (edits []edit) {
 	for i, actions := range d {
 		for j := range actions {
-			edits = append(edits, func(step, index int, action script.Action) script.Action { return unless(step == i && index == j, action) })
+			edits = append(edits, func(step, index int, action script.Action) script.Action {
+				return unless(step == i && index == j, action)
+			})
 		}
 	}
 	return edits
@@ -120,7 +122,9 @@ func dropPorts(d draft) (edits []edit) {
 		ofSlices := inSlices(func(s *discoveryv1.EndpointSlice) {
 			s.Ports = slices.DeleteFunc(s.Ports, func(port discoveryv1.EndpointPort) bool { return *port.Name == name })
 		})
-		edits = append(edits, func(step, index int, action script.Action) script.Action { return ofSlices(step, index, ofServices(step, index, action)) })
+		edits = append(edits, func(step, index int, action script.Action) script.Action {
+			return ofSlices(step, index, ofServices(step, index, action))
+		})
 	}
 	return edits
 }
@@ -178,15 +182,29 @@ func plainFields(draft) []edit {
 		inServices(func(s *corev1.Service) { s.Spec.ClusterIP = "" }),
 		inPorts(func(port *corev1.ServicePort) { port.NodePort = 0 }),
 		inPorts(numberTarget),
+		inPorts(func(port *corev1.ServicePort) {
+			port.Protocol = replaced(port.Protocol, corev1.ProtocolSCTP, corev1.ProtocolTCP)
+		}),
+		inServices(func(s *corev1.Service) { delete(s.Spec.Selector, "colour") }),
 		inEndpoints(func(e *discoveryv1.Endpoint) { e.Hints = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.PublishNotReadyAddresses = false }),
 		inServices(func(s *corev1.Service) { s.Spec.InternalTrafficPolicy = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.LoadBalancerSourceRanges = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.ExternalIPs = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.ExternalTrafficPolicy = "" }),
+		inServices(func(s *corev1.Service) {
+			s.Spec.Type = replaced(s.Spec.Type, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
+		}),
 		inServices(func(s *corev1.Service) { s.Spec.Type = "" }),
 		inEndpoints(func(e *discoveryv1.Endpoint) { e.Conditions = discoveryv1.EndpointConditions{} }),
 	}
+}
+
+func replaced[T comparable](value, old, replacement T) T {
+	if value == old {
+		return replacement
+	}
+	return value
 }
 
 func numberTarget(port *corev1.ServicePort) {

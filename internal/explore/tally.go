@@ -13,11 +13,11 @@ import (
 
 // tally counts what a search has done. It is safe for concurrent use while that goes on.
 type tally struct {
-	mu                                                   sync.Mutex
-	scripts, mishaps                                     int
-	steps, judged, bursts, restarts, refusals, retraced int
-	covered                                              map[string]int
-	took                                                 time.Duration
+	mu                                                            sync.Mutex
+	scripts, mishaps                                              int
+	steps, judged, bursts, restarts, familiar, refusals, retraced int
+	covered                                                       map[string]int
+	took                                                          time.Duration
 }
 
 func (t *tally) step(glimpse replay.Glimpse) {
@@ -30,6 +30,7 @@ func (t *tally) step(glimpse replay.Glimpse) {
 	}
 	t.steps, t.refusals = t.steps+1, t.refusals+len(glimpse.Refusals)
 	count(&t.judged, !glimpse.Undecided)
+	count(&t.familiar, glimpse.Familiar)
 	count(&t.bursts, len(glimpse.Played.Actions) > 1)
 	count(&t.restarts, slices.ContainsFunc(glimpse.Played.Actions, func(action script.Action) bool { _, is := action.(script.Inject); return is }))
 	if t.covered == nil {
@@ -75,6 +76,7 @@ func (e *exploration) summary() (table []history.Observation) {
 		{"steps a minute", int(float64(t.steps) / t.took.Minutes())},
 		{"steps that were bursts", t.bursts},
 		{"steps that restarted a proxy", t.restarts},
+		{"steps that seemed to show a finding again", t.familiar},
 		{"steps left undecided", t.steps - t.judged},
 		{"writes that the API server refused", t.refusals},
 		{"further steps to shrink findings", t.retraced},

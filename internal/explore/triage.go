@@ -49,9 +49,9 @@ type triage struct {
 	working sync.WaitGroup
 	mu      sync.Mutex
 	// queues take each symptom's leads one at a time, as the first may explain the rest.
-	queues   map[replay.Symptom]*sync.Mutex
-	followed map[replay.Symptom]int
-	findings []*finding
+	queues            map[replay.Symptom]*sync.Mutex
+	waiting, followed map[replay.Symptom]int
+	findings          []*finding
 	// suspects wait until they can be played alone.
 	suspects []lead
 	// unrepeated leads did not show again, and unfollowed ones were beyond the limit.
@@ -59,7 +59,14 @@ type triage struct {
 }
 
 func newTriage(follow func(context.Context, lead) (lead, bool)) *triage {
-	return &triage{follow: follow, queues: map[replay.Symptom]*sync.Mutex{}, followed: map[replay.Symptom]int{}}
+	return &triage{follow: follow, queues: map[replay.Symptom]*sync.Mutex{}, waiting: map[replay.Symptom]int{}, followed: map[replay.Symptom]int{}}
+}
+
+// familiar reports whether a sighting is like a finding, or would have to wait for a lead that may explain it.
+func (t *triage) familiar(s replay.Sighting) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.waiting[s.Symptom] > 0 || t.like(lead{Sighting: s}) != nil
 }
 
 func (t *triage) add(ctx context.Context, l lead) {
@@ -73,10 +80,14 @@ func (t *triage) add(ctx context.Context, l lead) {
 		t.queues[l.Symptom] = &sync.Mutex{}
 	}
 	queue := t.queues[l.Symptom]
+	t.waiting[l.Symptom]++
 	t.working.Go(func() {
 		queue.Lock()
 		defer queue.Unlock()
 		t.examine(ctx, l, mostLeads)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.waiting[l.Symptom]--
 	})
 }
 

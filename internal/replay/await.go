@@ -12,7 +12,8 @@ import (
 // pace is how closely a play watches. A script can have hundreds of streams, which would saturate the machine if all
 // probed fast, so each is fast only while it has something to prove.
 type pace struct {
-	fastest time.Duration
+	// idle is the interval of a stream that has nothing to prove: enough to see a relapse, or else to keep a flow alive.
+	fastest, idle time.Duration
 	// rate is how many probes a second the fast streams share.
 	rate      float64
 	pollEvery time.Duration
@@ -21,19 +22,16 @@ type pace struct {
 }
 
 var (
-	thorough = pace{25 * time.Millisecond, 500, 200 * time.Millisecond, 3 * time.Second, 45 * time.Second}
-	hasty    = pace{125 * time.Millisecond, 150, 100 * time.Millisecond, 1500 * time.Millisecond, 10 * time.Second}
+	thorough = pace{fastest: 25 * time.Millisecond, idle: time.Second, rate: 500, pollEvery: 200 * time.Millisecond, aftermath: 3 * time.Second, patience: 45 * time.Second}
+	hasty    = pace{fastest: 100 * time.Millisecond, idle: 10 * time.Second, rate: 80, pollEvery: 150 * time.Millisecond, aftermath: time.Second, patience: 10 * time.Second}
 )
-
-// idle is the interval of a stream that is only being watched for a relapse.
-const idle = time.Second
 
 // need is what a stream still has to show.
 type need int
 
 const (
 	nothing need = iota
-	// time: it is right, and the probes that count are yet to come.
+	// patience: it is right, and the probes that count are yet to come.
 	patience
 	// samples: it seems right, and more probes must prove it.
 	samples
@@ -52,8 +50,12 @@ func (p *play) await(ctx context.Context, claims []claim, since time.Time) []out
 			if p.pace == thorough {
 				outcomes[i].Finding = check.Claim(h, c.Claim)
 			}
+			familiar := p.familiarIn(h, c, since)
 			for j, s := range c.streams {
 				n := p.need(h, c.Claim, h.Streams[s.index], glance.Details[j], outcomes[i].Details[j], since)
+				if familiar[s] {
+					n, outcomes[i].Details[j] = nothing, check.Detail{Verdict: check.Skipped}
+				}
 				needs[n] = append(needs[n], s)
 			}
 		}
@@ -90,7 +92,7 @@ func (p *play) share(urgent, others []*stream) {
 	first := p.pace.interval(len(urgent), p.pace.rate)
 	second := p.pace.interval(len(others), max(p.pace.rate-float64(len(urgent))/first.Seconds(), leastShare*p.pace.rate))
 	for _, s := range p.streams {
-		interval := idle
+		interval := p.pace.idle
 		if slices.Contains(urgent, s) {
 			interval = first
 		} else if slices.Contains(others, s) {
@@ -106,10 +108,10 @@ func (p *play) share(urgent, others []*stream) {
 // interval returns one at which some streams stay within a rate. It only doubles, so that it seldom changes.
 func (p pace) interval(streams int, rate float64) time.Duration {
 	interval := p.fastest
-	for float64(streams)/interval.Seconds() > rate && interval < idle {
+	for float64(streams)/interval.Seconds() > rate && interval < time.Second {
 		interval *= 2
 	}
-	return min(interval, idle)
+	return min(interval, time.Second)
 }
 
 // poll returns when done does, or ctx ends.

@@ -65,7 +65,8 @@ func (p *play) pod(b script.Backend) *corev1.Pod {
 					"--tcp=" + strings.Join(listening[corev1.ProtocolTCP], ","), "--udp=" + strings.Join(listening[corev1.ProtocolUDP], ","),
 				},
 				Env: []corev1.EnvVar{
-					{Name: "APP", Value: b.Group.Name}, own("POD_NAME", "metadata.name"), own("POD_UID", "metadata.uid"),
+					{Name: "APP", Value: b.Group.Name},
+					own("POD_NAME", "metadata.name"), own("POD_UID", "metadata.uid"),
 					own("POD_NAMESPACE", "metadata.namespace"), own("NODE_NAME", "spec.nodeName"),
 				},
 				// Without a request, a busy node would starve the pod, and that would look like a lost packet.

@@ -43,7 +43,7 @@ func Situations() (all []string) {
 }
 
 func situation(s *stream, expected model.Expectation) string {
-	subject := map[bool]string{false: connections, true: heldFlows}[s.held]
+	subject := map[bool]string{false: connections, true: heldFlows}[s.mayBeOld()]
 	switch {
 	case s.service == controlName:
 		return controlStays
@@ -93,7 +93,7 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 		if i < 0 {
 			i, claims = len(claims), append(claims, claim{situation: about, Claim: history.Claim{
 				Kind: history.Settles, Name: fmt.Sprintf("step %d: %s", p.number, about), Made: history.Now(),
-				Cause: c.cause, Deadline: c.deadline, State: state, Established: s.held && given != newFlows,
+				Cause: c.cause, Deadline: c.deadline, State: state, Established: s.mayBeOld() && given != newFlows,
 			}})
 			if dns := p.cluster.Profile.Deadlines().DNS; s.target.Route == model.ByName && dns.Limit > c.deadline.Limit {
 				claims[i].Deadline = dns

@@ -41,7 +41,7 @@ func (p *play) findSenders(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.senders = append(p.senders, slices.DeleteFunc(senders, func(s probe.Sender) bool { return !p.watches(s.Client(model.Target{})) })...)
+		p.senders = append(p.senders, slices.DeleteFunc(senders, func(s probe.Sender) bool { return !p.watches(path{client: s.Client(model.Target{})}) })...)
 	}
 	if err := p.findControlBackends(ctx); err != nil {
 		return err
@@ -54,7 +54,7 @@ func (p *play) routes(state model.State) (routes []route) {
 	for i, name := range append([]script.Ref{controlName}, script.Sorted(p.services)...) { // as the state has them
 		for _, to := range p.places(name, state.Services[i]) {
 			for _, sender := range p.senders {
-				if client := sender.Client(to.target); reaches(client, to.target) {
+				if client := sender.Client(to.target); reaches(client, to.target) && p.watches(path{client, to.target}) {
 					routes = append(routes, route{path{client, to.target}, sender, name, to.name})
 				}
 			}
@@ -78,10 +78,10 @@ func reaches(client model.Client, target model.Target) bool {
 
 // The addresses at which a Service may have a port.
 const (
-	atIts = " at its "
-	atClusterIP = "cluster IP"
-	atNodePort = "node port"
-	atBalancer = "balancer's address"
+	atIts        = " at its "
+	atClusterIP  = "cluster IP"
+	atNodePort   = "node port"
+	atBalancer   = "balancer's address"
 	atExternalIP = "external IP"
 )
 

@@ -59,7 +59,8 @@ type play struct {
 	*Player
 
 	pace     pace
-	watches  func(model.Client) bool
+	watches  func(path) bool
+	familiar func(Sighting) bool
 	recorder *history.Recorder
 	watcher  *watch.Watcher
 	prober   *probe.Prober
@@ -96,7 +97,7 @@ type play struct {
 func (p *Player) newPlay(ctx context.Context, id string, pace pace) *play {
 	recorder := history.NewRecorder(id, p.cluster.Profile.Timings.SyncPeriod)
 	return &play{
-		Player: p, pace: pace, watches: func(model.Client) bool { return true }, log: func(string, ...any) {},
+		Player: p, pace: pace, watches: func(path) bool { return true }, log: func(string, ...any) {},
 		recorder: recorder, watcher: watch.New(ctx, p.api, recorder), prober: p.links.Fork(recorder),
 		world: script.NewWorld(p.cluster.Profile), namespaces: map[string]string{},
 		pods: map[script.Ref]model.Pod{}, removed: map[script.Ref]model.Pod{},

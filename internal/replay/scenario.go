@@ -56,12 +56,12 @@ func Scenario(id, summary string, s script.Script) runner.Scenario {
 		log := func(format string, args ...any) { stage.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
 		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: stage.Folder.Evidence(id), Log: log})
 		if len(unchecked) > 0 {
-			reason := "not checked:"
+			lines := []string{"not checked:"}
 			for _, omission := range unchecked {
-				reason += fmt.Sprintf("\n  %s: %s", omission.What, omission.Why)
+				lines = append(lines, omission.What+": "+omission.Why)
 			}
 			rest := runner.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &runner.Program{Script: s.Origin}}
-			stage.Withhold(rest, check.Skipped, reason)
+			stage.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))
 		}
 		return h, nil
 	}

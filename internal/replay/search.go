@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
 )
@@ -21,6 +23,8 @@ type Glimpse struct {
 	Sightings []Sighting
 	// Undecided means that some of it could not be judged in time, as on a saturated machine.
 	Undecided bool
+	// Familiar means that some of it was going wrong in a familiar way, and was watched no further.
+	Familiar bool
 }
 
 // Sighting is one way in which one Service's traffic was wrong.
@@ -41,11 +45,30 @@ func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
 // OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
 func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
 
-// Search plays a script as fast as the cluster follows it, with only some of the clients. It shows each step to visit,
-// until that returns false or the control Service fails. What it sees is a lead to be replayed, and no verdict.
-func (p *Player) Search(ctx context.Context, s script.Script, clients func(model.Client) bool, visit func(Glimpse) bool) (err error) {
+// Lookout is how a search is watched.
+type Lookout struct {
+	// A search can afford few clients: the pod on one node, another node itself, and the outside host, through those two.
+	PodOn, Node string
+	// Familiar, if it is set, says that a sighting would be no news, and so is not worth waiting out a deadline for.
+	Familiar func(Sighting) bool
+}
+
+func (l Lookout) watches(on path) bool {
+	switch via := on.target.Ingress(on.client); on.client.Vantage {
+	case model.InPod:
+		return on.client.Node == l.PodOn && (on.target.Node == "" || via == l.Node)
+	case model.OnNode:
+		return on.client.Node == l.Node && via == l.Node
+	default:
+		return via == "" || via == l.PodOn || via == l.Node
+	}
+}
+
+// Search plays a script as fast as the cluster follows it. It shows each step to visit, until that returns false or the
+// control Service fails. What it sees is a lead to be replayed, and no verdict.
+func (p *Player) Search(ctx context.Context, s script.Script, lookout Lookout, visit func(Glimpse) bool) (err error) {
 	play := p.newPlay(ctx, "search/script", hasty)
-	play.watches = clients
+	play.watches, play.familiar = lookout.watches, lookout.Familiar
 	defer func() {
 		play.stopRecording()
 		err = errors.Join(err, play.cleanUp(ctx))
@@ -81,7 +104,7 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (glimpse Glimps
 	if p.note(&glimpse, p.await(ctx, control, change.cause.At)); len(glimpse.Sightings) > 0 {
 		return glimpse, nil
 	}
-	outcomes, err := p.judgeTraffic(ctx, change, p.recorder.Snapshot().Ended)
+	outcomes, err := p.judgeTraffic(ctx, change, history.Now())
 	if err != nil {
 		return glimpse, err
 	}
@@ -89,6 +112,24 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (glimpse Glimps
 	flows, err := p.openFlows(outcomes)
 	p.note(&glimpse, p.await(ctx, flows, change.cause.At))
 	return glimpse, err
+}
+
+// familiarIn returns those of a claim's streams that have been wrong in a familiar way for a moment, since the proxies
+// had the step.
+func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*stream]bool {
+	const moment = 500 * time.Millisecond
+	if p.familiar == nil || c.situation == controlFollows || h.Ended.Before(since.Add(moment)) {
+		return nil
+	}
+	impatient := *h
+	impatient.Saturated, c.Deadline.Limit = nil, since.Add(moment).Sub(c.Cause.At)
+	familiar := map[*stream]bool{}
+	for i, detail := range check.Glance(&impatient, c.Claim).Details {
+		if s := c.streams[i]; detail.Verdict == check.Fail {
+			familiar[s] = p.familiar(Sighting{Symptom{c.situation, detail.Violation}, s.service, p.world.Traits(s.service)})
+		}
+	}
+	return familiar
 }
 
 func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
@@ -99,6 +140,7 @@ func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
 				glimpse.Undecided = true
 				continue
 			}
+			glimpse.Familiar = glimpse.Familiar || detail.Verdict == check.Skipped
 			if s.service != controlName {
 				situation, _, _ := strings.Cut(o.situation, narrowedBy)
 				glimpse.Covered = append(append(glimpse.Covered, situation), p.traits(s)...)
@@ -108,7 +150,7 @@ func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
 			if detail.Verdict == check.Fail && !seen {
 				glimpse.Sightings = append(glimpse.Sightings, Sighting{symptom, s.service, p.world.Traits(s.service)})
 			}
-			if detail.Verdict == check.Fail && !s.held { // or each later step would wait out its deadline
+			if detail.Verdict == check.Fail && !s.mayBeOld() { // or each later step would wait out its deadline
 				p.muted[s.path], s.spent = true, true
 			}
 		}

@@ -22,6 +22,13 @@ type stream struct {
 	gone, spent bool
 }
 
+// mayBeOld reports whether a probe may belong to an earlier flow. One for another node's UDP port may, although it has
+// a fresh source port: its own node masquerades pods from random ones, and forgets which at each of kube-proxy's
+// clean-ups (kubernetes#49881), while the other node remembers.
+func (s *stream) mayBeOld() bool {
+	return s.held || s.target.Protocol == model.UDP && s.client.Node != "" && s.target.Ingress(s.client) != s.client.Node
+}
+
 func (p *play) open(r route, held bool) (*stream, error) {
 	options := []probe.Option{probe.Every(p.pace.fastest)}
 	if held {

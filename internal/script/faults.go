@@ -50,11 +50,11 @@ const (
 )
 
 const (
-	blockRuleWrites = "block-rule-writes"
-	cutProxyFromAPI = "cut-proxy-from-api"
+	blockRuleWrites  = "block-rule-writes"
+	cutProxyFromAPI  = "cut-proxy-from-api"
 	markOutOfService = "mark-out-of-service"
-	partitionNode = "partition-node"
-	silenceKubelet = "silence-kubelet"
+	partitionNode    = "partition-node"
+	silenceKubelet   = "silence-kubelet"
 )
 
 type faultKind struct {
@@ -64,20 +64,20 @@ type faultKind struct {
 }
 
 var faultKinds = map[string]faultKind{
-	RestartProxy:          {fault.RestartProxy, Momentary, profile.ProxyProcess},
-	"restart-kubelet":     {fault.RestartKubelet, Momentary, profile.NodeShell},
-	ReuseAddress:          {nil, Momentary, profile.NodeShell},
-	"freeze-proxy":        {fault.FreezeProxy, ItsProxy, profile.ProxyProcess},
-	cutProxyFromAPI:  {fault.CutProxyFromAPI, ItsProxy, profile.ProxyProcess},
-	blockRuleWrites:   {fault.BlockRuleWrites, ItsProxy, profile.KubeProxy},
-	"flush-rules":         {fault.FlushRules, ItsProxy, profile.KubeProxy},
-	silenceKubelet:     {fault.SilenceKubelet, ItsPods, profile.NodeShell},
-	"stop-runtime":        {fault.StopRuntime, ItsPods, profile.NodeShell},
-	"break-pod-network":   {fault.BreakPodNetwork, ItsPods, profile.NodeShell},
-	"break-local-path":    {fault.BreakLocalPath, ItsPods, profile.NodeShell},
-	KillNode:           {fault.KillNode, ItsNode, profile.NodeShell},
-	partitionNode:      {fault.PartitionNode, ItsNode, profile.NodeShell},
-	markOutOfService: {fault.MarkOutOfService, ItsNode, profile.NodeShell},
+	RestartProxy:        {fault.RestartProxy, Momentary, profile.ProxyProcess},
+	"restart-kubelet":   {fault.RestartKubelet, Momentary, profile.NodeShell},
+	ReuseAddress:        {nil, Momentary, profile.NodeShell},
+	"freeze-proxy":      {fault.FreezeProxy, ItsProxy, profile.ProxyProcess},
+	cutProxyFromAPI:     {fault.CutProxyFromAPI, ItsProxy, profile.ProxyProcess},
+	blockRuleWrites:     {fault.BlockRuleWrites, ItsProxy, profile.KubeProxy},
+	"flush-rules":       {fault.FlushRules, ItsProxy, profile.KubeProxy},
+	silenceKubelet:      {fault.SilenceKubelet, ItsPods, profile.NodeShell},
+	"stop-runtime":      {fault.StopRuntime, ItsPods, profile.NodeShell},
+	"break-pod-network": {fault.BreakPodNetwork, ItsPods, profile.NodeShell},
+	"break-local-path":  {fault.BreakLocalPath, ItsPods, profile.NodeShell},
+	KillNode:            {fault.KillNode, ItsNode, profile.NodeShell},
+	partitionNode:       {fault.PartitionNode, ItsNode, profile.NodeShell},
+	markOutOfService:    {fault.MarkOutOfService, ItsNode, profile.NodeShell},
 }
 
 // Reach returns what the fault leaves unjudged.

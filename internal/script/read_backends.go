@@ -15,8 +15,10 @@ import (
 // DefaultPorts are where backends listen unless they are told otherwise.
 func DefaultPorts() []Port {
 	return []Port{
-		{"http", fixtures.HTTPPort, corev1.ProtocolTCP}, {"tcp", fixtures.TCPPort, corev1.ProtocolTCP},
-		{"udp", fixtures.UDPPort, corev1.ProtocolUDP}, {"other-udp", fixtures.OtherUDPPort, corev1.ProtocolUDP},
+		{"http", fixtures.HTTPPort, corev1.ProtocolTCP},
+		{"tcp", fixtures.TCPPort, corev1.ProtocolTCP},
+		{"udp", fixtures.UDPPort, corev1.ProtocolUDP},
+		{"other-udp", fixtures.OtherUDPPort, corev1.ProtocolUDP},
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
@@ -117,11 +116,10 @@ func (r *reader) targetedPorts(g group, beside []object) []Port {
 	}
 	ports := []Port{}
 	for _, service := range services {
-		selects := RefTo(service).Namespace == g.Namespace && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(g.Labels))
 		for _, port := range service.Spec.Ports {
 			target := Port{Port: cmp.Or(port.TargetPort.IntVal, port.Port), Protocol: Protocol(port.Protocol)}
 			valid := len(checkPortNumber(nil, target.Port)) == 0 && (target.Protocol == corev1.ProtocolTCP || target.Protocol == corev1.ProtocolUDP)
-			if selects && valid && port.TargetPort.Type == intstr.Int && !slices.Contains(ports, target) {
+			if selects(service, g.Namespace, g.Labels) && valid && port.TargetPort.Type == intstr.Int && !slices.Contains(ports, target) {
 				ports = append(ports, target)
 			}
 		}

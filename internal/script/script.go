@@ -187,10 +187,11 @@ type (
 	Heal struct{ Fault Fault }
 )
 
-func (a Start) String() string           { return "starting " + a.Backend.Ref().String() }
-func (a Terminate) String() string       { return "terminating " + a.Backend.String() }
-func (a Remove) String() string          { return "removing " + a.Backend.String() }
-func (a ApplyService) String() string    { return "applying the Service " + RefTo(a.Service).String() }
+func (a Start) String() string        { return "starting " + a.Backend.Ref().String() }
+func (a Terminate) String() string    { return "terminating " + a.Backend.String() }
+func (a Remove) String() string       { return "removing " + a.Backend.String() }
+func (a ApplyService) String() string { return "applying the Service " + RefTo(a.Service).String() }
+
 func (a ApplySlice) String() string      { return "applying the EndpointSlice " + RefTo(a.Slice).String() }
 func (a ApplyNamespace) String() string  { return "applying the namespace " + a.Name }
 func (a DeleteService) String() string   { return "deleting the Service " + a.Service.String() }

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -96,11 +97,15 @@ var sliceTraits = []trait[*discoveryv1.EndpointSlice]{
 		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return e.Hints != nil })
 	}},
 	{"endpoint terminating", anyEndpoint(func(_, _, terminating bool) bool { return terminating })},
-	{"endpoint ready but not serving", anyEndpoint(func(ready, serving, _ bool) bool { return ready && !serving })},
+	{readyNotServing, anyEndpoint(func(ready, serving, _ bool) bool { return ready && !serving })},
 	{"endpoint serving but not ready", anyEndpoint(func(ready, serving, _ bool) bool { return serving && !ready })},
 }
 
-const severalSlices, terminatingBackend = "several slices", "backend terminating"
+const (
+	severalSlices      = "several slices"
+	terminatingBackend = "backend terminating"
+	readyNotServing    = "endpoint ready but not serving"
+)
 
 // Traits returns those of a Service and its slices.
 func (w *World) Traits(name Ref) (traits []string) {
@@ -118,10 +123,22 @@ func (w *World) Traits(name Ref) (traits []string) {
 	if len(written) > 1 {
 		traits = append(traits, severalSlices)
 	}
-	if slices.ContainsFunc(Sorted(w.Backends), func(backend Ref) bool { return w.Backends[backend].Terminating }) {
-		traits = append(traits, terminatingBackend)
+	for _, backend := range w.Backends {
+		if service == nil || service.Spec.Selector == nil || !selects(service, backend.Group.Namespace, backend.Labels) {
+			continue
+		}
+		if backend.Terminating {
+			traits = append(traits, terminatingBackend)
+		}
+		if !backend.Ready && service.Spec.PublishNotReadyAddresses {
+			traits = append(traits, readyNotServing)
+		}
 	}
-	return traits
+	return slices.Compact(slices.Sorted(slices.Values(traits)))
+}
+
+func selects(service *corev1.Service, namespace string, podLabels map[string]string) bool {
+	return RefTo(service).Namespace == namespace && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(podLabels))
 }
 
 // AllTraits returns every trait that a Service can have.

@@ -41,7 +41,9 @@ func NewWorld(p profile.Profile) *World {
 func (w *World) Do(action Action) error { return action.change(w) }
 
 // Sorted returns the names of a world's backends or objects.
-func Sorted[T any](objects map[Ref]T) []Ref { return slices.SortedFunc(maps.Keys(objects), Ref.Compare) }
+func Sorted[T any](objects map[Ref]T) []Ref {
+	return slices.SortedFunc(maps.Keys(objects), Ref.Compare)
+}
 
 // Rebuild returns the actions that lead straight to the world's backends and objects.
 func (w *World) Rebuild() (actions []Action) {

@@ -113,7 +113,9 @@ var listIndex = regexp.MustCompile(`\.\d+`)
 // Label returns a key as messages write it. They have its line, so they need no index.
 func Label(key string) string { return listIndex.ReplaceAllString(key, "") }
 
-func whole(t reflect.Type) bool { return t != reflect.TypeFor[time.Duration]() && reflect.Zero(t).CanInt() }
+func whole(t reflect.Type) bool {
+	return t != reflect.TypeFor[time.Duration]() && reflect.Zero(t).CanInt()
+}
 
 func inWords(want reflect.Type) string {
 	switch {
