@@ -57,17 +57,29 @@ type reader struct {
 	burst []Action
 }
 
-var syntaxLine = regexp.MustCompile(`^yaml: line (\d+):`)
+var (
+	syntaxLine = regexp.MustCompile(`^yaml: line (\d+):`)
+	// fence comes along when a manifest is copied from a bug report.
+	fence = regexp.MustCompile("(?m)^```")
+)
+
+func (r *reader) syntaxError(text []byte, err error) error {
+	if at := fence.FindIndex(text); at != nil {
+		return fmt.Errorf("%s:%d: a Markdown fence is not YAML; keep only what is inside the fences", r.script.Origin, 1+bytes.Count(text[:at[0]], []byte("\n")))
+	}
+	if syntaxLine.MatchString(err.Error()) {
+		return errors.New(r.script.Origin + syntaxLine.ReplaceAllString(err.Error(), ":$1:"))
+	}
+	return fmt.Errorf("%s: %w", r.script.Origin, err)
+}
 
 func (r *reader) documents(text []byte) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
-		} else if err != nil && syntaxLine.MatchString(err.Error()) {
-			return nil, errors.New(r.script.Origin + syntaxLine.ReplaceAllString(err.Error(), ":$1:"))
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", r.script.Origin, err)
+			return nil, r.syntaxError(text, err)
 		}
 		if yamlfile.Explodes(&document) {
 			return nil, r.errorf(&document, "with its aliases written out, the script would be larger than 1 MiB")

@@ -81,6 +81,7 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		"":                                    "s.yaml: the file is empty",
 		"steps: [":                            "s.yaml:1: did not find expected node content",
 		"- start: {name: web}":                "s.yaml:1: a script must be keys and values",
+		"```yaml" + service + "```":           "s.yaml:1: a Markdown fence is not YAML",
 		"step: []":                            `s.yaml:1: unknown key "step"; did you mean "steps"?`,
 		"steps: []":                           "s.yaml:1: a script needs steps",
 		"steps: [{start: {name: web}}]":       "s.yaml: it has no Service",
