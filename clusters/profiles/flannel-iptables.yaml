@@ -64,6 +64,15 @@ knownDeviations:
     link: *node-ports
     since: "1.37"
     proxyModes: *kube-proxy
+  # It cleans conntrack only in the sync that first sees a change, even if that one fails.
+  - scenario: script/*
+    claim: held flows are answered
+    when: [block-rule-writes]
+    violations: [stale-backend, wrong-port, unanswered]
+    link: &forgotten https://github.com/kubernetes/kubernetes/issues/112604
+    since: "1.30"
+    proxyModes: *kube-proxy
+  - {scenario: script/*, claim: held flows are refused, when: [block-rule-writes], violations: [stale-backend], link: *forgotten, since: "1.30", proxyModes: *kube-proxy}
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first
     claim: traffic leaves the lost node

@@ -87,7 +87,7 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 		}
 		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || serviceIn(state, s.target).Headless)
 		about := cmp.Or(given, situation(s, state.Expect(s.client, s.target)))
-		known := p.known(about, s)
+		known := p.known(about, append(p.traits(s), c.played.Faults()...))
 		about += narrowing(known)
 		i := slices.IndexFunc(claims, func(other claim) bool { return other.situation == about })
 		if i < 0 {
@@ -110,9 +110,9 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 	return claims
 }
 
-func (p *play) known(situation string, s *stream) []profile.KnownDeviation {
+func (p *play) known(situation string, traits []string) []profile.KnownDeviation {
 	return slices.DeleteFunc(p.cluster.Profile.Known(profile.AnyScript, p.cluster.Kubernetes), func(d profile.KnownDeviation) bool {
-		return d.Claim != situation || slices.ContainsFunc(d.When, func(trait string) bool { return !slices.Contains(p.traits(s), trait) })
+		return d.Claim != situation || slices.ContainsFunc(d.When, func(trait string) bool { return !slices.Contains(traits, trait) })
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/script"
 )
 
 func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
@@ -26,6 +27,19 @@ func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
 	}
 	g.Expect(CheckDeviations(listing("held flow are refused"))).To(MatchError(ContainSubstring(`did you mean "held flows are refused"?`)))
 	g.Expect(CheckDeviations(listing(names, "from a pd"))).To(MatchError(ContainSubstring(`did you mean "from a pod"?`)))
+}
+
+func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
+	g := NewWithT(t)
+	stack, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack, Kubernetes: "v1.37.2"}}}
+	healing := script.Step{Actions: []script.Action{script.Heal{Fault: script.Fault{Name: "block-rule-writes", Node: "worker"}}}}
+	const flows = "held flows are answered"
+	g.Expect(p.known(flows, []string{"UDP", "at the node port"})).To(BeEmpty())
+	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
+	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
+	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
 }
 
 func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {

@@ -70,13 +70,14 @@ func Scenario(id, summary string, s script.Script) runner.Scenario {
 
 // CheckDeviations finds a known deviation for scripts that could never apply.
 func CheckDeviations(p profile.Profile) error {
+	traits := slices.Concat(Traits(), script.FaultNames())
 	for _, d := range p.KnownDeviations {
 		if d.Scenario == profile.AnyScript && !slices.Contains(Situations(), d.Claim) {
 			return fmt.Errorf("%s: a known deviation has the claim %q, which no script makes; %s", p.Name, d.Claim, spelling.Hint(d.Claim, Situations()))
 		}
 		for _, trait := range d.When {
-			if !slices.Contains(Traits(), trait) {
-				return fmt.Errorf("%s: a known deviation has the unknown trait %q; %s", p.Name, trait, spelling.Hint(trait, Traits()))
+			if !slices.Contains(traits, trait) {
+				return fmt.Errorf("%s: a known deviation has the unknown trait %q; %s", p.Name, trait, spelling.Hint(trait, traits))
 			}
 		}
 	}

@@ -80,6 +80,22 @@ var faultKinds = map[string]faultKind{
 	markOutOfService:    {fault.MarkOutOfService, ItsNode, profile.NodeShell},
 }
 
+// FaultNames returns those of all the faults.
+func FaultNames() []string { return slices.Sorted(maps.Keys(faultKinds)) }
+
+// Faults names those that the step injects or heals.
+func (s Step) Faults() (names []string) {
+	for _, action := range s.Actions {
+		switch a := action.(type) {
+		case Inject:
+			names = append(names, a.Fault.Name)
+		case Heal:
+			names = append(names, a.Fault.Name)
+		}
+	}
+	return names
+}
+
 // Reach returns what the fault leaves unjudged.
 func (f Fault) Reach() Reach { return faultKinds[f.Name].reach }
 
@@ -129,7 +145,7 @@ func (a Inject) change(w *World) error {
 	kind, known := faultKinds[a.Fault.Name]
 	switch f := a.Fault; {
 	case !known:
-		return fmt.Errorf("unknown fault %q; %s", f.Name, spelling.Hint(f.Name, slices.Sorted(maps.Keys(faultKinds))))
+		return fmt.Errorf("unknown fault %q; %s", f.Name, spelling.Hint(f.Name, FaultNames()))
 	case f.Name == ReuseAddress && (f.Node != "" || !w.removed[f.Of()]):
 		return errors.New(ReuseAddress + " takes no node, but a backend that has been removed")
 	case f.Name == ReuseAddress:
