@@ -45,25 +45,33 @@ func (c *Cluster) NodeReadySince(ctx context.Context, name string, restart time.
 		return err
 	}
 	for _, pod := range pods.Items {
-		if pod.DeletionTimestamp != nil {
-			return fmt.Errorf("pod %s/%s on %s is still terminating", pod.Namespace, pod.Name, name)
-		}
-		if strings.HasPrefix(pod.Namespace, ScenarioNamespacePrefix) && pod.Namespace != clients.Namespace {
-			continue // a scenario's pods are unready when it wants them so
-		}
-		if pod.Status.Phase == corev1.PodSucceeded {
-			continue // a CNI's Job
-		}
-		if !PodReady(&pod) {
-			return fmt.Errorf("pod %s/%s on %s is not ready: %s", pod.Namespace, pod.Name, name, WhyNotReady(&pod))
-		}
-		for _, container := range pod.Status.ContainerStatuses {
-			if running := container.State.Running; running == nil || running.StartedAt.Time.Before(restart.Truncate(time.Second)) {
-				return fmt.Errorf("pod %s/%s on %s has not restarted", pod.Namespace, pod.Name, name)
-			}
+		if why := unsettled(&pod, restart); why != "" {
+			return fmt.Errorf("pod %s/%s on %s %s", pod.Namespace, pod.Name, name, why)
 		}
 	}
 	return nil
+}
+
+// unsettled says what a pod's node must still wait for, if anything.
+func unsettled(pod *corev1.Pod, restart time.Time) string {
+	const lingering = 10 * time.Minute
+	ofScenario := strings.HasPrefix(pod.Namespace, ScenarioNamespacePrefix) && pod.Namespace != clients.Namespace
+	switch {
+	case ofScenario && (pod.DeletionTimestamp == nil || time.Until(pod.DeletionTimestamp.Time) > lingering):
+		return "" // it is unready, or stays terminating, when its scenario wants it so
+	case pod.DeletionTimestamp != nil:
+		return "is still terminating"
+	case pod.Status.Phase == corev1.PodSucceeded:
+		return "" // a CNI's Job
+	case !PodReady(pod):
+		return "is not ready: " + WhyNotReady(pod)
+	}
+	for _, container := range pod.Status.ContainerStatuses {
+		if running := container.State.Running; running == nil || running.StartedAt.Time.Before(restart.Truncate(time.Second)) {
+			return "has not restarted"
+		}
+	}
+	return ""
 }
 
 // NodeCondition returns a node's Ready condition.

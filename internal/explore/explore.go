@@ -28,6 +28,8 @@ const (
 	searchID = "explore/search"
 	// shrinkers is how many findings are shrunk at once beside the search. When that ends, more take its place.
 	shrinkers = 2
+	// leastAllowance is the time that shrinking gets after even a short search.
+	leastAllowance = 3 * time.Minute
 	// mostMishaps is how many scripts may break off before the cluster is taken to be beyond use.
 	mostMishaps = 10
 )
@@ -80,7 +82,7 @@ func (o Options) explore(ctx context.Context, stage runner.Stage) (*history.Hist
 	}
 
 	searchErr := stage.Log.Step("search for "+o.For.String(), func() error { return e.search(ctx) })
-	_ = stage.Log.Step("follow the remaining leads", func() error { e.triage.finish(ctx); return nil })
+	_ = stage.Log.Step("follow the remaining leads", func() error { e.triage.finish(ctx, max(o.For/2, leastAllowance)); return nil })
 	findings, err := e.confirm(ctx)
 	if err := errors.Join(searchErr, err, e.saveLeads(), context.Cause(ctx)); err != nil {
 		return nil, err
@@ -164,7 +166,7 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 	}
 	defer e.slots.Release(1)
 	least := l
-	s := shrinker{profile: e.profile, shows: func(candidate script.Script) bool {
+	s := shrinker{profile: e.profile, late: e.triage.late.Load, shows: func(candidate script.Script) bool {
 		t := l.trial
 		t.script = candidate
 		shown, disturbed := e.look(ctx, t, l.Symptom)

@@ -53,6 +53,8 @@ type shrinker struct {
 	profile profile.Profile
 	// shows plays a script. It is costly, and more so when it says yes, as that takes a missed deadline.
 	shows func(script.Script) bool
+	// late, if it is set, says to settle for the least so far.
+	late func() bool
 
 	best  draft
 	tried []script.Script
@@ -67,7 +69,8 @@ func (s *shrinker) shrink(original script.Script, service script.Ref) bool {
 	if !slices.ContainsFunc(starts, s.try) {
 		return false
 	}
-	for _, edits := range []func(draft) []edit{dropSteps, dropServices, plainFields, dropPorts, dropBackends, dropActions, plainFields} {
+	// Backends go early, as starting them is most of what each later try costs.
+	for _, edits := range []func(draft) []edit{dropSteps, dropServices, dropBackends, plainFields, dropPorts, dropActions, plainFields} {
 		s.reduce(edits(s.best))
 	}
 	return true
@@ -95,7 +98,8 @@ func (s *shrinker) reduce(edits []edit) {
 func (s *shrinker) try(d draft) bool {
 	candidate := d.script()
 	repeated := slices.ContainsFunc(s.tried, func(earlier script.Script) bool { return reflect.DeepEqual(earlier, candidate) })
-	if repeated || len(s.tried) >= mostTries || !candidate.HasService() || candidate.Check(s.profile) != nil {
+	spent := len(s.tried) >= mostTries || s.best != nil && s.late != nil && s.late()
+	if repeated || spent || !candidate.HasService() || candidate.Check(s.profile) != nil {
 		return false
 	}
 	s.tried = append(s.tried, candidate)

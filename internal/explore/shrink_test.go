@@ -59,6 +59,22 @@ func TestALeadThatDoesNotShowAgainIsNoFinding(t *testing.T) {
 	NewWithT(t).Expect(s.shrink(generate(1, 1, p).script, script.Ref{Name: "one"})).To(BeFalse())
 }
 
+func TestALateShrinkerSettlesForTheFirstScriptThatShowsTheBug(t *testing.T) {
+	g, p := NewWithT(t), load(t, profile.Default)
+	s := shrinker{profile: p, shows: func(script.Script) bool { return true }, late: func() bool { return true }}
+	g.Expect(s.shrink(generate(1, 1, p).script, script.Ref{Name: "one"})).To(BeTrue())
+	g.Expect(s.tried).To(HaveLen(1))
+}
+
+func TestALateTriageFollowsOnlySymptomsWithoutAFinding(t *testing.T) {
+	g := NewWithT(t)
+	result, _ := triaged(t, []string{"a", "b"}, sighted("x", 0, "a"))
+	result.late.Store(true)
+	g.Expect(result.examine(t.Context(), sighted("x", 0, "b"), mostLeads)).To(BeFalse())
+	g.Expect(result.examine(t.Context(), sighted("y", 0, "b"), mostLeads)).To(BeTrue())
+	g.Expect(result.unfollowed).To(HaveLen(1))
+}
+
 func sighted(claim string, second int, traits ...string) lead {
 	return lead{Sighting: replay.Sighting{Symptom: replay.Symptom{Claim: claim, Violation: check.Unanswered}, Traits: traits}, seen: time.Unix(int64(second), 0)}
 }
@@ -75,7 +91,7 @@ func triaged(t *testing.T, bugs []string, leads ...lead) (result *triage, follow
 		result.add(t.Context(), l)
 		result.working.Wait()
 	}
-	result.finish(t.Context())
+	result.finish(t.Context(), time.Hour)
 	return result, followed
 }
 

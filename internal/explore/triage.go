@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/netdrill/netdrill/internal/replay"
@@ -46,6 +47,8 @@ type triage struct {
 	// follow shrinks a lead, or says that it did not show again.
 	follow func(context.Context, lead) (lead, bool)
 
+	// late is set once the leads have had their time. Only a symptom that has no finding yet is then followed.
+	late    atomic.Bool
 	working sync.WaitGroup
 	mu      sync.Mutex
 	// queues take each symptom's leads one at a time, as the first may explain the rest.
@@ -91,9 +94,14 @@ func (t *triage) add(ctx context.Context, l lead) {
 	})
 }
 
-// finish waits for the leads that are being followed, and then tries the suspects alone.
-func (t *triage) finish(ctx context.Context) {
+// finish gives the leads that are being followed some more time, and then as much to the suspects, one by one.
+func (t *triage) finish(ctx context.Context, allowance time.Duration) {
+	timer := time.AfterFunc(allowance, func() { t.late.Store(true) })
+	defer timer.Stop()
 	t.working.Wait()
+	timer.Reset(allowance)
+	t.late.Store(false)
+
 	var culprits []lead
 	for _, suspect := range t.suspects {
 		during := func(other lead) bool { return other.seen.Sub(suspect.seen).Abs() < incident }
@@ -120,7 +128,8 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.like(l) == nil {
-		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || ctx.Err() != nil {
+		represented := slices.ContainsFunc(t.findings, func(f *finding) bool { return f.Symptom == l.Symptom })
+		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || represented && t.late.Load() || ctx.Err() != nil {
 			t.unfollowed = append(t.unfollowed, l)
 			return false
 		}

@@ -45,7 +45,10 @@ type kept struct {
 	Cluster     *cluster.Cluster `json:"cluster"`
 }
 
-func (s Spec) fingerprint() string { return cache.Key(fmt.Sprintf("%+v", s)) }
+func (s Spec) fingerprint() string {
+	s.Profile.KnownDeviations = nil // they change only verdicts
+	return cache.Key(fmt.Sprintf("%+v", s))
+}
 
 // Boot replaces whatever is in the slot with a new cluster, and returns once that has proven itself.
 // After an error the remains are left for evidence; Remove clears them away.
@@ -90,6 +93,7 @@ func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
 		return nil, errors.New("its profile, version or images differ")
 	}
 	c := found.Cluster
+	c.Profile.KnownDeviations = spec.Profile.KnownDeviations
 	for _, node := range c.Nodes {
 		if running, _ := node.Running(ctx); !running {
 			return nil, fmt.Errorf("%s is not running", node)

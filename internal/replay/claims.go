@@ -130,6 +130,9 @@ func narrowing(known []profile.KnownDeviation) (text string) {
 // traits returns those of a stream's Service, and its own.
 func (p *play) traits(s *stream) []string {
 	traits := append(p.world.Traits(s.service), from(s.client.Vantage))
+	if s.client.Vantage != model.Outside {
+		traits = append(traits, fromInside)
+	}
 	if s.target.Route == model.ByName || s.target.Route == model.ByHealthCheck {
 		return traits
 	}
@@ -137,13 +140,15 @@ func (p *play) traits(s *stream) []string {
 	return append(traits, string(s.target.Protocol), "at the "+where)
 }
 
+const fromInside = "from inside"
+
 func from(vantage model.Vantage) string {
 	return map[model.Vantage]string{model.InPod: "from a pod", model.OnNode: "from a node", model.Outside: "from outside"}[vantage]
 }
 
 // Traits returns every trait that traffic can have.
 func Traits() []string {
-	traits := []string{from(model.InPod), from(model.OnNode), from(model.Outside), string(model.TCP), string(model.UDP)}
+	traits := []string{from(model.InPod), from(model.OnNode), fromInside, from(model.Outside), string(model.TCP), string(model.UDP)}
 	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
 		traits = append(traits, "at the "+where)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
@@ -37,7 +38,7 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 			}
 			all, reaches[i].streams = append(all, s), append(reaches[i].streams, s)
 			for _, sample := range h.Streams[s.index].Samples {
-				if sample.Start.After(claim.Cause.At.Add(claim.Deadline.Limit)) {
+				if sample.Start.After(settled(h, claim)) {
 					reaches[i].seen = append(reaches[i].seen, seen(sample))
 				}
 			}
@@ -52,6 +53,14 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 			history.Observation{Table: title, Row: row, Column: "Why no backend", Text: r.why})
 	}
 	return table
+}
+
+// settled returns a claim's deadline or, if the script ended before that, the start of its last hold.
+func settled(h *history.History, claim history.Claim) time.Time {
+	if deadline := claim.Cause.At.Add(claim.Deadline.Limit); deadline.Add(thorough.idle).Before(h.Ended) {
+		return deadline
+	}
+	return h.Ended.Add(-h.FinalHold)
 }
 
 func allowed(expected model.Expectation) string {

@@ -87,6 +87,15 @@ func TestAReplayCountsOnlyTheProbesFromTheDeadlineOn(t *testing.T) {
 	g.Expect(needAfter(9*time.Second, wrong)).To(Equal(nothing))
 }
 
+func TestWhatIsReachedIsShownEvenIfTheScriptEndsBeforeTheDeadline(t *testing.T) {
+	g, h := NewWithT(t), &history.History{Ended: time.Unix(20, 0), FinalHold: 5 * time.Second}
+	within := func(limit time.Duration) history.Claim {
+		return history.Claim{Cause: history.Moment{At: time.Unix(0, 0)}, Deadline: history.Deadline{Limit: limit}}
+	}
+	g.Expect(settled(h, within(5*time.Second))).To(Equal(time.Unix(5, 0)))
+	g.Expect(settled(h, within(time.Minute))).To(Equal(time.Unix(15, 0)))
+}
+
 func TestScriptsOfOneNameAreRefused(t *testing.T) {
 	p, err := profile.Load(profile.Default)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())

@@ -114,8 +114,8 @@ func addSlice(service *model.Service, slice *discoveryv1.EndpointSlice, pods mod
 		switch {
 		case len(endpoint.Addresses) > 1:
 			service.Opaque = "an endpoint has several addresses, and only its first has a meaning"
-		case written.Node != "" && written.Node != written.Pod.Node && (service.InternalLocal || service.ExternalLocal):
-			service.Opaque = "a traffic policy is Local, and an endpoint is not on the node that its slice names"
+		case written.Node != written.Pod.Node && (service.InternalLocal || service.ExternalLocal):
+			service.Opaque = "a traffic policy is Local, and a slice does not name the node that its endpoint is on"
 		}
 	}
 }
