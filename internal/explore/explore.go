@@ -166,7 +166,7 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 	}
 	defer e.slots.Release(1)
 	least := l
-	s := shrinker{profile: e.profile, late: e.triage.late.Load, shows: func(candidate script.Script) bool {
+	s := shrinker{profile: e.profile, late: e.triage.late.Load, cursory: l.cursory, shows: func(candidate script.Script) bool {
 		t := l.trial
 		t.script = candidate
 		shown, disturbed := e.look(ctx, t, l.Symptom)

@@ -55,6 +55,8 @@ type shrinker struct {
 	shows func(script.Script) bool
 	// late, if it is set, says to settle for the least so far.
 	late func() bool
+	// cursory leaves out the long ways to the last step.
+	cursory bool
 
 	best  draft
 	tried []script.Script
@@ -65,7 +67,10 @@ type shrinker struct {
 func (s *shrinker) shrink(original script.Script, service script.Ref) bool {
 	// Most bugs need only a state and one change, however long the way to that state was.
 	last := len(original.Steps) - 1
-	starts := []draft{s.collapse(original, last).with(onlyService(service)), s.collapse(original, last), s.collapse(original, max(0, last-2)), newDraft(original.Steps)}
+	starts := []draft{s.collapse(original, last).with(onlyService(service)), s.collapse(original, last)}
+	if !s.cursory {
+		starts = append(starts, s.collapse(original, max(0, last-2)), newDraft(original.Steps))
+	}
 	if !slices.ContainsFunc(starts, s.try) {
 		return false
 	}

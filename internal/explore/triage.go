@@ -15,7 +15,7 @@ const (
 	// mostLeads is how many of one symptom's leads are followed, of those that are like no finding.
 	mostLeads = 4
 	// mostSuspects is that for the control Service, where most are bystanders, and quickly cleared.
-	mostSuspects = 20
+	mostSuspects = 40
 	// incident is how near in time two scripts' troubles with their control Services are taken to have one cause.
 	incident = 10 * time.Second
 )
@@ -28,6 +28,8 @@ type lead struct {
 	// index is that of the generated script.
 	index int
 	seen  time.Time
+	// cursory is set for a suspect's first try, which is short, and does not clear it.
+	cursory bool
 }
 
 // finding is a lead that has been shrunk, and stands for all that are like it.
@@ -103,13 +105,21 @@ func (t *triage) finish(ctx context.Context, allowance time.Duration) {
 	t.late.Store(false)
 
 	var culprits []lead
-	for _, suspect := range t.suspects {
-		during := func(other lead) bool { return other.seen.Sub(suspect.seen).Abs() < incident }
-		known := func(other lead) bool { return during(other) && t.like(other) != nil }
-		bystander := t.like(suspect) == nil && (slices.ContainsFunc(culprits, during) || slices.ContainsFunc(t.suspects, known))
-		if !bystander && t.examine(ctx, suspect, mostSuspects) {
-			culprits = append(culprits, suspect)
-		}
+	uncleared := slices.Clone(t.suspects)
+	for _, cursory := range []bool{true, false} {
+		uncleared = slices.DeleteFunc(uncleared, func(suspect lead) bool {
+			during := func(other lead) bool { return other.seen.Sub(suspect.seen).Abs() < incident }
+			known := func(other lead) bool { return during(other) && t.like(other) != nil }
+			if t.like(suspect) == nil && (slices.ContainsFunc(culprits, during) || slices.ContainsFunc(t.suspects, known)) {
+				return true // a bystander
+			}
+			suspect.cursory = cursory
+			guilty := t.examine(ctx, suspect, mostSuspects)
+			if guilty {
+				culprits = append(culprits, suspect)
+			}
+			return guilty
+		})
 	}
 	t.unrepeated = slices.DeleteFunc(t.unrepeated, func(l lead) bool {
 		return slices.ContainsFunc(culprits, func(culprit lead) bool { return l.Symptom.OfControl() && culprit.seen.Sub(l.seen).Abs() < incident })
@@ -128,16 +138,20 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.like(l) == nil {
-		represented := slices.ContainsFunc(t.findings, func(f *finding) bool { return f.Symptom == l.Symptom })
-		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || represented && t.late.Load() || ctx.Err() != nil {
-			t.unfollowed = append(t.unfollowed, l)
+		shelve := func(with *[]lead) bool {
+			if !l.cursory {
+				*with = append(*with, l)
+			}
 			return false
+		}
+		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return f.Symptom == l.Symptom })
+		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
+			return shelve(&t.unfollowed)
 		}
 		t.mu.Unlock()
 		shrunk, shown := t.follow(ctx, l)
 		if t.mu.Lock(); !shown {
-			t.unrepeated = append(t.unrepeated, l)
-			return false
+			return shelve(&t.unrepeated)
 		}
 		l = shrunk
 	}

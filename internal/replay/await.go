@@ -45,6 +45,10 @@ func (p *play) await(ctx context.Context, claims []claim, since time.Time) []out
 	p.poll(ctx, func(h *history.History) bool {
 		needs := map[need][]*stream{}
 		for i, c := range claims {
+			h := h
+			if p.pace == hasty && c.situation != controlFollows {
+				h, c.Deadline.Limit = unexcused(h), max(c.Deadline.Limit, since.Add(afterControl).Sub(c.Cause.At))
+			}
 			glance := check.Glance(h, c.Claim)
 			outcomes[i] = outcome{glance, c.situation, c.streams}
 			if p.pace == thorough {

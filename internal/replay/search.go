@@ -114,6 +114,17 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (glimpse Glimps
 	return glimpse, err
 }
 
+// afterControl is the least time that a search gives traffic once the control Service has shown that the proxies keep up.
+const afterControl = 3 * time.Second
+
+// unexcused returns a history without the machine's load. A search saturates the machine itself, and would otherwise
+// doubt all that it sees. A lead that the load did cause will not show again.
+func unexcused(h *history.History) *history.History {
+	bare := *h
+	bare.Saturated = nil
+	return &bare
+}
+
 // familiarIn returns those of a claim's streams that have been wrong in a familiar way for a moment, since the proxies
 // had the step.
 func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*stream]bool {
@@ -121,10 +132,9 @@ func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*str
 	if p.familiar == nil || c.situation == controlFollows || h.Ended.Before(since.Add(moment)) {
 		return nil
 	}
-	impatient := *h
-	impatient.Saturated, c.Deadline.Limit = nil, since.Add(moment).Sub(c.Cause.At)
+	c.Deadline.Limit = since.Add(moment).Sub(c.Cause.At)
 	familiar := map[*stream]bool{}
-	for i, detail := range check.Glance(&impatient, c.Claim).Details {
+	for i, detail := range check.Glance(h, c.Claim).Details {
 		if s := c.streams[i]; detail.Verdict == check.Fail {
 			familiar[s] = p.familiar(Sighting{Symptom{c.situation, detail.Violation}, s.service, p.world.Traits(s.service)})
 		}
