@@ -45,13 +45,13 @@ knownDeviations:
     since: "1.32"
     before: "1.37"
     proxyModes: *kube-proxy
-  - {scenario: script/*, claim: held flows are refused, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
+  - {scenario: script/*, claim: held flows are refused, violations: [stale-backend, not-refused], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
   - {scenario: script/*, claim: held flows are dropped, violations: [stale-backend], link: *emptied, since: "1.32", before: "1.37", proxyModes: *kube-proxy}
   # The fix leaves out node ports, whose entries it could tell only by their port from other hosts' traffic.
   - scenario: script/*
     claim: held flows are refused
     when: [at the node port]
-    violations: [stale-backend]
+    violations: [stale-backend, not-refused] # the latter if that backend does not listen
     link: &node-ports https://github.com/kubernetes/kubernetes/pull/139629
     since: "1.37"
     proxyModes: *kube-proxy
