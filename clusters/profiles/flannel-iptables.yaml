@@ -73,6 +73,15 @@ knownDeviations:
     since: "1.30"
     proxyModes: *kube-proxy
   - {scenario: script/*, claim: held flows are refused, when: [block-rule-writes], violations: [stale-backend], link: *forgotten, since: "1.30", proxyModes: *kube-proxy}
+  # With iptables, it refuses traffic for an external address in INPUT and FORWARD, and so not what the node itself sends.
+  - scenario: script/*
+    claim: new connections are refused
+    when: &own-traffic [from a node, at an external address]
+    violations: [not-refused]
+    link: &output https://github.com/kubernetes/kubernetes/pull/95252
+    since: "1.30"
+    proxyModes: [iptables]
+  - {scenario: script/*, claim: held flows are refused, when: *own-traffic, violations: [not-refused], link: *output, since: "1.30", proxyModes: [iptables]}
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first
     claim: traffic leaves the lost node

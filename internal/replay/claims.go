@@ -137,10 +137,17 @@ func (p *play) traits(s *stream) []string {
 		return traits
 	}
 	_, where, _ := strings.Cut(s.place, atIts)
+	if s.target.Route == model.ByExternalIP {
+		traits = append(traits, atExternalAddress)
+	}
 	return append(traits, string(s.target.Protocol), "at the "+where)
 }
 
-const fromInside = "from inside"
+const (
+	fromInside = "from inside"
+	// atExternalAddress is at the balancer's, or at an external IP.
+	atExternalAddress = "at an external address"
+)
 
 func from(vantage model.Vantage) string {
 	return map[model.Vantage]string{model.InPod: "from a pod", model.OnNode: "from a node", model.Outside: "from outside"}[vantage]
@@ -152,7 +159,7 @@ func Traits() []string {
 	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
 		traits = append(traits, "at the "+where)
 	}
-	return append(traits, script.AllTraits()...)
+	return slices.Concat(traits, []string{atExternalAddress}, script.AllTraits())
 }
 
 // endClaims ends all that stand.

@@ -11,6 +11,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
@@ -40,6 +41,16 @@ func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
 	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
 	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
 	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
+}
+
+func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
+	g, p := NewWithT(t), &play{world: script.NewWorld(profile.Profile{})}
+	traitsAt := func(where string, by model.Route) []string {
+		return p.traits(&stream{route: route{path: path{model.Client{Vantage: model.OnNode}, model.Target{Route: by, Protocol: model.TCP}}, place: "web" + atIts + where}})
+	}
+	g.Expect(traitsAt(atBalancer, model.ByExternalIP)).To(ConsistOf("from a node", "from inside", "TCP", "at the balancer's address", "at an external address"))
+	g.Expect(traitsAt(atExternalIP, model.ByExternalIP)).To(ContainElement("at an external address"))
+	g.Expect(traitsAt(atNodePort, model.ByNodePort)).NotTo(ContainElement("at an external address"))
 }
 
 func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {

@@ -1,0 +1,11 @@
+# With iptables, a node's own requests to a balancer's address are not refused when there is no backend.
+version: 1
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Service
+      metadata: {name: one}
+      spec:
+        type: LoadBalancer
+        selector: {app: a}
+        ports: [{port: 80, targetPort: 8080}]
