@@ -62,9 +62,10 @@ type exploration struct {
 	stage   runner.Stage
 	profile profile.Profile
 	player  *replay.Player
-	slots   *semaphore.Weighted
-	triage  *triage
-	tally   tally
+	// slots are for all that plays. A known deviation needs one of spare too, so that it keeps no news waiting.
+	slots, spare *semaphore.Weighted
+	triage       *triage
+	tally        tally
 }
 
 func (o Options) explore(ctx context.Context, stage runner.Stage) (*history.History, error) {
@@ -73,7 +74,10 @@ func (o Options) explore(ctx context.Context, stage runner.Stage) (*history.Hist
 		return nil, err
 	}
 	defer player.Close()
-	e := &exploration{Options: o, stage: stage, profile: stage.Cluster.Profile, player: player, slots: semaphore.NewWeighted(int64(o.Parallel + shrinkers))}
+	e := &exploration{
+		Options: o, stage: stage, profile: stage.Cluster.Profile, player: player,
+		slots: semaphore.NewWeighted(int64(o.Parallel + shrinkers)), spare: semaphore.NewWeighted(int64(o.Parallel + shrinkers - 1)),
+	}
 	e.triage = newTriage(e.follow)
 	for _, dir := range []string{generatedDir, findingsDir, leadsDir} {
 		if err := os.RemoveAll(e.file(dir)); err != nil {
@@ -96,6 +100,10 @@ func (o Options) explore(ctx context.Context, stage runner.Stage) (*history.Hist
 }
 
 func (e *exploration) search(ctx context.Context) error {
+	if err := e.spare.Acquire(ctx, int64(e.Parallel)); err != nil {
+		return err
+	}
+	defer e.spare.Release(int64(e.Parallel))
 	began := time.Now()
 	inTime := func() bool { return time.Since(began) < e.For }
 	failures := make([]error, e.Parallel)
@@ -153,7 +161,8 @@ func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glim
 			if world, err := played.script.After(len(played.script.Steps), e.profile); err == nil && sighting.Symptom.OfControl() {
 				sighting = suspected(sighting, world, glimpse.Played)
 			}
-			leads = append(leads, lead{Sighting: sighting, trial: played, seen: time.Now()})
+			known := sighting.Symptom.KnownIn(e.profile.Known(profile.AnyScript, e.stage.Cluster.Kubernetes))
+			leads = append(leads, lead{Sighting: sighting, trial: played, seen: time.Now(), known: known})
 		}
 		return visit(glimpse, leads)
 	})
@@ -161,6 +170,12 @@ func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glim
 
 // follow shrinks a lead, if it shows again.
 func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
+	if l.known {
+		if e.spare.Acquire(ctx, 1) != nil {
+			return l, false
+		}
+		defer e.spare.Release(1)
+	}
 	if e.slots.Acquire(ctx, 1) != nil {
 		return l, false
 	}

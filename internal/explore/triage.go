@@ -30,6 +30,8 @@ type lead struct {
 	seen  time.Time
 	// cursory is set for a suspect's first try, which is short, and does not clear it.
 	cursory bool
+	// known is set if the profile lists the symptom as a deviation.
+	known bool
 }
 
 // finding is a lead that has been shrunk, and stands for all that are like it.
@@ -39,9 +41,10 @@ type finding struct {
 	sightings int
 }
 
-// covers reports whether a lead has the symptom, and every trait that the finding could not do without.
+// covers reports whether a lead has the symptom, and every trait that the finding could not do without. One finding is
+// enough for a known deviation.
 func (f *finding) covers(l lead) bool {
-	return f.Symptom == l.Symptom && !slices.ContainsFunc(f.Traits, func(trait string) bool { return !slices.Contains(l.Traits, trait) })
+	return f.Symptom == l.Symptom && (f.known || !slices.ContainsFunc(f.Traits, func(trait string) bool { return !slices.Contains(l.Traits, trait) }))
 }
 
 // triage turns leads into findings.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -46,7 +47,7 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	for _, action := range step.Actions {
 		p.recorder.AddEvent(history.Event{Kind: eventKind(action), What: action.String()})
 		err := p.do(ctx, action, &c)
-		if apierrors.IsInvalid(err) || apierrors.IsNotFound(err) {
+		if isRefusal(err) {
 			c.refusals = append(c.refusals, fmt.Errorf("the API server refused %s: %w", action, err))
 			continue
 		} else if err == nil {
@@ -70,11 +71,37 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	return c, nil
 }
 
+// isRefusal reports whether the API server would not have a write, and is itself in order.
+func isRefusal(err error) bool {
+	// It words this one as a fault of its own, when a node port that an update keeps meets one that the update names.
+	return apierrors.IsInvalid(err) || apierrors.IsNotFound(err) || err != nil && strings.HasPrefix(err.Error(), "duplicate nodePort")
+}
+
+// setsReadiness reports whether a step says whether a backend is ready.
+func setsReadiness(step script.Step, backend script.Ref) bool {
+	return slices.ContainsFunc(step.Actions, func(action script.Action) bool {
+		switch a := action.(type) {
+		case script.Start:
+			return a.Backend.Ref() == backend
+		case script.SetReady:
+			return a.Backend == backend
+		default:
+			return false
+		}
+	})
+}
+
 func (p *play) do(ctx context.Context, action script.Action, c *change) error {
 	switch a := action.(type) {
 	case script.Start:
 		return p.start(ctx, a.Backend)
 	case script.SetReady:
+		// A change that is undone before kubelet reports it would seem complete, and then come after the step.
+		if setsReadiness(c.played, a.Backend) {
+			if _, err := p.awaitBackends(ctx); err != nil {
+				return err
+			}
+		}
 		return p.setReady(ctx, a.Backend, a.Ready)
 	case script.Terminate:
 		return p.terminate(ctx, a.Backend)

@@ -1,12 +1,15 @@
 package replay
 
 import (
+	"net/http"
 	"net/netip"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
@@ -41,6 +44,38 @@ func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
 	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
 	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
 	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
+}
+
+func TestASymptomIsKnownOnlyWithItsTraitsAndViolation(t *testing.T) {
+	g := NewWithT(t)
+	stack, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	known := func(claim string, violation check.Violation) bool {
+		return Symptom{claim, violation}.KnownIn(stack.Known(profile.AnyScript, "v1.37.2"))
+	}
+	g.Expect(known("held flows lead nowhere", check.StaleBackend)).To(BeTrue())
+	g.Expect(known("held flows are refused (at the node port) (from a node, at an external address)", check.StaleBackend)).To(BeTrue())
+	g.Expect(known("held flows are refused (from a node, at an external address)", check.StaleBackend)).To(BeFalse())
+	g.Expect(known("held flows are refused", check.StaleBackend)).To(BeFalse())
+	g.Expect(known("held flows lead nowhere", check.WrongPort)).To(BeFalse())
+}
+
+func TestARefusedWriteIsToldFromABrokenServer(t *testing.T) {
+	g := NewWithT(t)
+	internal := func(message string) error {
+		return &apierrors.StatusError{ErrStatus: metav1.Status{Code: http.StatusInternalServerError, Message: message}}
+	}
+	g.Expect(isRefusal(internal("duplicate nodePort: {UDP 30002}"))).To(BeTrue())
+	g.Expect(isRefusal(internal("etcdserver: request timed out"))).To(BeFalse())
+	g.Expect(isRefusal(nil)).To(BeFalse())
+}
+
+func TestOnlyASecondChangeOfOneBackendsReadinessWaits(t *testing.T) {
+	g, started := NewWithT(t), script.Backend{Group: script.Ref{Name: "a"}}
+	step := script.Step{Actions: []script.Action{script.Start{Backend: started}, script.SetReady{Backend: script.Ref{Name: "b-0"}}}}
+	g.Expect(setsReadiness(step, started.Ref())).To(BeTrue())
+	g.Expect(setsReadiness(step, script.Ref{Name: "b-0"})).To(BeTrue())
+	g.Expect(setsReadiness(step, script.Ref{Name: "b-1"})).To(BeFalse())
 }
 
 func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -44,6 +45,14 @@ func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
 
 // OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
 func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
+
+// KnownIn reports whether one of some deviations excuses the symptom.
+func (s Symptom) KnownIn(deviations []profile.KnownDeviation) bool {
+	situation, _, _ := strings.Cut(s.Claim, narrowedBy)
+	return slices.ContainsFunc(deviations, func(d profile.KnownDeviation) bool {
+		return d.Claim == situation && strings.Contains(s.Claim, narrowing([]profile.KnownDeviation{d})) && slices.Contains(d.Violations, string(s.Violation))
+	})
+}
 
 // Lookout is how a search is watched.
 type Lookout struct {
