@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -140,13 +141,22 @@ func (p *play) traits(s *stream) []string {
 	if s.target.Route == model.ByExternalIP {
 		traits = append(traits, atExternalAddress)
 	}
+	if where == atBalancer && p.services[s.service] != nil && leaveOut(sourceRanges(p.services[s.service]), s.target.Family()) {
+		traits = append(traits, otherFamilysRanges)
+	}
 	return append(traits, string(s.target.Protocol), "at the "+where)
+}
+
+// leaveOut reports whether there are ranges, and none of them in a family.
+func leaveOut(ranges []netip.Prefix, family model.Family) bool {
+	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return model.FamilyOf(r.Addr()) == family })
 }
 
 const (
 	fromInside = "from inside"
 	// atExternalAddress is at the balancer's, or at an external IP.
-	atExternalAddress = "at an external address"
+	atExternalAddress  = "at an external address"
+	otherFamilysRanges = "source ranges of the other family only"
 )
 
 func from(vantage model.Vantage) string {
@@ -159,7 +169,7 @@ func Traits() []string {
 	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
 		traits = append(traits, "at the "+where)
 	}
-	return slices.Concat(traits, []string{atExternalAddress}, script.AllTraits())
+	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges}, script.AllTraits())
 }
 
 // endClaims ends all that stand.

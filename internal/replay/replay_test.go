@@ -88,6 +88,16 @@ func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
 	g.Expect(traitsAt(atNodePort, model.ByNodePort)).NotTo(ContainElement("at an external address"))
 }
 
+func TestSourceRangesLeaveOutOnlyAFamilyThatHasNone(t *testing.T) {
+	g := NewWithT(t)
+	leaveOutIPv4 := func(written ...string) bool {
+		return leaveOut(sourceRanges(&corev1.Service{Spec: corev1.ServiceSpec{LoadBalancerSourceRanges: written}}), model.IPv4)
+	}
+	g.Expect(leaveOutIPv4("2001:db8::/32")).To(BeTrue())
+	g.Expect(leaveOutIPv4("2001:db8::/32", " 198.51.100.0/24 ")).To(BeFalse())
+	g.Expect(leaveOutIPv4()).To(BeFalse())
+}
+
 func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {
 	g, ip := NewWithT(t), netip.MustParseAddr
 	player := &Player{pools: newPools(), cluster: &cluster.Cluster{

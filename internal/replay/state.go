@@ -66,11 +66,7 @@ func (p *play) modelService(name script.Ref, pods model.Pods) model.Service {
 	if len(service.ClusterIPs()) == 0 { // and so no proxy handles it
 		service.ExternalIPs = nil
 	}
-	for _, text := range object.Spec.LoadBalancerSourceRanges {
-		if allowed, err := netip.ParsePrefix(strings.TrimSpace(text)); err == nil {
-			service.SourceRanges = append(service.SourceRanges, allowed)
-		}
-	}
+	service.SourceRanges = sourceRanges(object)
 	service.Uneven = object.Spec.TrafficDistribution != nil ||
 		object.Annotations[corev1.AnnotationTopologyMode] != "" || object.Annotations[corev1.DeprecatedAnnotationTopologyAwareHints] != ""
 	if service.ClientAffinity && service.AffinityTimeout < shortestAffinity {
@@ -90,6 +86,15 @@ func (p *play) modelService(name script.Ref, pods model.Pods) model.Service {
 		service.Opaque = "it has lost its selector, and may or may not keep the slices that it had"
 	}
 	return service
+}
+
+func sourceRanges(service *corev1.Service) (ranges []netip.Prefix) {
+	for _, text := range service.Spec.LoadBalancerSourceRanges {
+		if allowed, err := netip.ParsePrefix(strings.TrimSpace(text)); err == nil {
+			ranges = append(ranges, allowed)
+		}
+	}
+	return ranges
 }
 
 func addSlice(service *model.Service, slice *discoveryv1.EndpointSlice, pods model.Pods) {
