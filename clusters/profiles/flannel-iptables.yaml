@@ -85,12 +85,11 @@ knownDeviations:
   # It heeds only the source ranges of an address's family, and takes none for no restriction.
   - scenario: script/*
     claim: new connections are dropped
-    when: &no-range [source ranges of the other family only]
+    when: [source ranges of the other family only]
     violations: [stale-backend]
-    link: &open https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/proxy/serviceport.go#L214-L220
+    link: https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/proxy/serviceport.go#L214-L220
     since: "1.30"
     proxyModes: *kube-proxy
-  - {scenario: script/*, claim: held flows are dropped, when: *no-range, violations: [stale-backend], link: *open, since: "1.30", proxyModes: *kube-proxy}
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first
     claim: traffic leaves the lost node
