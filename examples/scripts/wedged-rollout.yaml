@@ -15,7 +15,8 @@ steps:
   - together:
       - inject: {fault: freeze-proxy, node: worker}
       - terminate: blue
-  - start: {name: green, labels: {app: web}, replicas: 2}
+  # Not on the frozen node: where the proxy is also the CNI, no pod could start there.
+  - start: {name: green, labels: {app: web}, nodes: [worker2], replicas: 2}
   - together:
       - remove: blue
       - heal: {fault: freeze-proxy, node: worker}

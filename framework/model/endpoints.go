@@ -55,6 +55,19 @@ func (s Service) endpoints(pods Pods, port Port) []endpoint {
 	return all
 }
 
+// Serves reports whether a backend is ready or serving at one of the Service's ports, or at any port of its slices.
+func (s Service) Serves(pods Pods, backend Backend, transport Protocol) bool {
+	ports := slices.Clone(s.Ports)
+	for _, written := range s.Written {
+		for _, socket := range written.Sockets {
+			ports = append(ports, Port{Name: socket.Name, Transport: socket.Transport})
+		}
+	}
+	return slices.ContainsFunc(ports, func(port Port) bool {
+		return port.Transport == transport && slices.ContainsFunc(alive(s.endpoints(pods, port)), endpoint{pod: backend.Pod, port: backend.Port}.at)
+	})
+}
+
 func (e endpoint) at(other endpoint) bool { return e.pod.UID == other.pod.UID && e.port == other.port }
 
 func numberOf(sockets []Socket, name string, transport Protocol) uint16 {

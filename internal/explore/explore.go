@@ -161,8 +161,7 @@ func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glim
 			if world, err := played.script.After(len(played.script.Steps), e.profile); err == nil && sighting.Symptom.OfControl() {
 				sighting = suspected(sighting, world, glimpse.Played)
 			}
-			known := sighting.Symptom.KnownIn(e.profile.Known(profile.AnyScript, e.stage.Cluster.Kubernetes))
-			leads = append(leads, lead{Sighting: sighting, trial: played, seen: time.Now(), known: known})
+			leads = append(leads, lead{Sighting: sighting, trial: played, seen: time.Now()})
 		}
 		return visit(glimpse, leads)
 	})
@@ -170,7 +169,7 @@ func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glim
 
 // follow shrinks a lead, if it shows again.
 func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
-	if l.known {
+	if l.Known != "" {
 		if e.spare.Acquire(ctx, 1) != nil {
 			return l, false
 		}

@@ -108,9 +108,9 @@ func TestLeadsAreGroupedByWhatTheirFindingNeeds(t *testing.T) {
 	g.Expect(result.unrepeated).To(HaveLen(1))
 }
 
-func TestAKnownDeviationIsShrunkOnce(t *testing.T) {
-	g, first, second := NewWithT(t), sighted("x", 0, "a"), sighted("x", 0, "b")
-	first.known, second.known = true, true
+func TestAKnownDeviationIsShrunkOnceWhateverItsSymptoms(t *testing.T) {
+	g, first, second := NewWithT(t), sighted("x", 0, "a"), sighted("y", 0, "b")
+	first.Known, second.Known = "https://example.com/1", "https://example.com/1"
 	result, followed := triaged(t, []string{"a", "b"}, first, second, sighted("y", 0, "a"))
 	g.Expect(result.findings).To(HaveLen(2))
 	g.Expect(result.findings[0].sightings).To(Equal(2))

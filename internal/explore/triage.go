@@ -30,8 +30,19 @@ type lead struct {
 	seen  time.Time
 	// cursory is set for a suspect's first try, which is short, and does not clear it.
 	cursory bool
-	// known is set if the profile lists the symptom as a deviation.
-	known bool
+}
+
+// kind is what leads are queued and counted by: a known deviation, whatever its symptoms, or else one symptom.
+type kind struct {
+	known   string
+	symptom replay.Symptom
+}
+
+func kindOf(s replay.Sighting) kind {
+	if s.Known != "" {
+		return kind{known: s.Known}
+	}
+	return kind{symptom: s.Symptom}
 }
 
 // finding is a lead that has been shrunk, and stands for all that are like it.
@@ -41,10 +52,11 @@ type finding struct {
 	sightings int
 }
 
-// covers reports whether a lead has the symptom, and every trait that the finding could not do without. One finding is
-// enough for a known deviation.
+// covers reports whether a lead is of the finding's kind, and has every trait that the finding could not do without. One
+// finding is enough for a known deviation.
 func (f *finding) covers(l lead) bool {
-	return f.Symptom == l.Symptom && (f.known || !slices.ContainsFunc(f.Traits, func(trait string) bool { return !slices.Contains(l.Traits, trait) }))
+	lacks := func(trait string) bool { return !slices.Contains(l.Traits, trait) }
+	return kindOf(f.Sighting) == kindOf(l.Sighting) && (f.Known != "" || !slices.ContainsFunc(f.Traits, lacks))
 }
 
 // triage turns leads into findings.
@@ -56,9 +68,9 @@ type triage struct {
 	late    atomic.Bool
 	working sync.WaitGroup
 	mu      sync.Mutex
-	// queues take each symptom's leads one at a time, as the first may explain the rest.
-	queues            map[replay.Symptom]*sync.Mutex
-	waiting, followed map[replay.Symptom]int
+	// queues take each kind's leads one at a time, as the first may explain the rest.
+	queues            map[kind]*sync.Mutex
+	waiting, followed map[kind]int
 	findings          []*finding
 	// suspects wait until they can be played alone.
 	suspects []lead
@@ -67,14 +79,14 @@ type triage struct {
 }
 
 func newTriage(follow func(context.Context, lead) (lead, bool)) *triage {
-	return &triage{follow: follow, queues: map[replay.Symptom]*sync.Mutex{}, waiting: map[replay.Symptom]int{}, followed: map[replay.Symptom]int{}}
+	return &triage{follow: follow, queues: map[kind]*sync.Mutex{}, waiting: map[kind]int{}, followed: map[kind]int{}}
 }
 
 // familiar reports whether a sighting is like a finding, or would have to wait for a lead that may explain it.
 func (t *triage) familiar(s replay.Sighting) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.waiting[s.Symptom] > 0 || t.like(lead{Sighting: s}) != nil
+	return t.waiting[kindOf(s)] > 0 || t.like(lead{Sighting: s}) != nil
 }
 
 func (t *triage) add(ctx context.Context, l lead) {
@@ -84,18 +96,19 @@ func (t *triage) add(ctx context.Context, l lead) {
 		t.suspects = append(t.suspects, l)
 		return
 	}
-	if t.queues[l.Symptom] == nil {
-		t.queues[l.Symptom] = &sync.Mutex{}
+	k := kindOf(l.Sighting)
+	if t.queues[k] == nil {
+		t.queues[k] = &sync.Mutex{}
 	}
-	queue := t.queues[l.Symptom]
-	t.waiting[l.Symptom]++
+	queue := t.queues[k]
+	t.waiting[k]++
 	t.working.Go(func() {
 		queue.Lock()
 		defer queue.Unlock()
 		t.examine(ctx, l, mostLeads)
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.waiting[l.Symptom]--
+		t.waiting[k]--
 	})
 }
 
@@ -147,8 +160,9 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 			}
 			return false
 		}
-		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return f.Symptom == l.Symptom })
-		if t.followed[l.Symptom]++; t.followed[l.Symptom] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
+		k := kindOf(l.Sighting)
+		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Sighting) == k })
+		if t.followed[k]++; t.followed[k] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
 			return shelve(&t.unfollowed)
 		}
 		t.mu.Unlock()

@@ -3,15 +3,12 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -88,6 +85,7 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 		}
 		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || serviceIn(state, s.target).Headless)
 		about := cmp.Or(given, situation(s, state.Expect(s.client, s.target)))
+		p.followBackends(state, s)
 		known := p.known(about, append(p.traits(s), c.played.Faults()...))
 		about += narrowing(known)
 		i := slices.IndexFunc(claims, func(other claim) bool { return other.situation == about })
@@ -99,9 +97,7 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 			if dns := p.cluster.Profile.Deadlines().DNS; s.target.Route == model.ByName && dns.Limit > c.deadline.Limit {
 				claims[i].Deadline = dns
 			}
-			for _, d := range known {
-				p.deviations = append(p.deviations, history.Deviation{Claim: claims[i].Name, Violations: d.Violations, Link: d.Link, Intermittent: true})
-			}
+			p.deviations = append(p.deviations, excuses(claims[i].Name, known)...)
 		}
 		claims[i].streams, claims[i].Streams = append(claims[i].streams, s), append(claims[i].Streams, s.index)
 	}
@@ -109,67 +105,6 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 		p.claims = append(p.claims, made.Claim)
 	}
 	return claims
-}
-
-func (p *play) known(situation string, traits []string) []profile.KnownDeviation {
-	return slices.DeleteFunc(p.cluster.Profile.Known(profile.AnyScript, p.cluster.Kubernetes), func(d profile.KnownDeviation) bool {
-		return d.Claim != situation || slices.ContainsFunc(d.When, func(trait string) bool { return !slices.Contains(traits, trait) })
-	})
-}
-
-const narrowedBy = " ("
-
-func narrowing(known []profile.KnownDeviation) (text string) {
-	for _, d := range known {
-		if len(d.When) > 0 {
-			text += narrowedBy + strings.Join(d.When, ", ") + ")"
-		}
-	}
-	return text
-}
-
-// traits returns those of a stream's Service, and its own.
-func (p *play) traits(s *stream) []string {
-	traits := append(p.world.Traits(s.service), from(s.client.Vantage))
-	if s.client.Vantage != model.Outside {
-		traits = append(traits, fromInside)
-	}
-	if s.target.Route == model.ByName || s.target.Route == model.ByHealthCheck {
-		return traits
-	}
-	_, where, _ := strings.Cut(s.place, atIts)
-	if s.target.Route == model.ByExternalIP {
-		traits = append(traits, atExternalAddress)
-	}
-	if where == atBalancer && p.services[s.service] != nil && leaveOut(sourceRanges(p.services[s.service]), s.target.Family()) {
-		traits = append(traits, otherFamilysRanges)
-	}
-	return append(traits, string(s.target.Protocol), "at the "+where)
-}
-
-// leaveOut reports whether there are ranges, and none of them in a family.
-func leaveOut(ranges []netip.Prefix, family model.Family) bool {
-	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return model.FamilyOf(r.Addr()) == family })
-}
-
-const (
-	fromInside = "from inside"
-	// atExternalAddress is at the balancer's, or at an external IP.
-	atExternalAddress  = "at an external address"
-	otherFamilysRanges = "source ranges of the other family only"
-)
-
-func from(vantage model.Vantage) string {
-	return map[model.Vantage]string{model.InPod: "from a pod", model.OnNode: "from a node", model.Outside: "from outside"}[vantage]
-}
-
-// Traits returns every trait that traffic can have.
-func Traits() []string {
-	traits := []string{from(model.InPod), from(model.OnNode), fromInside, from(model.Outside), string(model.TCP), string(model.UDP)}
-	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
-		traits = append(traits, "at the "+where)
-	}
-	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges}, script.AllTraits())
 }
 
 // endClaims ends all that stand.

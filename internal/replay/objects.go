@@ -37,6 +37,7 @@ func (p *play) applyService(ctx context.Context, written *corev1.Service) error 
 	if err != nil {
 		return err
 	}
+	p.reduced[name] = p.reduced[name] || loses(p.services[name], service)
 	p.services[name], p.selected[name] = service, p.selected[name] || len(service.Spec.Selector) > 0
 	return nil
 }
@@ -60,6 +61,7 @@ func (p *play) deleteService(ctx context.Context, name script.Ref) error {
 		return err
 	}
 	delete(p.services, name)
+	delete(p.reduced, name)
 	return p.api.CoreV1().Services(namespace).Delete(ctx, name.Name, metav1.DeleteOptions{})
 }
 

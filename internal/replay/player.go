@@ -76,9 +76,11 @@ type play struct {
 	slices     map[script.Ref]*discoveryv1.EndpointSlice
 	// selected are the Services for which Kubernetes may have written slices.
 	selected map[script.Ref]bool
-	leases   leases
-	outages  []outage
-	control  control
+	// reduced are those that have at some time lost an external address or port.
+	reduced map[script.Ref]bool
+	leases  leases
+	outages []outage
+	control control
 
 	number  int // of the step under way, from 1
 	senders []probe.Sender
@@ -102,7 +104,7 @@ func (p *Player) newPlay(ctx context.Context, id string, pace pace) *play {
 		world: script.NewWorld(p.cluster.Profile), namespaces: map[string]string{},
 		pods: map[script.Ref]model.Pod{}, removed: map[script.Ref]model.Pod{},
 		services: map[script.Ref]*corev1.Service{}, slices: map[script.Ref]*discoveryv1.EndpointSlice{}, selected: map[script.Ref]bool{},
-		leases: leases{}, muted: map[path]bool{},
+		leases: leases{}, muted: map[path]bool{}, reduced: map[script.Ref]bool{},
 	}
 }
 

@@ -14,51 +14,9 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
-
-func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
-	g := NewWithT(t)
-	for _, name := range profile.BuiltIn() {
-		p, err := profile.Load(name)
-		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(CheckDeviations(p)).To(Succeed())
-	}
-	listing := func(claim string, when ...string) profile.Profile {
-		return profile.Profile{KnownDeviations: []profile.KnownDeviation{{Scenario: profile.AnyScript, Claim: claim, When: when}}}
-	}
-	g.Expect(CheckDeviations(listing("held flow are refused"))).To(MatchError(ContainSubstring(`did you mean "held flows are refused"?`)))
-	g.Expect(CheckDeviations(listing(names, "from a pd"))).To(MatchError(ContainSubstring(`did you mean "from a pod"?`)))
-}
-
-func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
-	g := NewWithT(t)
-	stack, err := profile.Load(profile.Default)
-	g.Expect(err).NotTo(HaveOccurred())
-	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack, Kubernetes: "v1.37.2"}}}
-	healing := script.Step{Actions: []script.Action{script.Heal{Fault: script.Fault{Name: "block-rule-writes", Node: "worker"}}}}
-	const flows = "held flows are answered"
-	g.Expect(p.known(flows, []string{"UDP", "at the node port"})).To(BeEmpty())
-	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
-	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
-	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
-}
-
-func TestASymptomIsKnownOnlyWithItsTraitsAndViolation(t *testing.T) {
-	g := NewWithT(t)
-	stack, err := profile.Load(profile.Default)
-	g.Expect(err).NotTo(HaveOccurred())
-	known := func(claim string, violation check.Violation) bool {
-		return Symptom{claim, violation}.KnownIn(stack.Known(profile.AnyScript, "v1.37.2"))
-	}
-	g.Expect(known("held flows lead nowhere", check.StaleBackend)).To(BeTrue())
-	g.Expect(known("held flows are refused (at the node port) (from a node, at an external address)", check.StaleBackend)).To(BeTrue())
-	g.Expect(known("held flows are refused (from a node, at an external address)", check.StaleBackend)).To(BeFalse())
-	g.Expect(known("held flows are refused", check.StaleBackend)).To(BeFalse())
-	g.Expect(known("held flows lead nowhere", check.WrongPort)).To(BeFalse())
-}
 
 func TestARefusedWriteIsToldFromABrokenServer(t *testing.T) {
 	g := NewWithT(t)
@@ -76,26 +34,6 @@ func TestOnlyASecondChangeOfOneBackendsReadinessWaits(t *testing.T) {
 	g.Expect(setsReadiness(step, started.Ref())).To(BeTrue())
 	g.Expect(setsReadiness(step, script.Ref{Name: "b-0"})).To(BeTrue())
 	g.Expect(setsReadiness(step, script.Ref{Name: "b-1"})).To(BeFalse())
-}
-
-func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
-	g, p := NewWithT(t), &play{world: script.NewWorld(profile.Profile{})}
-	traitsAt := func(where string, by model.Route) []string {
-		return p.traits(&stream{route: route{path: path{model.Client{Vantage: model.OnNode}, model.Target{Route: by, Protocol: model.TCP}}, place: "web" + atIts + where}})
-	}
-	g.Expect(traitsAt(atBalancer, model.ByExternalIP)).To(ConsistOf("from a node", "from inside", "TCP", "at the balancer's address", "at an external address"))
-	g.Expect(traitsAt(atExternalIP, model.ByExternalIP)).To(ContainElement("at an external address"))
-	g.Expect(traitsAt(atNodePort, model.ByNodePort)).NotTo(ContainElement("at an external address"))
-}
-
-func TestSourceRangesLeaveOutOnlyAFamilyThatHasNone(t *testing.T) {
-	g := NewWithT(t)
-	leaveOutIPv4 := func(written ...string) bool {
-		return leaveOut(sourceRanges(&corev1.Service{Spec: corev1.ServiceSpec{LoadBalancerSourceRanges: written}}), model.IPv4)
-	}
-	g.Expect(leaveOutIPv4("2001:db8::/32")).To(BeTrue())
-	g.Expect(leaveOutIPv4("2001:db8::/32", " 198.51.100.0/24 ")).To(BeFalse())
-	g.Expect(leaveOutIPv4()).To(BeFalse())
 }
 
 func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/runner"
 	"github.com/netdrill/netdrill/internal/script"
-	"github.com/netdrill/netdrill/internal/spelling"
 )
 
 // Scenarios reads scripts, and makes a scenario of each.
@@ -66,20 +65,4 @@ func Scenario(id, summary string, s script.Script) runner.Scenario {
 		return h, nil
 	}
 	return runner.Scenario{ID: id, Summary: summary, Disruptive: true, Program: &runner.Program{Script: s.Origin, Play: play}}
-}
-
-// CheckDeviations finds a known deviation for scripts that could never apply.
-func CheckDeviations(p profile.Profile) error {
-	traits := slices.Concat(Traits(), script.FaultNames())
-	for _, d := range p.KnownDeviations {
-		if d.Scenario == profile.AnyScript && !slices.Contains(Situations(), d.Claim) {
-			return fmt.Errorf("%s: a known deviation has the claim %q, which no script makes; %s", p.Name, d.Claim, spelling.Hint(d.Claim, Situations()))
-		}
-		for _, trait := range d.When {
-			if !slices.Contains(traits, trait) {
-				return fmt.Errorf("%s: a known deviation has the unknown trait %q; %s", p.Name, trait, spelling.Hint(trait, traits))
-			}
-		}
-	}
-	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -33,6 +32,8 @@ type Sighting struct {
 	Symptom Symptom
 	Service script.Ref
 	Traits  []string
+	// Known is the link of the known deviation that excuses it, if one does.
+	Known string
 }
 
 // Symptom is what sightings of one bug have in common.
@@ -45,14 +46,6 @@ func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
 
 // OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
 func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
-
-// KnownIn reports whether one of some deviations excuses the symptom.
-func (s Symptom) KnownIn(deviations []profile.KnownDeviation) bool {
-	situation, _, _ := strings.Cut(s.Claim, narrowedBy)
-	return slices.ContainsFunc(deviations, func(d profile.KnownDeviation) bool {
-		return d.Claim == situation && strings.Contains(s.Claim, narrowing([]profile.KnownDeviation{d})) && slices.Contains(d.Violations, string(s.Violation))
-	})
-}
 
 // Lookout is how a search is watched.
 type Lookout struct {
@@ -145,10 +138,14 @@ func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*str
 	familiar := map[*stream]bool{}
 	for i, detail := range check.Glance(h, c.Claim).Details {
 		if s := c.streams[i]; detail.Verdict == check.Fail {
-			familiar[s] = p.familiar(Sighting{Symptom{c.situation, detail.Violation}, s.service, p.world.Traits(s.service)})
+			familiar[s] = p.familiar(p.sighting(c.Name, Symptom{c.situation, detail.Violation}, s.service))
 		}
 	}
 	return familiar
+}
+
+func (p *play) sighting(claim string, symptom Symptom, service script.Ref) Sighting {
+	return Sighting{symptom, service, p.world.Traits(service), linkFor(p.deviations, claim, symptom.Violation)}
 }
 
 func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
@@ -167,7 +164,7 @@ func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
 			symptom := Symptom{o.situation, detail.Violation}
 			seen := slices.ContainsFunc(glimpse.Sightings, func(other Sighting) bool { return other.Symptom == symptom && other.Service == s.service })
 			if detail.Verdict == check.Fail && !seen {
-				glimpse.Sightings = append(glimpse.Sightings, Sighting{symptom, s.service, p.world.Traits(s.service)})
+				glimpse.Sightings = append(glimpse.Sightings, p.sighting(o.Claim.Name, symptom, s.service))
 			}
 			if detail.Verdict == check.Fail && !s.mayBeOld() { // or each later step would wait out its deadline
 				p.muted[s.path], s.spent = true, true

@@ -3,6 +3,7 @@ package script_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -180,4 +181,25 @@ func FuzzParse(f *testing.F) {
 			NewWithT(t).Expect(err).To(MatchError(HavePrefix("s.yaml:")))
 		}
 	})
+}
+
+func TestTraitsThatComeOfSlices(t *testing.T) {
+	for _, c := range []struct {
+		file, trait string
+		from        int // the first step after which the Service has it
+	}{
+		{"backend-moved.yaml", "has had a backend in two slices", 2},
+		{"unnamed-port.yaml", "port unnamed in only Service or slice", 1},
+		{"range-with-spaces.yaml", "source range with spaces", 1},
+		{"flow-over-restart.yaml", "port unnamed in only Service or slice", 3},
+	} {
+		g, p := NewWithT(t), defaultProfile(t)
+		s, err := script.Load("../../selftest/findings/"+c.file, p)
+		g.Expect(err).NotTo(HaveOccurred())
+		for steps := 1; steps <= len(s.Steps); steps++ {
+			world, err := s.After(steps, p)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(slices.Contains(world.Traits(script.Ref{Name: "one"}), c.trait)).To(Equal(steps >= c.from), "%s after step %d", c.file, steps)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -38,6 +39,9 @@ var serviceTraits = []trait[*corev1.Service]{
 	{"externalIPs", func(s *corev1.Service) bool { return len(s.Spec.ExternalIPs) > 0 }},
 	{"loadBalancerIP", func(s *corev1.Service) bool { return s.Spec.LoadBalancerIP != "" }},
 	{"loadBalancerSourceRanges", func(s *corev1.Service) bool { return len(s.Spec.LoadBalancerSourceRanges) > 0 }},
+	{"source range with spaces", func(s *corev1.Service) bool {
+		return slices.ContainsFunc(s.Spec.LoadBalancerSourceRanges, func(text string) bool { return strings.TrimSpace(text) != text })
+	}},
 	{"allocateLoadBalancerNodePorts", func(s *corev1.Service) bool { return s.Spec.AllocateLoadBalancerNodePorts != nil }},
 	{"externalTrafficPolicy Local", func(s *corev1.Service) bool {
 		return s.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
@@ -103,6 +107,8 @@ var sliceTraits = []trait[*discoveryv1.EndpointSlice]{
 
 const (
 	severalSlices      = "several slices"
+	repeatedBackend    = "has had a backend in two slices"
+	halfNamedPort      = "port unnamed in only Service or slice"
 	terminatingBackend = "backend terminating"
 	readyNotServing    = "endpoint ready but not serving"
 )
@@ -123,6 +129,12 @@ func (w *World) Traits(name Ref) (traits []string) {
 	if len(written) > 1 {
 		traits = append(traits, severalSlices)
 	}
+	if w.repeated[name] {
+		traits = append(traits, repeatedBackend)
+	}
+	if service != nil && slices.ContainsFunc(written, func(slice *discoveryv1.EndpointSlice) bool { return halfNamed(service, slice) }) {
+		traits = append(traits, halfNamedPort)
+	}
 	for _, backend := range w.Backends {
 		if service == nil || service.Spec.Selector == nil || !selects(service, backend.Group.Namespace, backend.Labels) {
 			continue
@@ -137,6 +149,37 @@ func (w *World) Traits(name Ref) (traits []string) {
 	return slices.Compact(slices.Sorted(slices.Values(traits)))
 }
 
+// noteRepeats counts the slice that Kubernetes writes for a selector too.
+func (w *World) noteRepeats() {
+	type listing struct{ service, backend Ref }
+	listedIn := map[listing]Ref{}
+	for name, slice := range w.Slices {
+		owner := Owner(slice)
+		for _, endpoint := range slice.Endpoints {
+			referred, _ := Referred(endpoint.Addresses[0])
+			backend, exists := w.Backends[referred]
+			if !exists {
+				continue
+			}
+			other, listed := listedIn[listing{owner, referred}]
+			service := w.Services[owner]
+			if listed && other != name || service != nil && service.Spec.Selector != nil && selects(service, referred.Namespace, backend.Labels) {
+				w.repeated[owner] = true
+			}
+			listedIn[listing{owner, referred}] = name
+		}
+	}
+}
+
+// halfNamed reports whether a Service and its slice have ports of one protocol, of which just one has a name.
+func halfNamed(service *corev1.Service, slice *discoveryv1.EndpointSlice) bool {
+	return anyPort(func(port corev1.ServicePort) bool {
+		return slices.ContainsFunc(slice.Ports, func(listed discoveryv1.EndpointPort) bool {
+			return Protocol(port.Protocol) == Protocol(orZero(listed.Protocol)) && (port.Name == "") != (orZero(listed.Name) == "")
+		})
+	})(service)
+}
+
 func selects(service *corev1.Service, namespace string, podLabels map[string]string) bool {
 	return RefTo(service).Namespace == namespace && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(podLabels))
 }
@@ -149,5 +192,5 @@ func AllTraits() (traits []string) {
 	for _, t := range sliceTraits {
 		traits = append(traits, t.name)
 	}
-	return append(traits, severalSlices, terminatingBackend)
+	return append(traits, severalSlices, repeatedBackend, halfNamedPort, terminatingBackend)
 }

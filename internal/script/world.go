@@ -27,18 +27,24 @@ type World struct {
 	profile    profile.Profile
 	namespaces map[string]bool
 	removed    map[Ref]bool
+	// repeated are the Services that have at some time had a backend in two slices.
+	repeated map[Ref]bool
 }
 
 // NewWorld returns a profile's cluster with nothing in it.
 func NewWorld(p profile.Profile) *World {
 	return &World{
 		Backends: map[Ref]Backend{}, Services: map[Ref]*corev1.Service{}, Slices: map[Ref]*discoveryv1.EndpointSlice{},
-		profile: p, namespaces: map[string]bool{}, removed: map[Ref]bool{},
+		profile: p, namespaces: map[string]bool{}, removed: map[Ref]bool{}, repeated: map[Ref]bool{},
 	}
 }
 
 // Do makes a change, unless it says why that cannot be.
-func (w *World) Do(action Action) error { return action.change(w) }
+func (w *World) Do(action Action) error {
+	err := action.change(w)
+	w.noteRepeats()
+	return err
+}
 
 // Sorted returns the names of a world's backends or objects.
 func Sorted[T any](objects map[Ref]T) []Ref {

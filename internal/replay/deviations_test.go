@@ -1,0 +1,65 @@
+package replay
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
+	g := NewWithT(t)
+	for _, name := range profile.BuiltIn() {
+		p, err := profile.Load(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(CheckDeviations(p)).To(Succeed())
+	}
+	listing := func(claim string, when ...string) profile.Profile {
+		return profile.Profile{KnownDeviations: []profile.KnownDeviation{{Scenario: profile.AnyScript, Claim: claim, When: when}}}
+	}
+	g.Expect(CheckDeviations(listing("held flow are refused"))).To(MatchError(ContainSubstring(`did you mean "held flows are refused"?`)))
+	g.Expect(CheckDeviations(listing(names, "from a pd"))).To(MatchError(ContainSubstring(`did you mean "from a pod"?`)))
+	g.Expect(CheckDeviations(listing(anyClaim))).To(MatchError(ContainSubstring("needs when")))
+}
+
+func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
+	g := NewWithT(t)
+	stack, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack, Kubernetes: "v1.37.2"}}}
+	healing := script.Step{Actions: []script.Action{script.Heal{Fault: script.Fault{Name: "block-rule-writes", Node: "worker"}}}}
+	const flows = "held flows are answered"
+	g.Expect(p.known(flows, []string{"UDP", "at the node port"})).To(BeEmpty())
+	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
+	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
+	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
+}
+
+func TestADeviationForAnyClaimSparesTheControlService(t *testing.T) {
+	g := NewWithT(t)
+	stack := profile.Profile{KnownDeviations: []profile.KnownDeviation{{Scenario: profile.AnyScript, Claim: anyClaim, When: []string{fromInside}, Since: "1.30"}}}
+	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack, Kubernetes: "v1.37.2"}}}
+	g.Expect(p.known(newFlows, []string{fromInside})).To(HaveLen(1))
+	g.Expect(p.known(newFlows, nil)).To(BeEmpty())
+	g.Expect(p.known(controlStays, []string{fromInside})).To(BeEmpty())
+	g.Expect(p.known(controlFollows, []string{fromInside})).To(BeEmpty())
+}
+
+func TestTwoDeviationsExcuseTheirViolationsTogetherAndNoOther(t *testing.T) {
+	g := NewWithT(t)
+	all := excuses("c", []profile.KnownDeviation{{Link: "first", Violations: []string{"unanswered"}}, {Link: "second", Violations: []string{"wrong-port"}}})
+	showing := func(also check.Violation) func(history.Deviation) bool {
+		details := []check.Detail{{Verdict: check.Fail, Violation: check.Unanswered, Also: []check.Violation{also}}}
+		return check.Finding{Claim: history.Claim{Name: "c"}, Details: details}.ExplainedBy
+	}
+	g.Expect(all).To(ContainElement(Satisfy(showing(check.WrongPort))))
+	g.Expect(all).NotTo(ContainElement(Satisfy(showing(check.Stranger))))
+	g.Expect(linkFor(all, "c", check.WrongPort)).To(Equal("second"))
+	g.Expect(linkFor(all, "c", check.Stranger)).To(BeEmpty())
+	g.Expect(linkFor(all, "another", check.WrongPort)).To(BeEmpty())
+}

@@ -1,0 +1,76 @@
+package replay
+
+import (
+	"net/netip"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
+	g, p := NewWithT(t), &play{world: script.NewWorld(profile.Profile{})}
+	traitsAt := func(where string, by model.Route) []string {
+		return p.traits(&stream{route: route{path: path{model.Client{Vantage: model.OnNode}, model.Target{Route: by, Protocol: model.TCP}}, place: "web" + atIts + where}})
+	}
+	g.Expect(traitsAt(atBalancer, model.ByExternalIP)).To(ConsistOf("from a node", "from inside", "TCP", "at the balancer's address", "at an external address"))
+	g.Expect(traitsAt(atExternalIP, model.ByExternalIP)).To(ContainElement("at an external address"))
+	g.Expect(traitsAt(atNodePort, model.ByNodePort)).NotTo(ContainElement("at an external address"))
+}
+
+func TestSourceRangesLeaveOutOnlyAFamilyThatHasNone(t *testing.T) {
+	g := NewWithT(t)
+	leaveOutIPv4 := func(written ...string) bool {
+		return leaveOut(sourceRanges(&corev1.Service{Spec: corev1.ServiceSpec{LoadBalancerSourceRanges: written}}), model.IPv4)
+	}
+	g.Expect(leaveOutIPv4("2001:db8::/32")).To(BeTrue())
+	g.Expect(leaveOutIPv4("2001:db8::/32", " 198.51.100.0/24 ")).To(BeFalse())
+	g.Expect(leaveOutIPv4()).To(BeFalse())
+}
+
+func external(port int32, addresses ...string) *corev1.Service {
+	return &corev1.Service{Spec: corev1.ServiceSpec{ExternalIPs: addresses, Ports: []corev1.ServicePort{{Port: port, Protocol: corev1.ProtocolTCP}}}}
+}
+
+func TestServicesShareAnAddressOnlyAtOnePort(t *testing.T) {
+	g, one := NewWithT(t), script.Ref{Name: "one"}
+	traitsBeside := func(other *corev1.Service) []string {
+		services := map[script.Ref]*corev1.Service{one: external(80, "192.0.2.1"), {Name: "two"}: other}
+		return (&play{world: script.NewWorld(profile.Profile{}), services: services}).serviceTraits(one)
+	}
+	g.Expect(traitsBeside(external(80, "192.0.2.2", "192.0.2.1"))).To(ConsistOf(sharedAddress))
+	g.Expect(traitsBeside(external(81, "192.0.2.1"))).To(BeEmpty())
+	g.Expect(traitsBeside(external(80, "192.0.2.2"))).To(BeEmpty())
+}
+
+func TestAServiceLosesNothingByGainingAnAddress(t *testing.T) {
+	g, was := NewWithT(t), external(80, "192.0.2.1")
+	g.Expect(loses(nil, was)).To(BeFalse())
+	g.Expect(loses(was, external(80, "192.0.2.1", "192.0.2.2"))).To(BeFalse())
+	g.Expect(loses(was, external(81, "192.0.2.1"))).To(BeTrue())
+	g.Expect(loses(was, external(80))).To(BeTrue())
+}
+
+func TestAFlowKnowsWhetherTheBackendThatItLostServesElsewhere(t *testing.T) {
+	g, ip, labels := NewWithT(t), netip.MustParseAddr, map[string]string{"app": "a"}
+	service := func(name, address string, target uint16) model.Service {
+		return model.Service{Name: name, ClusterIP: ip(address), Selector: labels, Ports: []model.Port{{Port: 53, TargetPort: target, Transport: model.UDP}}}
+	}
+	lostSharerAfter := func(ready bool, services ...model.Service) bool {
+		state := model.State{Pods: model.Pods{{UID: "a", Address: ip("10.244.1.2"), Labels: labels, Ready: true}}, Services: []model.Service{service("one", "10.96.0.1", 6000)}}
+		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
+		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
+		p.followBackends(state, flow)
+		state.Services, state.Pods[0].Ready = services, ready
+		p.followBackends(state, flow)
+		return flow.lostSharer
+	}
+	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6000))).To(BeTrue())
+	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6001))).To(BeFalse())
+	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeFalse())
+	g.Expect(lostSharerAfter(false, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeFalse())
+}
