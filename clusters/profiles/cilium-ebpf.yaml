@@ -11,16 +11,14 @@ serviceProxy:
   daemonSet: kube-system/cilium
   healthz: true
 knownDeviations:
-  # Cilium keeps an unready backend so that connections can drain, and a UDP flow never ends.
+  # Cilium keeps a backend while any slice lists it, ready or not, so that connections can drain. A UDP flow never ends.
   - scenario: script/*
-    claim: held flows are answered
-    when: [from outside]
-    violations: [stale-backend]
-    link: &draining https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/reflectors/conversions.go#L461-L464
+    claim: "*"
+    when: [from outside, lost backend is still listed]
+    violations: &stuck [stale-backend, wrong-port, unanswered, not-refused] # the last two if that backend does not listen
+    link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/reflectors/conversions.go#L461-L464
     since: "1.30"
     proxyModes: [none]
-  - {scenario: script/*, claim: held flows are refused, when: [from outside], violations: [stale-backend, not-refused], link: *draining, since: "1.30", proxyModes: [none]}
-  - {scenario: script/*, claim: held flows are dropped, when: [from outside], violations: [stale-backend], link: *draining, since: "1.30", proxyModes: [none]}
   # It routes a socket once, and disconnects that only if its backend goes.
   - scenario: script/*
     claim: held flows lead nowhere
@@ -32,8 +30,8 @@ knownDeviations:
   # Even then a flow stays, if any Service still has that backend.
   - scenario: script/*
     claim: "*"
-    when: [lost backend serves elsewhere]
-    violations: [stale-backend, wrong-port]
+    when: [from inside, lost backend serves elsewhere]
+    violations: *stuck
     link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/reconciler/termination.go#L172-L174
     since: "1.30"
     proxyModes: [none]
@@ -58,7 +56,7 @@ knownDeviations:
   - scenario: script/*
     claim: "*"
     when: [from inside, at the node port, internalTrafficPolicy Local]
-    violations: &local-only [unanswered, missing-backend]
+    violations: &local-only [unanswered, missing-backend, stale-backend] # the last if the local backend is terminating
     link: &scopes https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/writer/writer.go#L918-L935
     since: "1.30"
     proxyModes: [none]
@@ -99,7 +97,7 @@ knownDeviations:
   - scenario: script/*
     claim: "*"
     when: [has had a backend in two slices]
-    violations: [unanswered, missing-backend]
+    violations: [unanswered, missing-backend, wrong-status, wrong-port, stale-backend] # the last two if a terminating one is left
     link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/reflectors/k8s.go#L386-L416
     since: "1.30"
     proxyModes: [none]

@@ -55,17 +55,20 @@ func (s Service) endpoints(pods Pods, port Port) []endpoint {
 	return all
 }
 
-// Serves reports whether a backend is ready or serving at one of the Service's ports, or at any port of its slices.
-func (s Service) Serves(pods Pods, backend Backend, transport Protocol) bool {
+// Lists reports whether a backend is an endpoint at one of the Service's ports, or at any port of its slices; and whether
+// it is ready or serving there.
+func (s Service) Lists(pods Pods, backend Backend, transport Protocol) (listed, serving bool) {
 	ports := slices.Clone(s.Ports)
 	for _, written := range s.Written {
 		for _, socket := range written.Sockets {
 			ports = append(ports, Port{Name: socket.Name, Transport: socket.Transport})
 		}
 	}
-	return slices.ContainsFunc(ports, func(port Port) bool {
-		return port.Transport == transport && slices.ContainsFunc(alive(s.endpoints(pods, port)), endpoint{pod: backend.Pod, port: backend.Port}.at)
-	})
+	var listings []endpoint
+	for _, port := range where(ports, func(port Port) bool { return port.Transport == transport }) {
+		listings = append(listings, where(s.endpoints(pods, port), endpoint{pod: backend.Pod, port: backend.Port}.at)...)
+	}
+	return len(listings) > 0, len(alive(listings)) > 0
 }
 
 func (e endpoint) at(other endpoint) bool { return e.pod.UID == other.pod.UID && e.port == other.port }

@@ -20,9 +20,9 @@ type stream struct {
 	interval time.Duration
 	// gone means that its Service no longer has the address, and spent that it ends with this step.
 	gone, spent bool
-	// alive are the backends that a flow may stay with. lostSharer means that one has just left them, and serves elsewhere.
-	alive      []model.Backend
-	lostSharer bool
+	// alive are the backends that a flow may stay with, and lost the traits that it has from those that just left them.
+	alive []model.Backend
+	lost  []string
 }
 
 // mayBeOld reports whether a probe may belong to an earlier flow. One for another node's UDP port may, although it has

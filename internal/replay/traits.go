@@ -17,7 +17,8 @@ const (
 	// atExternalAddress is at the balancer's, or at an external IP.
 	atExternalAddress  = "at an external address"
 	otherFamilysRanges = "source ranges of the other family only"
-	lostSharer         = "lost backend serves elsewhere"
+	stillListed        = "lost backend is still listed"
+	servesElsewhere    = "lost backend serves elsewhere"
 	sharedAddress      = "shares an address and port"
 	lostAddress        = "has lost an address or port"
 )
@@ -28,7 +29,7 @@ func Traits() []string {
 	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
 		traits = append(traits, "at the "+where)
 	}
-	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, lostSharer, sharedAddress, lostAddress}, script.AllTraits())
+	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, sharedAddress, lostAddress}, script.AllTraits())
 }
 
 func from(vantage model.Vantage) string {
@@ -56,10 +57,7 @@ func (p *play) traits(s *stream) []string {
 			traits = append(traits, "at the "+atExternalIP)
 		}
 	}
-	if s.lostSharer {
-		traits = append(traits, lostSharer)
-	}
-	return append(traits, string(s.target.Protocol), "at the "+where)
+	return append(append(traits, s.lost...), string(s.target.Protocol), "at the "+where)
 }
 
 // leaveOut reports whether there are ranges, and none of them in a family.
@@ -69,17 +67,27 @@ func leaveOut(ranges []netip.Prefix, family model.Family) bool {
 
 // followBackends brings what a stream knows of its backends up to a new state.
 func (p *play) followBackends(state model.State, s *stream) {
+	if !s.mayBeOld() {
+		return
+	}
 	var written model.Service // of all slices, as one may have outlived its Service
 	for _, slice := range p.slices {
 		addSlice(&written, slice, state.Pods)
 	}
-	services := append(slices.Clip(state.Services), written)
-	alive := state.ExpectFlow(s.client, s.target).Tolerated
-	s.lostSharer = s.mayBeOld() && slices.ContainsFunc(s.alive, func(was model.Backend) bool {
-		kept := slices.ContainsFunc(alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port })
-		return !kept && slices.ContainsFunc(services, func(other model.Service) bool { return other.Serves(state.Pods, was, model.UDP) })
-	})
-	s.alive = alive
+	before := s.alive
+	s.alive, s.lost = state.ExpectFlow(s.client, s.target).Tolerated, nil
+	for _, was := range before {
+		if slices.ContainsFunc(s.alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port }) {
+			continue
+		}
+		for _, service := range append(slices.Clip(state.Services), written) {
+			if listed, serving := service.Lists(state.Pods, was, model.UDP); serving {
+				s.lost = append(s.lost, stillListed, servesElsewhere)
+			} else if listed {
+				s.lost = append(s.lost, stillListed)
+			}
+		}
+	}
 }
 
 // serviceTraits adds to those of a Service as it is written the ones that depend on the addresses that it was given.

@@ -55,22 +55,22 @@ func TestAServiceLosesNothingByGainingAnAddress(t *testing.T) {
 	g.Expect(loses(was, external(80))).To(BeTrue())
 }
 
-func TestAFlowKnowsWhetherTheBackendThatItLostServesElsewhere(t *testing.T) {
+func TestAFlowKnowsWhatHasBecomeOfTheBackendThatItLost(t *testing.T) {
 	g, ip, labels := NewWithT(t), netip.MustParseAddr, map[string]string{"app": "a"}
 	service := func(name, address string, target uint16) model.Service {
 		return model.Service{Name: name, ClusterIP: ip(address), Selector: labels, Ports: []model.Port{{Port: 53, TargetPort: target, Transport: model.UDP}}}
 	}
-	lostSharerAfter := func(ready bool, services ...model.Service) bool {
+	lostAfter := func(ready bool, services ...model.Service) []string {
 		state := model.State{Pods: model.Pods{{UID: "a", Address: ip("10.244.1.2"), Labels: labels, Ready: true}}, Services: []model.Service{service("one", "10.96.0.1", 6000)}}
 		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
 		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
 		p.followBackends(state, flow)
 		state.Services, state.Pods[0].Ready = services, ready
 		p.followBackends(state, flow)
-		return flow.lostSharer
+		return flow.lost
 	}
-	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6000))).To(BeTrue())
-	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6001))).To(BeFalse())
-	g.Expect(lostSharerAfter(true, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeFalse())
-	g.Expect(lostSharerAfter(false, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeFalse())
+	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6000))).To(ConsistOf(stillListed, servesElsewhere))
+	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6001))).To(BeEmpty())
+	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeEmpty())
+	g.Expect(lostAfter(false, service("one", "10.96.0.1", 6000))).To(ConsistOf(stillListed))
 }

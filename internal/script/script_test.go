@@ -189,6 +189,7 @@ func TestTraitsThatComeOfSlices(t *testing.T) {
 		from        int // the first step after which the Service has it
 	}{
 		{"backend-moved.yaml", "has had a backend in two slices", 2},
+		{"selector-restored.yaml", "has had a backend in two slices", 2},
 		{"unnamed-port.yaml", "port unnamed in only Service or slice", 1},
 		{"range-with-spaces.yaml", "source range with spaces", 1},
 		{"flow-over-restart.yaml", "port unnamed in only Service or slice", 3},

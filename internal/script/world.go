@@ -151,10 +151,14 @@ func (a Remove) change(w *World) error {
 func (a ApplyService) change(w *World) error {
 	name := RefTo(a.Service)
 	err := w.checkService(a.Service, w.Services[name])
-	if err == nil {
-		w.Services[name], w.namespaces[name.Namespace] = a.Service, true
+	if err != nil {
+		return err
 	}
-	return err
+	if old := w.Services[name]; old != nil && old.Spec.Selector != nil && a.Service.Spec.Selector == nil {
+		w.repeated[name] = true // Kubernetes keeps its slices, and mirrors its Endpoints into more
+	}
+	w.Services[name], w.namespaces[name.Namespace] = a.Service, true
+	return nil
 }
 
 func (a ApplySlice) change(w *World) error {
