@@ -38,7 +38,7 @@ knownDeviations:
   # Nor does it disconnect one whose backend went while the agent was restarting.
   - scenario: script/*
     claim: held flows are answered
-    when: &restarted [from inside, restart-proxy]
+    when: &restarted [from inside, restart-proxy on its path]
     violations: [stale-backend, wrong-port, unanswered]
     link: &unseen https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/reconciler/termination.go#L140-L155
     since: "1.30"

@@ -67,12 +67,12 @@ knownDeviations:
   # It cleans conntrack only in the sync that first sees a change, even if that one fails.
   - scenario: script/*
     claim: held flows are answered
-    when: [block-rule-writes]
+    when: &blocked [block-rule-writes on its path]
     violations: [stale-backend, wrong-port, unanswered]
     link: &forgotten https://github.com/kubernetes/kubernetes/issues/112604
     since: "1.30"
     proxyModes: *kube-proxy
-  - {scenario: script/*, claim: held flows are refused, when: [block-rule-writes], violations: [stale-backend], link: *forgotten, since: "1.30", proxyModes: *kube-proxy}
+  - {scenario: script/*, claim: held flows are refused, when: *blocked, violations: [stale-backend], link: *forgotten, since: "1.30", proxyModes: *kube-proxy}
   # With iptables, it refuses traffic for an external address in INPUT and FORWARD, and so not what the node itself sends.
   - scenario: script/*
     claim: new connections are refused

@@ -32,7 +32,7 @@ func (t *tally) step(glimpse replay.Glimpse) {
 	count(&t.judged, !glimpse.Undecided)
 	count(&t.familiar, glimpse.Familiar)
 	count(&t.bursts, len(glimpse.Played.Actions) > 1)
-	count(&t.restarts, slices.Contains(glimpse.Played.Faults(), script.RestartProxy))
+	count(&t.restarts, slices.ContainsFunc(glimpse.Played.Faults(), func(f script.Fault) bool { return f.Name == script.RestartProxy }))
 	if t.covered == nil {
 		t.covered = map[string]int{}
 	}

@@ -17,7 +17,10 @@ const anyClaim = "*"
 
 // CheckDeviations finds a known deviation for scripts that could never apply, or that would apply to everything.
 func CheckDeviations(p profile.Profile) error {
-	traits := slices.Concat(Traits(), script.FaultNames())
+	traits := Traits()
+	for _, fault := range script.FaultNames() {
+		traits = append(traits, fault, fault+onItsPath)
+	}
 	for _, d := range p.KnownDeviations {
 		switch {
 		case d.Claim == anyClaim && len(d.When) == 0:

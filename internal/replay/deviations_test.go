@@ -8,6 +8,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
@@ -24,6 +25,7 @@ func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
 	}
 	g.Expect(CheckDeviations(listing("held flow are refused"))).To(MatchError(ContainSubstring(`did you mean "held flows are refused"?`)))
 	g.Expect(CheckDeviations(listing(names, "from a pd"))).To(MatchError(ContainSubstring(`did you mean "from a pod"?`)))
+	g.Expect(CheckDeviations(listing(names, "restart-proxy", "freeze-proxy on its path"))).To(Succeed())
 	g.Expect(CheckDeviations(listing(anyClaim))).To(MatchError(ContainSubstring("needs when")))
 }
 
@@ -36,8 +38,13 @@ func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
 	const flows = "held flows are answered"
 	g.Expect(p.known(flows, []string{"UDP", "at the node port"})).To(BeEmpty())
 	g.Expect(p.known(flows, []string{"at the node port", "endpoint ready but not serving"})).To(ConsistOf(HaveField("Link", HaveSuffix("139629"))))
-	g.Expect(p.known(flows, healing.Faults())).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
-	g.Expect(p.known("new connections are answered", healing.Faults())).To(BeEmpty())
+	between := func(client, ingress string) []string {
+		return faultTraits(healing, path{model.Client{Node: client}, model.Target{Node: ingress}})
+	}
+	g.Expect(p.known(flows, between("worker", "worker2"))).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
+	g.Expect(p.known(flows, between("worker2", "worker"))).To(ConsistOf(HaveField("Link", HaveSuffix("112604"))))
+	g.Expect(p.known(flows, between("worker2", ""))).To(BeEmpty())
+	g.Expect(p.known("new connections are answered", between("worker", ""))).To(BeEmpty())
 }
 
 func TestADeviationForAnyClaimSparesTheControlService(t *testing.T) {

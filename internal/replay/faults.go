@@ -72,11 +72,10 @@ func (p *play) awaitMomentary(ctx context.Context) error {
 func (p *play) hindrance(state model.State, of path) script.Fault {
 	service := serviceIn(state, of.target)
 	for _, held := range p.world.Faults {
-		through := of.client.Node == held.Node || of.target.Ingress(of.client) == held.Node
 		selected := len(state.Pods.On(held.Node).Where(service.Selects)) > 0
 		written := slices.ContainsFunc(service.Written, func(e model.Endpoint) bool { return e.Pod.Node == held.Node })
 		switch reach := held.Reach(); {
-		case through,
+		case of.through(held.Node),
 			reach == script.ItsPods && (selected || written || of.target.Route == model.ByName), // a DNS replica may be there
 			reach == script.ItsNode && (written || selected && service.PublishNotReady):
 			return held

@@ -19,6 +19,11 @@ type path struct {
 	target model.Target
 }
 
+// through reports whether a node's proxy has a part in the path: as the client's own, or the one that it sends to.
+func (p path) through(node string) bool {
+	return node != "" && (p.client.Node == node || p.target.Ingress(p.client) == node)
+}
+
 // route is a path that a Service of the script has.
 type route struct {
 	path

@@ -21,6 +21,8 @@ const (
 	servesElsewhere    = "lost backend serves elsewhere"
 	sharedAddress      = "shares an address and port"
 	lostAddress        = "has lost an address or port"
+	// onItsPath follows a fault's name.
+	onItsPath = " on its path"
 )
 
 // Traits returns every trait that traffic can have.
@@ -60,34 +62,49 @@ func (p *play) traits(s *stream) []string {
 	return append(append(traits, s.lost...), string(s.target.Protocol), "at the "+where)
 }
 
+// faultTraits returns those that a path has from the faults that a step injects or heals.
+func faultTraits(step script.Step, of path) (traits []string) {
+	for _, f := range step.Faults() {
+		if traits = append(traits, f.Name); of.through(f.Node) {
+			traits = append(traits, f.Name+onItsPath)
+		}
+	}
+	return traits
+}
+
 // leaveOut reports whether there are ranges, and none of them in a family.
 func leaveOut(ranges []netip.Prefix, family model.Family) bool {
 	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return model.FamilyOf(r.Addr()) == family })
 }
 
-// followBackends brings what a stream knows of its backends up to a new state.
+// followBackends brings what a held flow knows of its backends up to a new state.
 func (p *play) followBackends(state model.State, s *stream) {
-	if !s.mayBeOld() {
+	if !s.held {
 		return
-	}
-	var written model.Service // of all slices, as one may have outlived its Service
-	for _, slice := range p.slices {
-		addSlice(&written, slice, state.Pods)
 	}
 	before := s.alive
 	s.alive, s.lost = state.ExpectFlow(s.client, s.target).Tolerated, nil
 	for _, was := range before {
-		if slices.ContainsFunc(s.alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port }) {
-			continue
-		}
-		for _, service := range append(slices.Clip(state.Services), written) {
-			if listed, serving := service.Lists(state.Pods, was, model.UDP); serving {
-				s.lost = append(s.lost, stillListed, servesElsewhere)
-			} else if listed {
-				s.lost = append(s.lost, stillListed)
-			}
+		if !slices.ContainsFunc(s.alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port }) {
+			s.lost = append(s.lost, p.lossTraits(state, was)...)
 		}
 	}
+}
+
+// lossTraits says what has become of a backend that a flow may no longer stay with.
+func (p *play) lossTraits(state model.State, lost model.Backend) (traits []string) {
+	var written model.Service // of all slices, as one may have outlived its Service
+	for _, slice := range p.slices {
+		addSlice(&written, slice, state.Pods)
+	}
+	for _, service := range append(slices.Clip(state.Services), written) {
+		if listed, serving := service.Lists(state.Pods, lost, model.UDP); serving {
+			return []string{stillListed, servesElsewhere}
+		} else if listed {
+			traits = []string{stillListed}
+		}
+	}
+	return traits
 }
 
 // serviceTraits adds to those of a Service as it is written the ones that depend on the addresses that it was given.

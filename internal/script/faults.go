@@ -83,17 +83,17 @@ var faultKinds = map[string]faultKind{
 // FaultNames returns those of all the faults.
 func FaultNames() []string { return slices.Sorted(maps.Keys(faultKinds)) }
 
-// Faults names those that the step injects or heals.
-func (s Step) Faults() (names []string) {
+// Faults returns those that the step injects or heals.
+func (s Step) Faults() (faults []Fault) {
 	for _, action := range s.Actions {
 		switch a := action.(type) {
 		case Inject:
-			names = append(names, a.Fault.Name)
+			faults = append(faults, a.Fault)
 		case Heal:
-			names = append(names, a.Fault.Name)
+			faults = append(faults, a.Fault)
 		}
 	}
-	return names
+	return faults
 }
 
 // Reach returns what the fault leaves unjudged.
