@@ -161,7 +161,7 @@ func (s Service) Exposes(target Target) bool {
 		s.ClusterIP, s.BalancerIP = s.ClusterIPv6, s.BalancerIPv6
 	}
 	_, exposed := s.portAt(target)
-	return exposed
+	return exposed && s.serves(target.Family())
 }
 
 // portAt returns the port that the Service exposes at a target's address, if it does.

@@ -66,6 +66,13 @@ func (s Service) ClusterIPs() []netip.Addr { return inEachFamily(s.ClusterIP, s.
 // BalancerIPs returns its load-balancer addresses likewise.
 func (s Service) BalancerIPs() []netip.Addr { return inEachFamily(s.BalancerIP, s.BalancerIPv6) }
 
+func (s Service) serves(family Family) bool {
+	if family == IPv6 {
+		return s.DualStack
+	}
+	return !s.IPv6Only
+}
+
 func inEachFamily(v4, v6 netip.Addr) []netip.Addr { return append(IPv4.Only(v4), IPv6.Only(v6)...) }
 
 // in returns the state as one family sees it. Kubernetes routes each by itself, by the same rules, so the rest of the
@@ -75,7 +82,7 @@ func (s State) in(family Family) State {
 	for i, node := range s.Nodes {
 		s.Nodes[i].Addresses = family.Only(node.Addresses...)
 	}
-	s.Services = slices.Clone(s.Services)
+	s.Services = where(s.Services, func(service Service) bool { return service.serves(family) })
 	for i, service := range s.Services {
 		s.Services[i].Written = where(service.Written, func(e Endpoint) bool { return e.Family == family })
 	}
@@ -86,7 +93,6 @@ func (s State) in(family Family) State {
 	for i, pod := range s.Pods {
 		s.Pods[i].Address = pod.IPv6
 	}
-	s.Services = slices.DeleteFunc(s.Services, func(service Service) bool { return !service.DualStack })
 	for i, service := range s.Services {
 		s.Services[i].ClusterIP, s.Services[i].BalancerIP = service.ClusterIPv6, service.BalancerIPv6
 		for j, written := range service.Written {

@@ -42,3 +42,16 @@ func TestAServiceOfOneFamilyIsNotInTheOther(t *testing.T) {
 	g.Expect(state.Expect(outside, port)).To(Equal(model.Expectation{Absence: model.Unrouted}))
 	g.Expect(state.Expect(podOn("a"), name).Records).To(BeEmpty())
 }
+
+func TestAnIPv6ServiceIsNotInIPv4(t *testing.T) {
+	g, state := NewWithT(t), dualStack()
+	state.Services[0].IPv6Only, state.Services[0].ClusterIP = true, netip.Addr{}
+	inIPv4, inIPv6 := nodePort("a"), nodePort("a")
+	inIPv6.Address = ip("fd01::2")
+	g.Expect(state.Expect(outside, inIPv6).Backends).To(HaveLen(2))
+	g.Expect(state.Expect(outside, inIPv4)).To(Equal(model.Expectation{Absence: model.Unrouted}))
+	g.Expect(state.ExpectFlow(outside, inIPv4).Tolerated).To(BeEmpty())
+	g.Expect(state.Expect(podOn("a"), named(model.ServiceName("test", "web"))).Records).To(BeEmpty())
+	g.Expect(state.Services[0].Exposes(inIPv6)).To(BeTrue())
+	g.Expect(state.Services[0].Exposes(inIPv4)).To(BeFalse())
+}

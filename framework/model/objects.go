@@ -113,6 +113,8 @@ type Service struct {
 	DualStack    bool       `json:"dualStack,omitempty"`
 	ClusterIPv6  netip.Addr `json:"clusterIPv6,omitzero"`
 	BalancerIPv6 netip.Addr `json:"balancerIPv6,omitzero"`
+	// IPv6Only, beside DualStack, means that it does not serve IPv4.
+	IPv6Only bool `json:"ipv6Only,omitempty"`
 	// Namespace is set only if it is not the state's own.
 	Namespace string `json:"namespace,omitempty"`
 	// Written are the endpoints of the slices that a user wrote for it. They count beside the pods that it selects.

@@ -42,6 +42,7 @@ func Service(service *corev1.Service) model.Service {
 		ClientAffinity:  spec.SessionAffinity == corev1.ServiceAffinityClientIP,
 		PublishNotReady: spec.PublishNotReadyAddresses, HealthCheckPort: uint16(spec.HealthCheckNodePort),
 	}
+	converted.IPv6Only = converted.DualStack && !slices.Contains(spec.IPFamilies, corev1.IPv4Protocol)
 	if config := spec.SessionAffinityConfig; config != nil && config.ClientIP != nil && config.ClientIP.TimeoutSeconds != nil {
 		converted.AffinityTimeout = time.Duration(*config.ClientIP.TimeoutSeconds) * time.Second
 	}
