@@ -40,9 +40,11 @@ func (g *generator) applyNew(name string, was *corev1.Service) {
 			if g.addPort(service); !g.oneIn(3) {
 				service.Spec.Selector = map[string]string{"app": "echo"}
 			}
-			g.changeType(service)
+			if g.changeType(service); g.profile.DualStack() && g.oneIn(3) {
+				service.Spec.IPFamilies = []corev1.IPFamily{corev1.IPv6Protocol}
+			}
 		}
-		if g.oneIn(4) {
+		if g.oneIn(4) && service.Spec.IPFamilies == nil {
 			service.Spec.ClusterIP = pick(g, "10.96.0.101", "10.96.0.102", "", corev1.ClusterIPNone)
 		}
 		for range edits {
@@ -82,7 +84,7 @@ func fitType(service *corev1.Service) {
 		spec.LoadBalancerIP, spec.LoadBalancerSourceRanges, spec.AllocateLoadBalancerNodePorts = "", nil, nil
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
-		spec.ClusterIP, spec.IPFamilyPolicy, spec.ExternalIPs, spec.ExternalName = "", nil, nil, "elsewhere.invalid"
+		spec.ClusterIP, spec.IPFamilies, spec.IPFamilyPolicy, spec.ExternalIPs, spec.ExternalName = "", nil, nil, nil, "elsewhere.invalid"
 	} else {
 		spec.ExternalName = ""
 	}

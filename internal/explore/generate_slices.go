@@ -34,7 +34,7 @@ func (g *generator) emptySlice(service string) *discoveryv1.EndpointSlice {
 func (g *generator) createSlice(service *corev1.Service) {
 	slice := g.emptySlice(service.Name)
 	switch {
-	case g.profile.DualStack() && g.oneIn(3):
+	case slices.Contains(service.Spec.IPFamilies, corev1.IPv6Protocol) && !g.oneIn(4), g.profile.DualStack() && g.oneIn(3):
 		slice.AddressType = discoveryv1.AddressTypeIPv6
 		g.addEndpoint(slice)
 	case g.oneIn(15):

@@ -44,17 +44,22 @@ func TestASeedGivesTheSameScriptsAndTheyReadBackAsTheyAre(t *testing.T) {
 	}
 }
 
-func TestTenMinutesOfScriptsHaveEveryTrait(t *testing.T) {
-	p := load(t, profile.Default)
-	var seen []string
-	for index := range 40 {
-		world := script.NewWorld(p)
-		for _, action := range slices.Concat(newDraft(generate(1, index, p).script.Steps)...) {
-			NewWithT(t).Expect(world.Do(action)).To(Succeed())
-			for name := range world.Services {
-				seen = append(seen, world.Traits(name)...)
+func TestTenMinutesOfScriptsHaveEveryTraitThatTheirClusterAllows(t *testing.T) {
+	const ipv6First = "IPv6 first"
+	g := NewWithT(t)
+	traitsOn := func(name string) (seen []string) {
+		p := load(t, name)
+		for index := range 40 {
+			world := script.NewWorld(p)
+			for _, action := range slices.Concat(newDraft(generate(1, index, p).script.Steps)...) {
+				g.Expect(world.Do(action)).To(Succeed())
+				for service := range world.Services {
+					seen = append(seen, world.Traits(service)...)
+				}
 			}
 		}
+		return slices.Compact(slices.Sorted(slices.Values(seen)))
 	}
-	NewWithT(t).Expect(slices.Compact(slices.Sorted(slices.Values(seen)))).To(ConsistOf(script.AllTraits()))
+	g.Expect(append(traitsOn(profile.Default), ipv6First)).To(ConsistOf(script.AllTraits()))
+	g.Expect(traitsOn("ptp-nftables-dual")).To(ContainElement(ipv6First))
 }

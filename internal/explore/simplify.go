@@ -174,6 +174,7 @@ func plainFields(draft) []edit {
 		shortNames, plainBackends,
 		inServices(func(s *corev1.Service) { s.Labels = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.IPFamilyPolicy = nil }),
+		inServices(func(s *corev1.Service) { s.Spec.IPFamilies = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.TrafficDistribution = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.AllocateLoadBalancerNodePorts = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.SessionAffinityConfig = nil }),

@@ -35,6 +35,7 @@ var serviceTraits = []trait[*corev1.Service]{
 	{"headless", func(s *corev1.Service) bool { return s.Spec.ClusterIP == corev1.ClusterIPNone }},
 	{"chosen clusterIP", func(s *corev1.Service) bool { return isAddress(s.Spec.ClusterIP) }},
 	{"ipFamilyPolicy", func(s *corev1.Service) bool { return s.Spec.IPFamilyPolicy != nil }},
+	{"IPv6 first", func(s *corev1.Service) bool { return slices.Index(s.Spec.IPFamilies, corev1.IPv6Protocol) == 0 }},
 	{"long name", func(s *corev1.Service) bool { return len(s.Name) > longName }},
 	{"externalIPs", func(s *corev1.Service) bool { return len(s.Spec.ExternalIPs) > 0 }},
 	{"loadBalancerIP", func(s *corev1.Service) bool { return s.Spec.LoadBalancerIP != "" }},
