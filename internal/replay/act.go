@@ -68,7 +68,7 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	}
 	p.recordServices()
 	maps.DeleteFunc(p.selected, func(name script.Ref, _ bool) bool { return p.services[name] == nil })
-	return c, nil
+	return c, p.readAbandoned(ctx)
 }
 
 // isRefusal reports whether the API server would not have a write, and is itself in order.

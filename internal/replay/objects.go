@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
@@ -111,4 +112,25 @@ func (p *play) deleteSlice(ctx context.Context, name script.Ref) error {
 	}
 	delete(p.slices, name)
 	return p.api.DiscoveryV1().EndpointSlices(namespace).Delete(ctx, name.Name, metav1.DeleteOptions{})
+}
+
+func (p *play) lostSelector(name script.Ref) bool {
+	return p.selected[name] && len(p.services[name].Spec.Selector) == 0
+}
+
+// readAbandoned asks the cluster, as what such slices list depends on how soon its controllers saw each change.
+func (p *play) readAbandoned(ctx context.Context) error {
+	p.abandoned = nil
+	for name, service := range p.services {
+		if !p.lostSelector(name) {
+			continue
+		}
+		owned := metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}
+		found, err := p.api.DiscoveryV1().EndpointSlices(service.Namespace).List(ctx, owned)
+		if err != nil {
+			return fmt.Errorf("reading the slices of %s: %w", name, err)
+		}
+		p.abandoned = append(p.abandoned, found.Items...)
+	}
+	return nil
 }

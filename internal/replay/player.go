@@ -76,6 +76,8 @@ type play struct {
 	slices     map[script.Ref]*discoveryv1.EndpointSlice
 	// selected are the Services for which Kubernetes may have written slices.
 	selected map[script.Ref]bool
+	// abandoned are the slices of those that have since lost their selectors.
+	abandoned []discoveryv1.EndpointSlice
 	// reduced are those that have at some time lost an external address or port.
 	reduced map[script.Ref]bool
 	leases  leases

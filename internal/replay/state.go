@@ -82,7 +82,7 @@ func (p *play) modelService(name script.Ref, pods model.Pods) model.Service {
 		service.Opaque = "an ExternalName leads out of the sealed cluster"
 	case script.Delegated(object):
 		service.Opaque = "its label hands it to another proxy"
-	case p.selected[name] && len(service.Selector) == 0:
+	case p.lostSelector(name):
 		service.Opaque = "it has lost its selector, and may or may not keep the slices that it had"
 	}
 	return service

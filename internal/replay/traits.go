@@ -93,9 +93,12 @@ func (p *play) followBackends(state model.State, s *stream) {
 
 // lossTraits says what has become of a backend that a flow may no longer stay with.
 func (p *play) lossTraits(state model.State, lost model.Backend) (traits []string) {
-	var written model.Service // of all slices, as one may have outlived its Service
+	var written model.Service // of all slices, as one may have outlived its Service, its selector or the pod
 	for _, slice := range p.slices {
-		addSlice(&written, slice, state.Pods)
+		addSlice(&written, slice, model.Pods{lost.Pod})
+	}
+	for _, slice := range p.abandoned {
+		addSlice(&written, &slice, model.Pods{lost.Pod})
 	}
 	for _, service := range append(slices.Clip(state.Services), written) {
 		if listed, serving := service.Lists(state.Pods, lost, model.UDP); serving {

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
@@ -73,4 +74,26 @@ func TestAFlowKnowsWhatHasBecomeOfTheBackendThatItLost(t *testing.T) {
 	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6001))).To(BeEmpty())
 	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6000), service("two", "10.96.0.2", 6000))).To(BeEmpty())
 	g.Expect(lostAfter(false, service("one", "10.96.0.1", 6000))).To(ConsistOf(stillListed))
+}
+
+func TestASliceThatNothingUpdatesStillListsARemovedBackend(t *testing.T) {
+	g := NewWithT(t)
+	lost := model.Backend{Pod: model.Pod{UID: "a", Address: netip.MustParseAddr("10.244.1.2")}, Port: 6000}
+	listing := func(address string, port int32) discoveryv1.EndpointSlice {
+		return discoveryv1.EndpointSlice{
+			Endpoints: []discoveryv1.Endpoint{{Addresses: []string{address}}},
+			Ports:     []discoveryv1.EndpointPort{{Name: new(""), Protocol: new(corev1.ProtocolUDP), Port: &port}},
+		}
+	}
+	holders := map[string]func(discoveryv1.EndpointSlice) *play{
+		"abandoned": func(s discoveryv1.EndpointSlice) *play { return &play{abandoned: []discoveryv1.EndpointSlice{s}} },
+		"hand-written": func(s discoveryv1.EndpointSlice) *play {
+			return &play{slices: map[script.Ref]*discoveryv1.EndpointSlice{{Name: "one"}: &s}}
+		},
+	}
+	for kind, holding := range holders {
+		g.Expect(holding(listing("10.244.1.2", 6000)).lossTraits(model.State{}, lost)).To(ConsistOf(stillListed, servesElsewhere), kind)
+		g.Expect(holding(listing("10.244.1.2", 6001)).lossTraits(model.State{}, lost)).To(BeEmpty(), kind)
+		g.Expect(holding(listing("10.244.1.3", 6000)).lossTraits(model.State{}, lost)).To(BeEmpty(), kind)
+	}
 }
