@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -20,6 +21,15 @@ type change struct {
 	played   script.Step
 	// refusals are the actions that the API server would not have.
 	refusals []error
+	// interim are the states that the cluster may have passed through on its way.
+	interim []model.State
+}
+
+// passThrough notes the state after an action, and the same with the pods of before the step, as kubelet reports late.
+func (c *change) passThrough(state model.State, before model.Pods) {
+	lagging := state
+	lagging.Pods = before
+	c.interim = append(c.interim, state, lagging)
 }
 
 func (c *change) allow(deadline history.Deadline) {
@@ -44,6 +54,7 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	c := change{cause: history.Moment{What: step.String(), Began: history.Now()}, deadline: p.cluster.Profile.Deadlines().Programming}
 	p.endClaims(c.cause.Began)
 	p.stop(func(s *stream) bool { return s.spent })
+	before := p.state().Pods
 	for _, action := range step.Actions {
 		p.recorder.AddEvent(history.Event{Kind: eventKind(action), What: action.String()})
 		err := p.do(ctx, action, &c)
@@ -57,6 +68,7 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 			return c, fmt.Errorf("%s: %w", action, err)
 		}
 		c.played.Actions = append(c.played.Actions, action)
+		c.passThrough(p.state(), before)
 		p.recordServices()
 	}
 	if err := p.awaitMomentary(ctx); err != nil {

@@ -85,7 +85,7 @@ func (p *play) claim(streams []*stream, c change, given string) (claims []claim)
 		}
 		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || serviceIn(state, s.target).Headless)
 		about := cmp.Or(given, situation(s, state.Expect(s.client, s.target)))
-		p.followBackends(state, s)
+		p.followBackends(s, state, c.interim...)
 		known := p.known(about, append(p.traits(s), faultTraits(c.played, s.path)...))
 		about += narrowing(known)
 		i := slices.IndexFunc(claims, func(other claim) bool { return other.situation == about })

@@ -77,12 +77,15 @@ func leaveOut(ranges []netip.Prefix, family model.Family) bool {
 	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return model.FamilyOf(r.Addr()) == family })
 }
 
-// followBackends brings what a held flow knows of its backends up to a new state.
-func (p *play) followBackends(state model.State, s *stream) {
+// followBackends brings what a held flow knows of its backends up to a new state. It may have met some on the way.
+func (p *play) followBackends(s *stream, state model.State, interim ...model.State) {
 	if !s.held {
 		return
 	}
 	before := s.alive
+	for _, passed := range interim {
+		before = append(before, passed.ExpectFlow(s.client, s.target).Tolerated...)
+	}
 	s.alive, s.lost = state.ExpectFlow(s.client, s.target).Tolerated, nil
 	for _, was := range before {
 		if !slices.ContainsFunc(s.alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port }) {

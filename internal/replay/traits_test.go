@@ -65,9 +65,9 @@ func TestAFlowKnowsWhatHasBecomeOfTheBackendThatItLost(t *testing.T) {
 		state := model.State{Pods: model.Pods{{UID: "a", Address: ip("10.244.1.2"), Labels: labels, Ready: true}}, Services: []model.Service{service("one", "10.96.0.1", 6000)}}
 		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
 		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
-		p.followBackends(state, flow)
+		p.followBackends(flow, state)
 		state.Services, state.Pods[0].Ready = services, ready
-		p.followBackends(state, flow)
+		p.followBackends(flow, state)
 		return flow.lost
 	}
 	g.Expect(lostAfter(true, service("one", "10.96.0.1", 6001), service("two", "10.96.0.2", 6000))).To(ConsistOf(stillListed, servesElsewhere))
@@ -96,4 +96,30 @@ func TestASliceThatNothingUpdatesStillListsARemovedBackend(t *testing.T) {
 		g.Expect(holding(listing("10.244.1.2", 6001)).lossTraits(model.State{}, lost)).To(BeEmpty(), kind)
 		g.Expect(holding(listing("10.244.1.3", 6000)).lossTraits(model.State{}, lost)).To(BeEmpty(), kind)
 	}
+}
+
+func TestAFlowLosesABackendThatItCanHaveMetOnlyWithinABurst(t *testing.T) {
+	g, ip := NewWithT(t), netip.MustParseAddr
+	stateOf := func(selected string, ready bool) model.State {
+		return model.State{
+			Pods: model.Pods{{UID: "a", Address: ip("10.244.1.2"), Labels: map[string]string{"app": "a"}, Ready: ready}},
+			Services: []model.Service{{
+				Name: "one", ClusterIP: ip("10.96.0.1"), Selector: map[string]string{"app": selected},
+				Ports: []model.Port{{Port: 53, TargetPort: 6000, Transport: model.UDP}},
+			}},
+		}
+	}
+	lostByUnreadyingAndSelecting := func(wasReady bool) []string {
+		var c change
+		before, after := stateOf("none", wasReady), stateOf("a", false)
+		c.passThrough(stateOf("none", false), before.Pods)
+		c.passThrough(after, before.Pods)
+		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
+		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
+		p.followBackends(flow, before)
+		p.followBackends(flow, after, c.interim...)
+		return flow.lost
+	}
+	g.Expect(lostByUnreadyingAndSelecting(true)).To(ConsistOf(stillListed))
+	g.Expect(lostByUnreadyingAndSelecting(false)).To(BeEmpty())
 }

@@ -147,6 +147,16 @@ func (b Backend) Listens(protocol corev1.Protocol, number int32) bool {
 	return slices.ContainsFunc(b.Ports, func(port Port) bool { return port.Port == number && Protocol(port.Protocol) == Protocol(protocol) })
 }
 
+// numberOf returns the port that has a name, or 0.
+func (b Backend) numberOf(name string, protocol corev1.Protocol) int32 {
+	for _, port := range b.Ports {
+		if port.Name == name && Protocol(port.Protocol) == Protocol(protocol) {
+			return port.Port
+		}
+	}
+	return 0
+}
+
 // Protocol returns a protocol with its default filled in.
 func Protocol(given corev1.Protocol) corev1.Protocol { return cmp.Or(given, corev1.ProtocolTCP) }
 

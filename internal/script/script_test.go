@@ -190,6 +190,8 @@ func TestTraitsThatComeOfSlices(t *testing.T) {
 	}{
 		{"backend-moved.yaml", "has had a backend in two slices", 2},
 		{"selector-restored.yaml", "has had a backend in two slices", 2},
+		{"backends-divided.yaml", "has had a backend in two slices", 2},
+		{"backend-shared.yaml", "has had a backend in two slices", 3},
 		{"unnamed-port.yaml", "port unnamed in only Service or slice", 1},
 		{"range-with-spaces.yaml", "source range with spaces", 1},
 		{"flow-over-restart.yaml", "port unnamed in only Service or slice", 3},

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -170,6 +171,30 @@ func (w *World) noteRepeats() {
 			listedIn[listing{owner, referred}] = name
 		}
 	}
+}
+
+// regroups reports whether a Service's change may have Kubernetes put a backend in a second slice.
+func (w *World) regroups(was, is *corev1.Service) bool {
+	if was.Spec.Selector == nil {
+		return false
+	}
+	if is.Spec.Selector == nil { // then it keeps its slices, and mirrors its Endpoints into more
+		return true
+	}
+	return !reflect.DeepEqual(was.Spec.Ports, is.Spec.Ports) && (w.divides(was) || w.divides(is))
+}
+
+// divides reports whether a Service's backends differ in a port that it names, so that one slice cannot hold them all.
+func (w *World) divides(service *corev1.Service) bool {
+	return anyPort(func(port corev1.ServicePort) bool {
+		numbers := map[int32]bool{}
+		for _, backend := range w.Backends {
+			if port.TargetPort.Type == intstr.String && selects(service, backend.Group.Namespace, backend.Labels) {
+				numbers[backend.numberOf(port.TargetPort.StrVal, port.Protocol)] = true
+			}
+		}
+		return len(numbers) > 1
+	})(service)
 }
 
 // halfNamed reports whether a Service and its slice have ports of one protocol, of which just one has a name.

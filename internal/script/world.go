@@ -154,8 +154,8 @@ func (a ApplyService) change(w *World) error {
 	if err != nil {
 		return err
 	}
-	if old := w.Services[name]; old != nil && old.Spec.Selector != nil && a.Service.Spec.Selector == nil {
-		w.repeated[name] = true // Kubernetes keeps its slices, and mirrors its Endpoints into more
+	if old := w.Services[name]; old != nil && w.regroups(old, a.Service) {
+		w.repeated[name] = true
 	}
 	w.Services[name], w.namespaces[name.Namespace] = a.Service, true
 	return nil
