@@ -68,8 +68,9 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 			return c, fmt.Errorf("%s: %w", action, err)
 		}
 		c.played.Actions = append(c.played.Actions, action)
-		c.passThrough(p.state(), before)
-		p.recordServices()
+		state := p.state()
+		c.passThrough(state, before)
+		p.recordServices(state)
 	}
 	if err := p.awaitMomentary(ctx); err != nil {
 		return c, err
@@ -78,7 +79,7 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	if c.cause.At, err = p.awaitBackends(ctx); err != nil {
 		return c, err
 	}
-	p.recordServices()
+	p.recordServices(p.state())
 	maps.DeleteFunc(p.selected, func(name script.Ref, _ bool) bool { return p.services[name] == nil })
 	return c, p.readAbandoned(ctx)
 }

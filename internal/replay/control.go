@@ -69,7 +69,7 @@ func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
 		return p.nextControlSlice()
 	}
 	c.service.Written = []model.Endpoint{{Pod: pod, Family: model.IPv4, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
-	p.recordServices()
+	p.recordServices(p.state())
 	return &discoveryv1.EndpointSlice{
 		ObjectMeta:  metav1.ObjectMeta{Name: script.ControlService, Labels: map[string]string{discoveryv1.LabelServiceName: script.ControlService}},
 		AddressType: discoveryv1.AddressTypeIPv4,

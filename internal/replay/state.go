@@ -50,9 +50,9 @@ func serviceIn(state model.State, target model.Target) model.Service {
 }
 
 // recordServices puts in the history each Service that has changed, so that the checks know who has ever backed it.
-func (p *play) recordServices() {
+func (p *play) recordServices(state model.State) {
 	view := p.recorder.Snapshot().ViewAt(history.Now())
-	for _, service := range p.state().Services {
+	for _, service := range state.Services {
 		if !reflect.DeepEqual(view.Service(service.Key()), service) {
 			p.recorder.AddEvent(history.Event{Kind: history.Change, Service: &service})
 		}
