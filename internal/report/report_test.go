@@ -155,3 +155,20 @@ func TestScenariosFillOneTableTogether(t *testing.T) {
 	g.Expect(run.Print(&printed)).To(Succeed())
 	g.Expect(printed.String()).To(MatchRegexp(`healthz +1\.9s +never`))
 }
+
+func TestTheOutputEndsWithWhatBlocksTheGate(t *testing.T) {
+	g := NewWithT(t)
+	var printed strings.Builder
+	g.Expect(runOf(check.Fail, check.Inconclusive, check.Pass, check.KnownDeviation, check.Skipped).Print(&printed)).To(Succeed())
+	g.Expect(printed.String()).To(HaveSuffix(`
+SKIPPED [area/skipped] why
+
+KNOWN-DEVIATION [area/known-deviation] why
+
+INCONCLUSIVE [area/inconclusive] why
+
+FAIL [area/fail] why
+
+FAIL on flannel-iptables at v1.37.2, in 0s: 1 passed, 1 failed, 1 inconclusive, 1 skipped, 1 known-deviation
+`))
+}
