@@ -52,6 +52,7 @@ func (r *run) playAll(ctx context.Context) {
 // atOnce returns how many gentle scenarios may play side by side without starving their own probes.
 func (p plan) atOnce(cores int) int {
 	const (
+		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
 		nodesToACore = 3 // as a scenario has streams from, and to, every node
 		most         = 8 // beyond which the nodes' own limits bite, however large the machine
 	)
@@ -59,7 +60,7 @@ func (p plan) atOnce(cores int) int {
 		return p.Parallel
 	}
 	if !p.onExisting() { // whose nodes are other machines
-		cores = cores * nodesToACore / max(len(p.profile.Nodes.Names()), nodesToACore)
+		cores = (cores - clustersOwn) * nodesToACore / max(len(p.profile.Nodes.Names()), nodesToACore)
 	}
 	return min(max(cores, 1), most)
 }

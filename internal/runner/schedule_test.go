@@ -9,13 +9,15 @@ import (
 	"github.com/netdrill/netdrill/internal/existing"
 )
 
-func TestFewerScenariosPlayAtOnceOnMoreNodes(t *testing.T) {
+func TestScenariosAtOnceLeaveRoomForTheCluster(t *testing.T) {
 	for name, test := range map[string]struct {
 		options              Options
 		workers, cores, want int
 	}{
-		"three nodes":    {workers: 2, cores: 2, want: 2},
-		"six nodes":      {workers: 5, cores: 2, want: 1},
+		"one core":       {workers: 2, cores: 1, want: 1},
+		"two cores":      {workers: 2, cores: 2, want: 1},
+		"four cores":     {workers: 2, cores: 4, want: 3},
+		"six nodes":      {workers: 5, cores: 5, want: 2},
 		"ten nodes":      {workers: 9, cores: 2, want: 1},
 		"a large host":   {workers: 5, cores: 64, want: 8},
 		"as asked":       {options: Options{Parallel: 4}, workers: 5, cores: 2, want: 4},
