@@ -2,10 +2,10 @@ package harness
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
@@ -21,54 +21,64 @@ const (
 // Detectors reads what an operator might monitor, on a node that is to be wedged and on a healthy peer.
 type Detectors struct {
 	env       *Env
-	stop      func()
+	stop      func() error
 	own, peer []detector.Reading
 }
 
 // WatchDetectors starts reading them.
 func (e *Env) WatchDetectors(ctx context.Context, victim, peer string) *Detectors {
 	ginkgo.GinkgoHelper()
-	d := &Detectors{env: e}
-	wedged, healthy := e.node(victim), e.node(peer)
-	read := func(ctx context.Context) error {
-		own, err := detector.Read(ctx, wedged)
-		if err != nil {
-			return err
-		}
-		other, err := detector.Read(ctx, healthy)
-		if err == nil {
-			d.own, d.peer = append(d.own, own), append(d.peer, other)
-		}
-		return err
-	}
-	e.Require(read(ctx), "read the detectors")
-
 	ctx, cancel := context.WithCancel(ctx)
-	var reading sync.WaitGroup
-	d.stop = func() { cancel(); reading.Wait() }
-	reading.Go(func() {
+	wedged, healthy := e.postLookout(ctx, victim), e.postLookout(ctx, peer)
+	var reading errgroup.Group
+	d := &Detectors{env: e, stop: func() error { cancel(); return reading.Wait() }}
+	e.Require(d.read(wedged, healthy), "read the detectors")
+
+	reading.Go(func() error {
 		for tick := time.Tick(readEvery); ; {
 			select {
 			case <-ctx.Done():
-				return
+				return nil
 			case <-tick:
-				_ = read(ctx) // a look that could not be taken says nothing of the proxy
+			}
+			if err := d.read(wedged, healthy); err != nil && ctx.Err() == nil {
+				return err
 			}
 		}
 	})
 	return d
 }
 
+func (e *Env) postLookout(ctx context.Context, node string) *detector.Lookout {
+	ginkgo.GinkgoHelper()
+	lookout, err := detector.Post(ctx, e.node(node))
+	e.Require(err, "open a shell on "+node)
+	ginkgo.DeferCleanup(lookout.Close)
+	return lookout
+}
+
+func (d *Detectors) read(wedged, healthy *detector.Lookout) error {
+	own, err := wedged.Read()
+	if err != nil {
+		return err
+	}
+	other, err := healthy.Read()
+	if err == nil {
+		d.own, d.peer = append(d.own, own), append(d.peer, other)
+	}
+	return err
+}
+
 // Record stops reading, and fills a column of the reports' table. The canary is traffic through the wedged node since
 // a change, which fires at its first probe that is not right for some pods after the programming deadline.
 func (d *Detectors) Record(column string, wedge history.Moment, canary Window, pods model.Pods) {
-	d.stop()
+	d.env.Require(d.stop(), "keep reading the detectors")
 	d.record(column, wedge, d.own, d.peer, canary, pods)
 }
 
 // RecordPeer fills a column for the healthy node, where any alarm is a false one.
 func (d *Detectors) RecordPeer(column string, wedge history.Moment, canary Window, pods model.Pods) {
-	d.stop()
+	d.env.Require(d.stop(), "keep reading the detectors")
 	d.record(column, wedge, d.peer, d.own, canary, pods)
 }
 
