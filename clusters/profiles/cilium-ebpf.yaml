@@ -44,6 +44,14 @@ knownDeviations:
     since: "1.30"
     proxyModes: [none]
   - {scenario: script/*, claim: held flows are refused, when: *restarted, violations: [stale-backend], link: *unseen, since: "1.30", proxyModes: [none]}
+  # A socket that connects while no Service has its address is never routed.
+  - scenario: script/*
+    claim: "*"
+    when: [from inside, flow has outlived its address]
+    violations: [left-cluster, unanswered, not-refused] # the seal's answers are rate-limited
+    link: https://github.com/cilium/cilium/blob/v1.20.5/bpf/bpf_sock.c#L335-L336
+    since: "1.30"
+    proxyModes: [none]
   # It does not route a socket to an external IP that is not its node's, so that no Service can intercept that address.
   - scenario: script/*
     claim: "*"

@@ -23,6 +23,8 @@ type stream struct {
 	// alive are the backends that a flow may stay with, and lost the traits that it has from those that just left them.
 	alive []model.Backend
 	lost  []string
+	// outlived means that a flow's address has been taken away and given back, within one step.
+	outlived bool
 }
 
 // mayBeOld reports whether a probe may belong to an earlier flow. One for another node's UDP port may, although it has

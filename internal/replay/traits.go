@@ -19,6 +19,7 @@ const (
 	otherFamilysRanges = "source ranges of the other family only"
 	stillListed        = "lost backend is still listed"
 	servesElsewhere    = "lost backend serves elsewhere"
+	outlivedAddress    = "flow has outlived its address"
 	sharedAddress      = "shares an address and port"
 	lostAddress        = "has lost an address or port"
 	// onItsPath follows a fault's name.
@@ -31,7 +32,7 @@ func Traits() []string {
 	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
 		traits = append(traits, "at the "+where)
 	}
-	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, sharedAddress, lostAddress}, script.AllTraits())
+	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, outlivedAddress, sharedAddress, lostAddress}, script.AllTraits())
 }
 
 func from(vantage model.Vantage) string {
@@ -59,6 +60,9 @@ func (p *play) traits(s *stream) []string {
 			traits = append(traits, "at the "+atExternalIP)
 		}
 	}
+	if s.outlived {
+		traits = append(traits, outlivedAddress)
+	}
 	return append(append(traits, s.lost...), string(s.target.Protocol), "at the "+where)
 }
 
@@ -84,7 +88,9 @@ func (p *play) followBackends(s *stream, state model.State, interim ...model.Sta
 	}
 	before := s.alive
 	for _, passed := range interim {
-		before = append(before, passed.ExpectFlow(s.client, s.target).Tolerated...)
+		expected := passed.ExpectFlow(s.client, s.target)
+		before = append(before, expected.Tolerated...)
+		s.outlived = s.outlived || !s.gone && expected.Absence == model.Unrouted
 	}
 	s.alive, s.lost = state.ExpectFlow(s.client, s.target).Tolerated, nil
 	for _, was := range before {

@@ -123,3 +123,25 @@ func TestAFlowLosesABackendThatItCanHaveMetOnlyWithinABurst(t *testing.T) {
 	g.Expect(lostByUnreadyingAndSelecting(true)).To(ConsistOf(stillListed))
 	g.Expect(lostByUnreadyingAndSelecting(false)).To(BeEmpty())
 }
+
+func TestOnlyAFlowThatWasOpenMeanwhileOutlivesItsAddress(t *testing.T) {
+	g, address := NewWithT(t), netip.MustParseAddr("10.96.0.1")
+	serving := func(port uint16) model.State {
+		return model.State{Services: []model.Service{{Name: "one", ClusterIP: address, Ports: []model.Port{{Port: port, Transport: model.UDP}}}}}
+	}
+	target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: address, Port: 53}
+	traitsAfter := func(s stream, burst ...model.State) []string {
+		p := &play{world: script.NewWorld(profile.Profile{})}
+		s.path = path{model.Client{Vantage: model.InPod, Node: "worker"}, target}
+		last := burst[len(burst)-1]
+		p.followBackends(&s, last, burst...)
+		p.followBackends(&s, last) // a later step
+		return p.traits(&s)
+	}
+	var deleted model.State
+	g.Expect(traitsAfter(stream{held: true}, deleted, serving(53))).To(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{held: true}, serving(54), serving(53))).To(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{held: true}, serving(53), serving(53))).NotTo(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{held: true, gone: true}, deleted)).NotTo(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{}, deleted, serving(53))).NotTo(ContainElement(outlivedAddress))
+}
