@@ -81,7 +81,8 @@ func leaveOut(ranges []netip.Prefix, family model.Family) bool {
 	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return model.FamilyOf(r.Addr()) == family })
 }
 
-// followBackends brings what a held flow knows of its backends up to a new state. It may have met some on the way.
+// followBackends brings what a held flow knows of its backends up to a new state. On the way it may have met
+// others, or lost its address.
 func (p *play) followBackends(s *stream, state model.State, interim ...model.State) {
 	if !s.held {
 		return
