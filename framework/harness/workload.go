@@ -14,6 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/evidence"
 	"github.com/netdrill/netdrill/internal/manifest"
 )
 
@@ -126,7 +127,7 @@ func (w *Workload) settle(ctx context.Context, cause history.Moment, gone model.
 		cause.At, w.backends = at, w.live(h.ViewAt(at))
 		return nil
 	})
-	w.env.Require(err, "settle "+w.spec.Name)
+	w.env.Require(evidence.WithLastWarning(ctx, w.env.api, err, w.env.Namespace), "settle "+w.spec.Name)
 	return cause
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/evidence"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -155,7 +156,7 @@ func (p *play) awaitBackends(ctx context.Context) (at time.Time, err error) {
 		}
 		return nil
 	})
-	return at, err
+	return at, evidence.WithLastWarning(ctx, p.api, err, p.made...)
 }
 
 // lagging names a backend that is not yet as it should be, on a node without a fault that would explain that.
