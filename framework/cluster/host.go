@@ -44,10 +44,11 @@ func (h Host) String() string { return h.Name }
 
 // Run runs a program as root in the host, and returns its output.
 func (h Host) Run(ctx context.Context, args ...string) (string, error) {
-	if h.Container == "" {
-		return "", fmt.Errorf("netdrill has no shell on %s, which it did not boot", h)
+	program, err := engine.ExecOnHost(h.Name, h.Container, args...)
+	if err != nil {
+		return "", err
 	}
-	return engine.Exec(h.Container, args...).Output(ctx)
+	return program.Output(ctx)
 }
 
 // Shell runs a script as root in the host, and stops at its first failing command.

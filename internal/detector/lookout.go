@@ -46,10 +46,11 @@ type Lookout struct {
 
 // Post returns a lookout on a node. It works until ctx ends, and must be closed.
 func Post(ctx context.Context, node cluster.Node) (*Lookout, error) {
-	if node.Container == "" {
-		return nil, fmt.Errorf("netdrill has no shell on %s, which it did not boot", node.Name)
+	bash, err := engine.ExecOnHost(node.Name, node.Container, "bash", "-c", looks, "netdrill", strconv.Itoa(cluster.ProxyHealthPort), node.ProxyProcess)
+	if err != nil {
+		return nil, err
 	}
-	shell := engine.Exec(node.Container, "bash", "-c", looks, "netdrill", strconv.Itoa(cluster.ProxyHealthPort), node.ProxyProcess).Prepare(ctx)
+	shell := bash.Prepare(ctx)
 	orders, err := shell.StdinPipe()
 	if err != nil {
 		return nil, err

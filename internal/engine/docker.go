@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/netdrill/netdrill/internal/command"
@@ -18,6 +19,14 @@ func Docker(args ...string) command.Command {
 // Exec returns the command that runs args as root in a container.
 func Exec(container string, args ...string) command.Command {
 	return Docker(append([]string{"exec", "--interactive", container}, args...)...)
+}
+
+// ExecOnHost is Exec for a host of a cluster, which has no container unless netdrill booted it.
+func ExecOnHost(host, container string, args ...string) (command.Command, error) {
+	if container == "" {
+		return command.Command{}, fmt.Errorf("netdrill has no shell on %s, which it did not boot", host)
+	}
+	return Exec(container, args...), nil
 }
 
 // HasImage reports whether the engine holds an image.
