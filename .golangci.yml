@@ -38,12 +38,12 @@ linters:
             - {pkg: k8s.io, desc: the checks and the model are pure}
             - {pkg: github.com/netdrill/netdrill/framework/cluster, desc: the checks and the model are pure}
         ginkgo:
-          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/examples/**", "!**/internal/selftest/*_test.go"]
+          files: ["$all", "!**/suites/*", "!**/scenarios/**", "!**/framework/harness/*", "!**/examples/**", "!**/internal/tools/selftest/*_test.go"]
           deny:
             - {pkg: github.com/onsi/ginkgo, desc: "only suites, scenarios and the harness know Ginkgo"}
         agent:
-          files: ["**/fixtures/agent/*", "**/internal/wire/*"]
-          allow: [$gostd, github.com/netdrill/netdrill/internal/wire, github.com/onsi/gomega]
+          files: ["**/fixtures/agent/*", "**/fixtures/agent/wire/*"]
+          allow: [$gostd, github.com/netdrill/netdrill/fixtures/agent/wire, github.com/onsi/gomega]
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

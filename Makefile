@@ -39,13 +39,13 @@ gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is 
 	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
 
 selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults)
-	@go run ./internal/selftest $(TRIALS)
+	@go run ./internal/tools/selftest $(TRIALS)
 
 regressions: build ## Replay published Kubernetes bugs on releases with and without each (FOCUS= picks bugs)
-	@go run ./internal/selftest --regressions $(TRIALS)
+	@go run ./internal/tools/selftest --regressions $(TRIALS)
 
 bench: ## Measure what a run costs, and how exact its times are (FOCUS= picks what is costed)
-	go build -o bin/ ./internal/bench
+	go build -o bin/ ./internal/tools/bench
 	@exec bin/bench $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $(TRIALS)
 
 test: ## Run every test that needs no container engine
@@ -53,13 +53,13 @@ test: ## Run every test that needs no container engine
 	go test -C $(EXAMPLE) ./...
 
 test-seal: ## Show packets escaping an unsealed bridge, and none escaping a sealed one (needs the engine)
-	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provision
+	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provider/kind
 
 test-host-settings: build ## Compare the host's sysctls before, during and after a run (needs the engine; removes kept clusters)
-	go test -tags engine -count 1 -timeout 60m -v -run HostSettings ./internal/baddays
+	go test -tags engine -count 1 -timeout 60m -v -run HostSettings ./internal/tools/baddays
 
 test-bad-days: build ## Interrupt, kill and starve real runs, and look at what they leave (needs root; removes kept clusters)
-	go test -tags engine -count 1 -timeout 90m -v -run "$$FOCUS" ./internal/baddays
+	go test -tags engine -count 1 -timeout 90m -v -run "$$FOCUS" ./internal/tools/baddays
 
 fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
 	@git grep --untracked --only-matching '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
@@ -67,10 +67,10 @@ fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
 	done
 
 test-page: ## Look at report.html in headless Chromium (needs chromium on the PATH)
-	go test -tags browser -count 1 ./internal/page
+	go test -tags browser -count 1 ./internal/report/html
 
 dist: ## Build the release archives and their checksums in dist/
-	go run ./internal/dist
+	go run ./internal/tools/dist
 
 lint: $(LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
 	go vet -tags engine,browser ./...

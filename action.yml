@@ -32,8 +32,8 @@ runs:
       run: |
         # Another repository gets this one without .git, in a folder named after the ref. A gate needs the version.
         release=$(basename "$GITHUB_ACTION_PATH" | grep -Ex 'v[0-9]+\.[0-9]+\.[0-9]+' || true)
-        go build -C "$GITHUB_ACTION_PATH" -ldflags "-X github.com/netdrill/netdrill/internal/version.release=$release" -o "$RUNNER_TEMP/netdrill" ./cmd/netdrill
-        echo "pins=$(cd "$GITHUB_ACTION_PATH" && cat clusters/components/* internal/image/*.* | sha256sum | head -c 16)" >> "$GITHUB_OUTPUT"
+        go build -C "$GITHUB_ACTION_PATH" -ldflags "-X github.com/netdrill/netdrill/internal/base/version.release=$release" -o "$RUNNER_TEMP/netdrill" ./cmd/netdrill
+        echo "pins=$(cd "$GITHUB_ACTION_PATH" && cat clusters/components/* internal/provider/image/*.* | sha256sum | head -c 16)" >> "$GITHUB_OUTPUT"
     - name: Cache the built images
       if: inputs.images != 'official'
       uses: actions/cache@v5

@@ -10,24 +10,24 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/runner"
-	"github.com/netdrill/netdrill/internal/session"
+	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/session"
 )
 
 const suiteName = "netdrill"
 
 // catalogue lists the registered scenarios, sorted by id, without running any.
-var catalogue = sync.OnceValues(func() ([]runner.Scenario, error) {
-	var scenarios []runner.Scenario
+var catalogue = sync.OnceValues(func() ([]run.Scenario, error) {
+	var scenarios []run.Scenario
 	for _, spec := range ginkgo.PreviewSpecs(suiteName).SpecReports {
 		id, summary, err := session.ParseTitle(spec.LeafNodeText)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(scenarios, func(s runner.Scenario) bool { return s.ID == id }) {
+		if slices.ContainsFunc(scenarios, func(s run.Scenario) bool { return s.ID == id }) {
 			return nil, fmt.Errorf("two scenarios have the id %s", id)
 		}
-		scenario := runner.Scenario{ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline")}
+		scenario := run.Scenario{ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline")}
 		for _, label := range spec.Labels() {
 			if capability, needed := strings.CutPrefix(label, "needs:"); needed {
 				scenario.Needs = append(scenario.Needs, profile.Capability(capability))
@@ -35,6 +35,6 @@ var catalogue = sync.OnceValues(func() ([]runner.Scenario, error) {
 		}
 		scenarios = append(scenarios, scenario)
 	}
-	slices.SortFunc(scenarios, func(a, b runner.Scenario) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(scenarios, func(a, b run.Scenario) int { return cmp.Compare(a.ID, b.ID) })
 	return scenarios, nil
 })

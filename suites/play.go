@@ -13,7 +13,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/session"
+	"github.com/netdrill/netdrill/internal/run/session"
 )
 
 // scenarioTimeout stops a scenario that hangs. It allows for a node's loss under Kubernetes' stock timings.

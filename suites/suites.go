@@ -11,7 +11,7 @@ import (
 
 	"github.com/netdrill/netdrill/internal/cli"
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/session"
+	"github.com/netdrill/netdrill/internal/run/session"
 	_ "github.com/netdrill/netdrill/scenarios" // registers them
 )
 

@@ -7,7 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/netdrill/netdrill/internal/command"
+	"github.com/netdrill/netdrill/internal/base/command"
 )
 
 func TestTheDocsDescribeExactlyTheScenariosThatExist(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
 // Label marks the network, and the containers that are not kind's, with their cluster's name.
@@ -33,7 +33,7 @@ func (c *Cluster) StartBalancer(ctx context.Context, name string, config []byte,
 		{"cp", file, balancer.Container + ":/haproxy.cfg"},
 		{"start", balancer.Container},
 	} {
-		if err := engine.Docker(args...).Run(ctx); err != nil {
+		if err := docker.Docker(args...).Run(ctx); err != nil {
 			return balancer, err
 		}
 	}
@@ -43,5 +43,5 @@ func (c *Cluster) StartBalancer(ctx context.Context, name string, config []byte,
 
 // Remove removes the host's container.
 func (h Host) Remove(ctx context.Context) error {
-	return engine.Docker("rm", "--force", "--volumes", h.Container).Run(ctx)
+	return docker.Docker("rm", "--force", "--volumes", h.Container).Run(ctx)
 }

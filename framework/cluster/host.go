@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/clients"
-	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
 // Host is one of the containers on the cluster's bridge.
@@ -30,7 +30,7 @@ func (h Host) AddressIn(family model.Family) netip.Addr { return family.First(h.
 // Locate asks the engine for the host's main addresses.
 func (h *Host) Locate(ctx context.Context) error {
 	const format = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{.GlobalIPv6Address}}{{end}}"
-	text, err := engine.Docker("inspect", "--format", format, h.Container).Output(ctx)
+	text, err := docker.Docker("inspect", "--format", format, h.Container).Output(ctx)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (h Host) String() string { return h.Name }
 
 // Run runs a program as root in the host, and returns its output.
 func (h Host) Run(ctx context.Context, args ...string) (string, error) {
-	program, err := engine.ExecOnHost(h.Name, h.Container, args...)
+	program, err := docker.ExecOnHost(h.Name, h.Container, args...)
 	if err != nil {
 		return "", err
 	}

@@ -4,18 +4,18 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/netdrill/netdrill/internal/engine"
+	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
 // Kill stops a node at once, as a power cut would.
-func (h Host) Kill(ctx context.Context) error { return engine.Docker("kill", h.Container).Run(ctx) }
+func (h Host) Kill(ctx context.Context) error { return docker.Docker("kill", h.Container).Run(ctx) }
 
 // Running reports whether the host's container is running. A host that is no container of ours is taken to be.
 func (h Host) Running(ctx context.Context) (bool, error) {
 	if h.Container == "" {
 		return true, nil
 	}
-	state, err := engine.Docker("inspect", "--format", "{{.State.Running}}", h.Container).Output(ctx)
+	state, err := docker.Docker("inspect", "--format", "{{.State.Running}}", h.Container).Output(ctx)
 	return state == "true", err
 }
 
@@ -26,7 +26,7 @@ func (c *Cluster) Start(ctx context.Context, node Node) error {
 		connect = append(connect, "--ip6", node.IPv6.String())
 	}
 	for _, args := range [][]string{{"network", "disconnect", c.Name, node.Container}, connect, {"start", node.Container}} {
-		if err := engine.Docker(args...).Run(ctx); err != nil {
+		if err := docker.Docker(args...).Run(ctx); err != nil {
 			return err
 		}
 	}

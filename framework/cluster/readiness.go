@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/netdrill/netdrill/internal/clients"
+	"github.com/netdrill/netdrill/fixtures/clients"
 )
 
 // ScenarioNamespacePrefix starts the name of each scenario's namespace.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/clients"
 )
 
 // FlushRules removes, behind a proxy's back, the rules by which its node knows Service addresses.

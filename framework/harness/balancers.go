@@ -15,9 +15,9 @@ import (
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/manifest"
-	"github.com/netdrill/netdrill/internal/watch"
+	"github.com/netdrill/netdrill/internal/base/manifest"
 )
 
 // Balance creates a LoadBalancer Service for a workload, and waits for its address.
@@ -37,7 +37,7 @@ func (e *Env) freeAddresses(ctx context.Context) (picked []netip.Addr) {
 	var taken []netip.Addr
 	for _, service := range services.Items {
 		asked := append(strings.Split(service.Annotations[fixtures.BalancerAddresses], ","), service.Spec.LoadBalancerIP)
-		taken = slices.Concat(taken, cluster.Addresses(asked...), watch.Service(&service).BalancerIPs())
+		taken = slices.Concat(taken, cluster.Addresses(asked...), kube.Service(&service).BalancerIPs())
 	}
 	for _, family := range e.Cluster.Families() {
 		var free []netip.Addr
@@ -64,7 +64,7 @@ func (s *Service) AwaitAddresses(ctx context.Context) []netip.Addr {
 		if err != nil {
 			return err
 		}
-		if s.current = watch.Service(service); len(s.current.BalancerIPs()) < len(e.Cluster.Families()) {
+		if s.current = kube.Service(service); len(s.current.BalancerIPs()) < len(e.Cluster.Families()) {
 			return errors.New("it is pending; does the scenario say that it needs a load balancer?")
 		}
 		return nil

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/diagnosis/detector"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/detector"
 )
 
 const (

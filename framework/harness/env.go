@@ -15,11 +15,11 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/health"
-	"github.com/netdrill/netdrill/internal/session"
-	"github.com/netdrill/netdrill/internal/watch"
+	"github.com/netdrill/netdrill/internal/provider/health"
+	"github.com/netdrill/netdrill/internal/run/session"
 )
 
 // Headline labels the few scenarios that give the most for the least time.
@@ -88,7 +88,7 @@ func New(ctx context.Context) *Env {
 
 // watch records the machine's load, the nodes' changes, and those of the namespace, until the scenario ends.
 func (e *Env) watch(ctx context.Context) error {
-	watcher := watch.New(ctx, e.api, e.recorder)
+	watcher := kube.New(ctx, e.api, e.recorder)
 	e.stopWatching = watcher.Stop
 	if !e.Cluster.Existing() { // whose nodes are other machines
 		watcher.Load()

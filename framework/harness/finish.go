@@ -12,10 +12,10 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/diagnosis"
+	"github.com/netdrill/netdrill/framework/diagnosis/evidence"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/diagnosis"
-	"github.com/netdrill/netdrill/internal/evidence"
-	"github.com/netdrill/netdrill/internal/health"
+	"github.com/netdrill/netdrill/internal/provider/health"
 )
 
 const finishTimeout = 10 * time.Minute

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/diagnosis"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/diagnosis"
 )
 
 // Fact is something that the scenario has found out: what Be is applied to.

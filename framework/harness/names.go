@@ -8,7 +8,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/health"
+	"github.com/netdrill/netdrill/internal/provider/health"
 )
 
 // PodNames returns the names that a headless Service gives, or would give, to pods with some hostnames. Each is looked

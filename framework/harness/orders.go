@@ -12,8 +12,8 @@ import (
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube/podexec"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/podexec"
 )
 
 // SetReady has a pod pass or fail its readiness check. It goes on answering either way.

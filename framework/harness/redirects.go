@@ -9,8 +9,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"k8s.io/client-go/rest"
 
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 // Redirect is how a follower points to its leader.

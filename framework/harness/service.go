@@ -12,9 +12,9 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/watch"
 )
 
 // Service is a Service that the scenario made.
@@ -48,7 +48,7 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) history.Mo
 	if got, want := len(created.Spec.IPFamilies), len(e.Cluster.Families()); got != want {
 		e.stop(fmt.Sprintf("the Service %s has %d IP families, and the cluster should have %d", wanted.Name, got, want))
 	}
-	s.spec, s.current, e.services = created.Spec, watch.Service(created), append(e.services, s)
+	s.spec, s.current, e.services = created.Spec, kube.Service(created), append(e.services, s)
 	return cause
 }
 
@@ -97,7 +97,7 @@ func (s *Service) Change(ctx context.Context, what string, options ...fixtures.S
 		}
 		s.env.requireHarmless(service)
 		if service, err = services.Update(ctx, service, metav1.UpdateOptions{}); err == nil {
-			s.spec, s.current = service.Spec, watch.Service(service)
+			s.spec, s.current = service.Spec, kube.Service(service)
 		}
 		return err
 	})

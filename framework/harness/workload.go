@@ -12,10 +12,10 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/diagnosis/evidence"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/evidence"
-	"github.com/netdrill/netdrill/internal/manifest"
+	"github.com/netdrill/netdrill/internal/base/manifest"
 )
 
 // Workload is a deployed set of backends.

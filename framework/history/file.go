@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/netdrill/netdrill/internal/atomicfile"
-	"github.com/netdrill/netdrill/internal/jsonsize"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/jsonsize"
 )
 
 // SchemaVersion is the version of the format that Save writes: one JSON document, compressed with gzip.

@@ -9,11 +9,11 @@ import (
 
 	"k8s.io/client-go/tools/remotecommand"
 
+	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/internal/clients"
-	"github.com/netdrill/netdrill/internal/command"
-	"github.com/netdrill/netdrill/internal/engine"
-	"github.com/netdrill/netdrill/internal/podexec"
+	"github.com/netdrill/netdrill/framework/kube/podexec"
+	"github.com/netdrill/netdrill/internal/base/command"
+	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
 // agent is where one resident client takes orders: at a socket in a host's container, or else in a pod.
@@ -30,7 +30,7 @@ func (a agent) relay(ctx context.Context, c *cluster.Cluster, orders, output *os
 		return a.pod.Stream(ctx, c, remotecommand.StreamOptions{Stdin: orders, Stdout: output, Stderr: io.Discard}, "relay", a.socket)
 	}
 	var complaints strings.Builder
-	process := engine.Exec(a.container, clients.Program, "relay", a.socket).WithInput(orders).Prepare(ctx)
+	process := docker.Exec(a.container, clients.Program, "relay", a.socket).WithInput(orders).Prepare(ctx)
 	process.Stdout, process.Stderr = output, &complaints
 	if err := process.Run(); err != nil {
 		return fmt.Errorf("%w: %s", err, command.Tail(complaints.String()))

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 // exchange holds the links to the agents, and takes each stream's samples to the history that it belongs to.

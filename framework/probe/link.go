@@ -9,8 +9,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 const hangUpTimeout = 5 * time.Second

@@ -10,8 +10,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 // skewed is an agent whose clock is off. It answers each order with one sample, which starts there and then.

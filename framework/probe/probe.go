@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/wire"
 )
 
 // Prober starts streams of probes, which run until it is closed.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // CNI chooses the pod network: a built-in one, or the user's own. Its paths are absolute once it is loaded.

@@ -11,7 +11,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // KnownDeviation says that one claim of one scenario fails in a specific way on a range of one component's versions.

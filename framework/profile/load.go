@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/netdrill/netdrill/clusters"
-	"github.com/netdrill/netdrill/internal/spelling"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/spelling"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // BuiltIn returns the names of the profiles that ship with netdrill.

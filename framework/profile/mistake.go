@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/netdrill/netdrill/internal/spelling"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/spelling"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // keys name the values that a mistake is about, by their paths: "timings.syncPeriod", or "nodeSetup.0.run".

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/atomicfile"
-	"github.com/netdrill/netdrill/internal/cache"
-	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/progress"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/image"
 )
 
 func agentImageCommand() *cobra.Command {

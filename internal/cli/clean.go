@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/cache"
-	"github.com/netdrill/netdrill/internal/engine"
-	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/progress"
-	"github.com/netdrill/netdrill/internal/provision"
+	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+	"github.com/netdrill/netdrill/internal/provider/image"
+	"github.com/netdrill/netdrill/internal/provider/kind"
 )
 
 func cleanCommand() *cobra.Command {
@@ -26,16 +26,16 @@ func cleanCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := engine.Find(ctx, store); errors.Is(err, engine.ErrAbsent) && !provision.AnyLeft(store) {
+			if _, err := docker.Find(ctx, store); errors.Is(err, docker.ErrAbsent) && !kind.AnyLeft(store) {
 				cmd.Printf("no cluster to remove: %v\n", err)
 				return store.Clean()
 			}
 			// A stopped engine keeps its containers, and the host keeps their seal.
-			if err := engine.Ensure(ctx, progress.New(cmd.OutOrStdout()), store); err != nil {
+			if err := docker.Ensure(ctx, progress.New(cmd.OutOrStdout()), store); err != nil {
 				return err
 			}
 			found := false
-			err = provision.Clean(ctx, store, func(name string, outcome error) {
+			err = kind.Clean(ctx, store, func(name string, outcome error) {
 				if found = true; outcome == nil {
 					cmd.Printf("removed %s\n", name)
 				} else {

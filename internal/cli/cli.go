@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/base/version"
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/runner"
-	"github.com/netdrill/netdrill/internal/version"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 // Catalogue lists the scenarios that the program was built with.
-type Catalogue func() ([]runner.Scenario, error)
+type Catalogue func() ([]run.Scenario, error)
 
 // exitStatus ends the program with a status other than 0, once all there is to say has been said.
 type exitStatus int

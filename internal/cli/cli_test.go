@@ -11,13 +11,13 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/cli"
 	"github.com/netdrill/netdrill/internal/report/reporttest"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 func execute(args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder
-	status = cli.Execute(args, &out, &errs, func() ([]runner.Scenario, error) {
-		catalogue := []runner.Scenario{
+	status = cli.Execute(args, &out, &errs, func() ([]run.Scenario, error) {
+		catalogue := []run.Scenario{
 			{ID: "udp/one", Summary: "first"},
 			{ID: "wedge/two", Summary: "second", Disruptive: true},
 			{ID: "lost/three", Needs: []profile.Capability{profile.SpareControlPlanes}},
@@ -28,7 +28,7 @@ func execute(args ...string) (status int, stdout, stderr string) {
 				return nil, err
 			}
 			for _, deviation := range p.KnownDeviations {
-				catalogue = append(catalogue, runner.Scenario{ID: deviation.Scenario})
+				catalogue = append(catalogue, run.Scenario{ID: deviation.Scenario})
 			}
 		}
 		return catalogue, nil

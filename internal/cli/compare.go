@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/compare"
+	"github.com/netdrill/netdrill/internal/report/compare"
 )
 
 func compareCommand() *cobra.Command {

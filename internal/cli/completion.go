@@ -6,15 +6,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/provider/image"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 // addCompletions offers values for whichever of these flags a command has.
 func addCompletions(command *cobra.Command, catalogue Catalogue) {
 	ids := func() []string {
 		scenarios, _ := catalogue() // then there is nothing to offer
-		return runner.IDs(scenarios)
+		return run.IDs(scenarios)
 	}
 	for flag, offer := range map[string]struct {
 		values    func() []string

@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/cache"
-	"github.com/netdrill/netdrill/internal/doctor"
-	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/progress"
+	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/hostsetup"
+	"github.com/netdrill/netdrill/internal/provider/image"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -21,7 +21,7 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			checkup := doctor.Examine(cmd.Context(), image.Builder{Store: store, Log: progress.New(cmd.ErrOrStderr())})
+			checkup := hostsetup.Examine(cmd.Context(), image.Builder{Store: store, Log: progress.New(cmd.ErrOrStderr())})
 			if err := checkup.Print(cmd.OutOrStdout()); err != nil {
 				return err
 			}

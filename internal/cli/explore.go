@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/explore"
+	"github.com/netdrill/netdrill/internal/script/explore"
 )
 
 func exploreCommand(catalogue Catalogue) *cobra.Command {

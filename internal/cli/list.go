@@ -10,15 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/matrix"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/matrix"
 )
 
 // listing is what `netdrill list --json` prints.
 type listing struct {
-	Scenarios []runner.Scenario `json:"scenarios"`
-	Profiles  []listedProfile   `json:"profiles"`
-	Matrix    []matrix.Job      `json:"matrix"`
+	Scenarios []run.Scenario  `json:"scenarios"`
+	Profiles  []listedProfile `json:"profiles"`
+	Matrix    []matrix.Job    `json:"matrix"`
 }
 
 type listedProfile struct {
@@ -62,7 +62,7 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 	return command
 }
 
-func list(scenarios []runner.Scenario, selection matrix.Selection) (all listing, err error) {
+func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, err error) {
 	if all.Scenarios, err = selection.Scenarios(scenarios); err != nil {
 		return all, err
 	}
@@ -91,7 +91,7 @@ func (l listing) print(out io.Writer, headline bool) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", scenario.ID, runs, scenario.Summary)
 	}
 	if headline {
-		fmt.Fprintf(table, "With --kubeconfig, --headline also plays %s.\n", runner.Canary)
+		fmt.Fprintf(table, "With --kubeconfig, --headline also plays %s.\n", run.Canary)
 	}
 	fmt.Fprintln(table, "\nPROFILE\tKUBERNETES\tCNI\tPROXY MODE\tIP FAMILY")
 	for _, p := range l.Profiles {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/matrix"
-	"github.com/netdrill/netdrill/internal/page"
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/report/html"
+	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/matrix"
 )
 
 // matrixFlags are what `matrix` and `gate` share, so that the one can require just what the other runs.
@@ -66,7 +66,7 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 				return fmt.Errorf("--jobs must be at least 1, not %d", runs.AtOnce)
 			}
 			self, err := os.Executable()
-			if err := errors.Join(err, runner.Writable(runs.Artifacts)); err != nil {
+			if err := errors.Join(err, run.Writable(runs.Artifacts)); err != nil {
 				return err
 			}
 			runs.Program, runs.Out = []string{self}, cmd.OutOrStdout()
@@ -79,7 +79,7 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 					return nil, err
 				}
 				all := runs.Run(cmd.Context(), jobs)
-				if err := page.Save(all.Set(), artifacts); err != nil {
+				if err := html.Save(all.Set(), artifacts); err != nil {
 					cmd.PrintErrln("netdrill:", err) // the table is still worth having
 				}
 				return all, nil

@@ -11,7 +11,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 const defaultArtifacts = "_artifacts"
@@ -34,16 +34,16 @@ func supersedePasses(cmd *cobra.Command, args []string, cause error) error {
 		}
 		earlier = options.Predecessors()
 	}
-	changed, err := runner.Supersede(options.Artifacts, earlier, cause.Error())
+	changed, err := run.Supersede(options.Artifacts, earlier, cause.Error())
 	for _, f := range changed {
-		cmd.PrintErrf("The earlier pass in %s no longer counts. Its reports are kept there as *%s.\n", f, runner.SupersededSuffix)
+		cmd.PrintErrf("The earlier pass in %s no longer counts. Its reports are kept there as *%s.\n", f, run.SupersededSuffix)
 	}
 	return errors.Join(pageErr, err)
 }
 
 // salvageOptions reads the flags that decide where reports go. The command's own parser stops at the first mistake.
-func salvageOptions(args []string) runner.Options {
-	var options runner.Options
+func salvageOptions(args []string) run.Options {
+	var options run.Options
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	flags := lenient.Flags()
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "")
@@ -61,7 +61,7 @@ func salvageOptions(args []string) runner.Options {
 }
 
 // matrixPredecessors is Options.Predecessors for lists of profiles and versions.
-func matrixPredecessors(lists runner.Options) []*report.Run {
+func matrixPredecessors(lists run.Options) []*report.Run {
 	profiles := profile.BuiltIn()
 	if lists.Profile != "" {
 		profiles = strings.Split(lists.Profile, ",")
@@ -69,7 +69,7 @@ func matrixPredecessors(lists runner.Options) []*report.Run {
 	var runs []*report.Run
 	for _, reference := range profiles {
 		for version := range strings.SplitSeq(lists.Kubernetes, ",") {
-			job := runner.Options{Artifacts: lists.Artifacts, Profile: strings.TrimSpace(reference), Kubernetes: strings.TrimSpace(version)}
+			job := run.Options{Artifacts: lists.Artifacts, Profile: strings.TrimSpace(reference), Kubernetes: strings.TrimSpace(version)}
 			runs = append(runs, job.Predecessors()...)
 		}
 	}
@@ -83,5 +83,5 @@ func setAsideMatrixPage(artifacts report.Folder) error {
 	if !ours || artifacts.HoldsRun() {
 		return nil
 	}
-	return runner.SetAside(artifacts.File(report.PageFile))
+	return run.SetAside(artifacts.File(report.PageFile))
 }

@@ -10,9 +10,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/internal/atomicfile"
-	"github.com/netdrill/netdrill/internal/page"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/report/html"
 )
 
 // The folders of earlier runs that passed.
@@ -117,7 +117,7 @@ func TestAMatrixThatCannotStartSetsItsPageAside(t *testing.T) {
 	g := NewWithT(t)
 	withoutAnEngine(t)
 	saveEarlierRuns(g)
-	g.Expect(page.Save(report.Set{}, "out")).To(Succeed())
+	g.Expect(html.Save(report.Set{}, "out")).To(Succeed())
 	execute("matrix", "--artifacts=out", "--focus=(")
 	g.Expect(filepath.Glob("out/report.*")).To(ConsistOf("out/report.html.superseded"))
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/replay"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/script/replay"
 )
 
 func replayCommand(catalogue Catalogue) *cobra.Command {
@@ -19,7 +19,7 @@ func replayCommand(catalogue Catalogue) *cobra.Command {
 			"  netdrill replay manifest-from-a-bug-report.yaml --profile cilium-ebpf --keep",
 		Args: paths(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, files []string) error {
-			options.Programs = func(p profile.Profile) ([]runner.Scenario, error) { return replay.Scenarios(files, p) }
+			options.Programs = func(p profile.Profile) ([]run.Scenario, error) { return replay.Scenarios(files, p) }
 			return carryOut(cmd, options, catalogue)
 		},
 	}

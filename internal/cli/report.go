@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/atomicfile"
-	"github.com/netdrill/netdrill/internal/page"
-	"github.com/netdrill/netdrill/internal/rejudge"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/report"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/report/html"
+	"github.com/netdrill/netdrill/internal/report/rejudge"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 type reportFlags struct {
@@ -75,7 +75,7 @@ func (f reportFlags) run(cmd *cobra.Command, dirs []string, catalogue Catalogue)
 	summary := set.Summary()
 	err = errors.Join(
 		set.SaveJUnit(out),
-		page.Save(set, out),
+		html.Save(set, out),
 		atomicfile.Write(out.File(report.SummaryFile), []byte(report.SummaryMark+summary.Markdown())),
 		summary.Print(cmd.OutOrStdout()),
 	)
@@ -94,7 +94,7 @@ func (f reportFlags) required(cmd *cobra.Command, catalogue Catalogue) (rejudge.
 	if cmd.Flags().Changed("require") && len(f.require) == 0 {
 		return rejudge.Required{}, errors.New("--require names nothing")
 	}
-	return rejudge.ParseRequired(f.require, runner.IDs(scenarios))
+	return rejudge.ParseRequired(f.require, run.IDs(scenarios))
 }
 
 func checkOut(out report.Folder) error {
@@ -107,5 +107,5 @@ func checkOut(out report.Folder) error {
 	if err := out.CheckReplaceable(reportOutputs...); err != nil {
 		return err
 	}
-	return runner.Writable(string(out))
+	return run.Writable(string(out))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/runner"
+	"github.com/netdrill/netdrill/internal/run"
 )
 
 func runCommand(catalogue Catalogue) *cobra.Command {
@@ -35,7 +35,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Focus, "focus", "", "run only the scenarios whose ids match this regular expression")
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once (default: by cores and nodes)")
-	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios, and with --kubeconfig also "+runner.Canary)
+	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios, and with --kubeconfig also "+run.Canary)
 	flags.IntVar(&options.Repeat, "repeat", 1, "how many times to play the scenarios on the one cluster, as samples to compare")
 	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, for the scenarios that disturb nothing")
 	flags.StringVar(&options.Existing.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
@@ -44,11 +44,11 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	return command
 }
 
-func newOptions() runner.Options {
-	return runner.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != "", Repeat: 1}
+func newOptions() run.Options {
+	return run.Options{Make: os.Getenv("NETDRILL_FROM_MAKE") != "", Repeat: 1}
 }
 
-func addClusterFlags(command *cobra.Command, options *runner.Options) {
+func addClusterFlags(command *cobra.Command, options *run.Options) {
 	flags := command.Flags()
 	flags.StringVar(&options.Profile, "profile", profile.Default, "a built-in profile's name, or a profile file")
 	flags.StringVar(&options.Kubernetes, "k8s", "", "the Kubernetes version, such as 1.37 or v1.37.2 (default: the profile's)")
@@ -57,12 +57,12 @@ func addClusterFlags(command *cobra.Command, options *runner.Options) {
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 }
 
-func carryOut(cmd *cobra.Command, options runner.Options, catalogue Catalogue) error {
+func carryOut(cmd *cobra.Command, options run.Options, catalogue Catalogue) error {
 	scenarios, err := catalogue()
 	if err != nil {
 		return err
 	}
-	run, err := runner.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
+	run, err := run.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
 	if run == nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func carryOut(cmd *cobra.Command, options runner.Options, catalogue Catalogue) e
 }
 
 // chooseCluster refuses the flags that are for the other kind of cluster, so that neither is used by mistake.
-func chooseCluster(cmd *cobra.Command, options *runner.Options) error {
+func chooseCluster(cmd *cobra.Command, options *run.Options) error {
 	given := cmd.Flags().Changed
 	wrong, why := []string{"context", "agent-image", "nodes"}, "--%s needs --kubeconfig"
 	if given("kubeconfig") {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netdrill/netdrill/internal/image"
-	"github.com/netdrill/netdrill/internal/version"
+	"github.com/netdrill/netdrill/internal/base/version"
+	"github.com/netdrill/netdrill/internal/provider/image"
 )
 
 func versionCommand() *cobra.Command {

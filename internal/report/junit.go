@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/internal/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
 )
 
 // These cases appear only when they fail, so that in a run that got going each case is a scenario.

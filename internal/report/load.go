@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netdrill/netdrill/internal/jsonsize"
+	"github.com/netdrill/netdrill/internal/base/jsonsize"
 )
 
 // sizeLimit is ten times what a whole run needs if 200 clients share in each of 500 measurements.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/report"
 )
 

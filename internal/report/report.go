@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/internal/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
 )
 
 // SchemaVersion is the version of report.json's format.

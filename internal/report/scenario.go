@@ -8,7 +8,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/timeline"
+	"github.com/netdrill/netdrill/internal/report/timeline"
 )
 
 // Scenario is one scenario's verdict.

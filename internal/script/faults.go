@@ -9,7 +9,7 @@ import (
 	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/base/spelling"
 )
 
 // Fault is one of the framework's faults, and where it strikes.

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/spelling"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/spelling"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // Load reads a script or a plain manifest, and checks it against a profile. Its errors have the file and the line.

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/netdrill/netdrill/internal/spelling"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/spelling"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // The kinds of object that are applied as they are.

@@ -10,7 +10,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/spelling"
+	"github.com/netdrill/netdrill/internal/base/spelling"
 )
 
 // mostBackends keeps a script within what a few nodes on one machine can run and still be timed.

@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/yamlfile"
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
 // tree is an object as JSON has it.

@@ -7,11 +7,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/diagnosis"
 	"github.com/netdrill/netdrill/framework/fault"
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
-	"github.com/netdrill/netdrill/internal/diagnosis"
 )
 
 var _ = It("[probes/local-path-broken] takes a node's pods out of service when only that node cannot reach them", Serial, func(ctx SpecContext) {

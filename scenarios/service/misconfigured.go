@@ -8,11 +8,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/diagnosis"
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/diagnosis"
 )
 
 var _ = It("[service/misconfigured] refuses promptly for three common mistakes, and tells them apart", Needs(profile.NodeShell), func(ctx SpecContext) {

@@ -1,0 +1,88 @@
+package yamlfile_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
+)
+
+func values(reader *yamlfile.Reader, text string) ([]any, error) {
+	documents, err := reader.Read("f.yaml", strings.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	found := make([]any, len(documents))
+	for i, document := range documents {
+		if err := yamlfile.Unmarshal(document, &found[i]); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func readerOf(mib int) *yamlfile.Reader { return &yamlfile.Reader{What: "a file", MaxMiB: mib} }
+
+func TestEveryDocumentIsReadHoweverItWasSaved(t *testing.T) {
+	g := NewWithT(t)
+	const text = "---\nname: é\n---\n# nothing\n---\nname: two\n"
+	saved := []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), `{"name": "é"}{"name": "two"}`}
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+		g.Expect(err).NotTo(HaveOccurred())
+		saved = append(saved, encoded)
+	}
+	for _, text := range saved {
+		g.Expect(values(readerOf(1), text)).To(Equal([]any{map[string]any{"name": "é"}, map[string]any{"name": "two"}}), "%q", text)
+	}
+	g.Expect(values(readerOf(1), "name: \xe9\n")).Error().To(MatchError(ContainSubstring("UTF-8")))
+}
+
+func TestValuesAreThoseThatKubectlReads(t *testing.T) {
+	for _, text := range []string{
+		"a: >\n  folded\n    indented\n  again\n",
+		"a:\n- |2\n    leading spaces\n  \ttab\n",
+		"a: {b: , c: ''}",
+		"{a: yes, b: 'yes', c: 0644, d: 1e3, e: 2026-01-02, f: !!str 1, g: !!binary aGk=}",
+		"a: 1\na: 2\n",
+		"a: &a {x: 1, z: 1}\nb: {<<: *a, x: 2}\nc: {<<: [*a, {w: 3}]}",
+	} {
+		g := NewWithT(t)
+		var want any
+		g.Expect(kubeyaml.Unmarshal([]byte(text), &want)).To(Succeed())
+		g.Expect(values(readerOf(1), text)).To(Equal([]any{want}), text)
+	}
+}
+
+// nested is a short document that has about 120,000 values once its aliases are written out.
+func nested() string {
+	text := "---\nl0: &l0 [a, a, a, a, a, a, a, a, a, a]\n"
+	for level := 1; level < 5; level++ {
+		text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*l%d,", level-1), 10))
+	}
+	return text
+}
+
+func TestTheLimitsHoldForAllDocumentsTogether(t *testing.T) {
+	g := NewWithT(t)
+	for _, test := range []struct {
+		mib             int
+		text, complaint string
+	}{
+		{1, strings.Repeat(nested(), 100), "f.yaml:26: with its aliases written out, a file may not be larger than 1 MiB"},
+		{16, strings.Repeat(nested(), 100), "f.yaml:50: with its aliases written out, a file may not have more than 1000000 keys and values"},
+		{16, "[" + strings.Repeat("{},", 5e6) + "]", "f.yaml: a file may not have more than 1000000 keys and values"},
+		{1, "#" + strings.Repeat("x", 1<<20), "f.yaml: a file may not be larger than 1 MiB"},
+	} {
+		g.Expect(readerOf(test.mib).Read("f.yaml", strings.NewReader(test.text))).Error().To(MatchError(test.complaint))
+	}
+
+	reader, half := readerOf(1), strings.Repeat("x", 600_000)
+	g.Expect(values(reader, half)).To(HaveLen(1))
+	g.Expect(values(reader, half)).Error().To(MatchError(ContainSubstring("larger than 1 MiB")), "a second file counts with the first")
+}

@@ -1,0 +1,50 @@
+// Package docker finds or starts the container engine and drives it.
+//
+// It goes through the docker program, as kind does, so both always mean the same engine, context and credentials.
+package docker
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/netdrill/netdrill/internal/base/command"
+)
+
+// Docker returns the command that runs the engine's client with args.
+func Docker(args ...string) command.Command {
+	return command.New(append([]string{"docker"}, args...)...)
+}
+
+// Exec returns the command that runs args as root in a container.
+func Exec(container string, args ...string) command.Command {
+	return Docker(append([]string{"exec", "--interactive", container}, args...)...)
+}
+
+// ExecOnHost is Exec for a host of a cluster, which has no container unless netdrill booted it.
+func ExecOnHost(host, container string, args ...string) (command.Command, error) {
+	if container == "" {
+		return command.Command{}, fmt.Errorf("netdrill has no shell on %s, which it did not boot", host)
+	}
+	return Exec(container, args...), nil
+}
+
+// HasImage reports whether the engine holds an image.
+func HasImage(ctx context.Context, image string) bool {
+	return Docker("image", "inspect", "--format", "{{.Id}}", image).Run(ctx) == nil
+}
+
+// List runs a docker command that prints one name to a line.
+func List(ctx context.Context, args ...string) ([]string, error) {
+	output, err := Docker(args...).Output(ctx)
+	return strings.Fields(output), err
+}
+
+// RemoveLabelled removes every container that has a label, and its anonymous volumes.
+func RemoveLabelled(ctx context.Context, label string) error {
+	ids, err := List(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return Docker(append([]string{"rm", "--force", "--volumes"}, ids...)...).Run(ctx)
+}

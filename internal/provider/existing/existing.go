@@ -1,0 +1,98 @@
+// Package existing makes a user's own cluster ready for the scenarios that disturb nothing. It writes only to
+// namespaces that it has made, and removes them again.
+package existing
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/spelling"
+)
+
+const (
+	surveyTimeout = 20 * time.Second
+	oldest        = "1.30"
+)
+
+// Target is the cluster as the user named it. It is zero for a run that boots its own.
+type Target struct {
+	Kubeconfig string
+	// Context is empty for the file's current one.
+	Context    string
+	AgentImage string
+	// Nodes are empty for every node that can run a client.
+	Nodes []string
+}
+
+// Resolve returns the target with its context named, and that context's server. It only reads the file.
+func (t Target) Resolve() (resolved Target, server string, err error) {
+	if t.AgentImage == "" {
+		return t, "", errors.New("--kubeconfig needs --agent-image, which the nodes can pull; `netdrill agent-image` makes it")
+	}
+	file, err := clientcmd.LoadFromFile(t.Kubeconfig)
+	if err != nil {
+		return t, "", fmt.Errorf("cannot read the kubeconfig %s: %w", t.Kubeconfig, err)
+	}
+	t.Context = cmp.Or(t.Context, file.CurrentContext)
+	chosen := file.Contexts[t.Context]
+	switch {
+	case len(file.Contexts) == 0:
+		return t, "", fmt.Errorf("the kubeconfig %s has no context", t.Kubeconfig)
+	case chosen == nil || t.Context == "":
+		return t, "", fmt.Errorf("the kubeconfig %s has no context %q, so give --context; %s",
+			t.Kubeconfig, t.Context, spelling.Hint(t.Context, slices.Sorted(maps.Keys(file.Contexts))))
+	case file.Clusters[chosen.Cluster] == nil || file.Clusters[chosen.Cluster].Server == "":
+		return t, "", fmt.Errorf("the kubeconfig %s has no server for the context %q", t.Kubeconfig, t.Context)
+	}
+	t.Kubeconfig, err = filepath.Abs(t.Kubeconfig)
+	return t, file.Clusters[chosen.Cluster].Server, err
+}
+
+// Survey describes a resolved target. It changes nothing.
+func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster, error) {
+	ctx, cancel := cluster.WithTimeout(ctx, surveyTimeout)
+	defer cancel()
+	c := &cluster.Cluster{
+		Name:       cluster.ScenarioNamespacePrefix + "run-" + strings.ToLower(rand.Text()[:8]),
+		Kubeconfig: t.Kubeconfig, Context: t.Context, AgentImage: t.AgentImage, Profile: p,
+	}
+	api, err := c.API()
+	if err != nil {
+		return nil, err
+	}
+	info, err := api.Discovery().ServerVersionWithContext(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the API server does not answer: %w", err)
+	}
+	release, err := version.ParseGeneric(info.GitVersion) // which drops a provider's suffix
+	if err != nil || release.LessThan(version.MustParseGeneric(oldest)) {
+		return nil, fmt.Errorf("it runs Kubernetes %q, and the oldest release that netdrill knows is %s", info.GitVersion, oldest)
+	}
+	c.Kubernetes, c.Profile.Kubernetes = "v"+release.String(), "v"+release.String()
+
+	nodes, err := api.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if err := choose(c, nodes.Items, t.Nodes); err != nil {
+		return nil, err
+	}
+	if p.Name == defaultName {
+		adapt(ctx, api, &c.Profile)
+	}
+	return c, nil
+}

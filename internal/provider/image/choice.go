@@ -1,0 +1,141 @@
+package image
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+)
+
+const registryTimeout = 10 * time.Second
+
+// Source says where a cluster's images come from.
+type Source string
+
+// The sources of images.
+const (
+	Auto     Source = "auto"
+	Official Source = "official"
+	Built    Source = "built"
+)
+
+// Choice is a Kubernetes release and where its images come from.
+type Choice struct {
+	Source  Source
+	release release
+	// asked is the version that the user named, if any.
+	asked string
+	// One of these, if the profile has it, brings Kubernetes whatever the source.
+	nodeImage, binaries string
+}
+
+// ErrOnlyOfficial is wrapped by the error for built images of a CNI that cannot be built.
+var ErrOnlyOfficial = errors.New("has only official images")
+
+// Choose checks a version, such as 1.37 or v1.37.2, and a source against a profile. An empty version is the profile's.
+func Choose(p profile.Profile, version, source string) (Choice, error) {
+	c := Choice{
+		Source: Source(strings.ToLower(source)), asked: strings.TrimSpace(cmp.Or(version, p.Kubernetes)), nodeImage: p.NodeImage,
+	}
+	if c.Source != Auto && c.Source != Official && c.Source != Built {
+		return Choice{}, fmt.Errorf("images must be auto, official or built, not %q", source)
+	}
+	if onlyOfficial(p.CNI) {
+		if c.Source == Built || p.KubernetesBinaries != "" {
+			return Choice{}, fmt.Errorf("%s %w, so it runs neither on built ones nor on kubernetesBinaries", p.CNI.Name, ErrOnlyOfficial)
+		}
+		c.Source = Official
+	}
+	if p.KubernetesBinaries != "" {
+		return c.withBinaries(p.KubernetesBinaries)
+	}
+	version = c.asked
+	if c.nodeImage != "" { // until Settle can look inside it
+		version = cmp.Or(version, releases()[len(releases())-1].Minor)
+	}
+	var exact string
+	var err error
+	if c.release, exact, err = findRelease(version); err != nil || exact == "" {
+		return c, err
+	}
+	switch {
+	case exact == c.release.Built && c.Source == Auto && c.nodeImage == "":
+		c.Source = Built
+	case exact == c.release.Official && c.Source == Auto && c.release.Digest != "" && c.nodeImage == "":
+		c.Source = Official
+	}
+	c.release = c.release.at(exact)
+	return c, nil
+}
+
+// at returns the entry as it would be for another release of its minor version.
+func (r release) at(exact string) release {
+	if exact != r.Official {
+		r.Digest = ""
+	}
+	r.Built, r.Official = exact, exact
+	return r
+}
+
+// adopt takes the version that the profile's own Kubernetes says that it is.
+func (c Choice) adopt(found, where string) (Choice, error) {
+	r, exact, err := findRelease(found)
+	if err != nil {
+		return Choice{}, fmt.Errorf("%s: %w", where, err)
+	}
+	released, _, _ := strings.Cut(strings.ReplaceAll(exact, "+", "-"), "-") // without a build's own suffix
+	if c.asked != "" && !slices.Contains([]string{exact, released, "v" + r.Minor}, "v"+strings.TrimLeft(c.asked, "vV")) {
+		return Choice{}, fmt.Errorf("%s has Kubernetes %s, and %s was asked for", where, exact, c.asked)
+	}
+	c.release = r.at(exact)
+	return c, nil
+}
+
+// Version returns the exact Kubernetes version. Until the choice is settled, that is only the likeliest.
+func (c Choice) Version() string {
+	if c.Source == Official {
+		return c.release.Official
+	}
+	return c.release.Built
+}
+
+// Settle turns Auto into Official or Built. It prefers what is already here, and asks a registry only if nothing is.
+func (b Builder) Settle(ctx context.Context, choice Choice) (Choice, error) {
+	if choice.nodeImage != "" {
+		found, err := b.versionIn(ctx, choice.nodeImage)
+		if err != nil {
+			return Choice{}, fmt.Errorf("the node image %s: %w", choice.nodeImage, err)
+		}
+		if choice, err = choice.adopt(found, "the node image "+choice.nodeImage); err != nil {
+			return Choice{}, err
+		}
+	}
+	if choice.Source != Auto {
+		return choice, nil
+	}
+	official, own := choice.release.officialImage(), choice.nodeImage != ""
+	switch {
+	case !own && docker.HasImage(ctx, official):
+		choice.Source = Official
+	case !own && b.kubernetes(choice).Exists():
+		choice.Source = Built
+	case reachable(ctx, officialFlannel) && (own || reachable(ctx, official)):
+		choice.Source = Official
+	default:
+		b.Log.Printf("no registry gives the official images, so they are built here")
+		choice.Source = Built
+	}
+	return choice, nil
+}
+
+func reachable(ctx context.Context, image string) bool {
+	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
+	defer cancel()
+	return docker.Docker("manifest", "inspect", image).Run(ctx) == nil
+}

@@ -1,0 +1,91 @@
+// Package image provides the images of a cluster: pulled from their registries, or built from pinned Go modules and
+// Debian packages where there is no registry. The agent is compiled here, unless this program carries it.
+package image
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+)
+
+// Archive is an image in a file that both the engine and a node's containerd can load.
+type Archive struct {
+	Name string
+	Path string
+}
+
+// Set is all that one cluster needs. Every name and path in it changes when its content does.
+type Set struct {
+	Node string // in the engine
+	// NodeID tells apart the images that a profile's nodeImage has named at different times.
+	NodeID     string
+	CNI        Network
+	Own        []Archive
+	Agent      Agent
+	CNIPlugins []string // programs for /opt/cni/bin that the official node image lacks
+}
+
+// ForNodes returns the images that every node must be given.
+func (s Set) ForNodes() []Archive {
+	return slices.Concat(s.CNI.Images, []Archive{s.Agent.Archive}, s.Own)
+}
+
+// Builder makes images, and keeps them in a cache.
+type Builder struct {
+	Store cache.Cache
+	Log   *progress.Log
+}
+
+// Obtainable returns an error, in seconds, if a choice needs a registry that cannot be reached.
+func Obtainable(ctx context.Context, choice Choice, network profile.CNI) error {
+	node := choice.release.officialImage()
+	if choice.Source != Official || choice.nodeImage != "" || docker.HasImage(ctx, node) || reachable(ctx, node) {
+		return nil
+	}
+	why := "built images need none"
+	if onlyOfficial(network) {
+		why = fmt.Sprint(network.Name, " ", ErrOnlyOfficial)
+	}
+	return fmt.Errorf("no registry that can be reached has kindest/node:%s; %s", choice.Version(), why)
+}
+
+// Provide returns the images for a settled choice, and makes those that are not cached.
+func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI) (set Set, err error) {
+	if choice.Source == Built && runtime.GOOS != "linux" {
+		return set, fmt.Errorf("images can be built only on Linux, and this is %s: use official ones", runtime.GOOS)
+	}
+	if set.Agent, err = b.Agent(ctx); err != nil {
+		return set, err
+	}
+	// Before the long builds, as these are what a user may have misspelt.
+	if set.Own, err = b.ownImages(ctx, network.Images); err != nil {
+		return set, err
+	}
+	var goals []*artifact
+	if set.CNI, goals, err = b.network(ctx, choice.Source, network); err != nil {
+		return set, err
+	}
+	plugins := b.bridgePlugin()
+	set.CNIPlugins, goals = []string{filepath.Join(plugins.Dir, "bridge")}, append(goals, plugins)
+
+	var node *artifact
+	switch {
+	case choice.nodeImage != "":
+		set.Node = choice.nodeImage
+		set.NodeID, err = b.present(ctx, set.Node)
+		return set, errors.Join(err, b.make(ctx, goals...))
+	case choice.Source == Official:
+		set.Node, node = b.officialNode(ctx, choice.release)
+	default:
+		set.Node, node = b.builtNode(ctx, choice)
+	}
+	return set, b.make(ctx, append(goals, node)...)
+}

@@ -1,0 +1,63 @@
+package image
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+)
+
+// ownImages returns the images that a profile lists, as archives.
+func (b Builder) ownImages(ctx context.Context, images []string) ([]Archive, error) {
+	archives := make([]Archive, len(images))
+	for i, image := range images {
+		var err error
+		if profile.IsArchive(image) {
+			archives[i], err = ownArchive(image)
+		} else {
+			archives[i], err = b.saveOwn(ctx, image)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the profile's image %s: %w", image, err)
+		}
+	}
+	return archives, nil
+}
+
+// ownArchive names an archive after its list of contents, in which every layer goes by its digest.
+func ownArchive(file string) (Archive, error) {
+	contents, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(file) })
+	if err != nil {
+		return Archive{}, fmt.Errorf("it is not an archive that `docker save` wrote: %w", err)
+	}
+	return Archive{Name: fmt.Sprint(contents), Path: file}, nil
+}
+
+// saveOwn keys an image by its id, as a developer builds many under one tag.
+func (b Builder) saveOwn(ctx context.Context, image string) (Archive, error) {
+	id, err := b.present(ctx, image)
+	if err != nil {
+		return Archive{}, err
+	}
+	saved := &artifact{
+		Entry: b.Store.Entry("own-image", image, id), task: "save " + image, estimate: 10 * time.Second,
+		build: func(ctx context.Context, dir string) error { return saveImage(ctx, image, dir) },
+	}
+	return Archive{Name: image, Path: saved.File(archiveFile)}, b.make(ctx, saved)
+}
+
+// present pulls an image unless the engine has it, and returns its id.
+func (b Builder) present(ctx context.Context, image string) (string, error) {
+	if !docker.HasImage(ctx, image) {
+		if err := b.Log.Step("pull "+image, func() error { return docker.Docker("pull", image).Run(ctx) }); err != nil {
+			return "", err
+		}
+	}
+	return docker.Docker("image", "inspect", "--format", "{{.Id}}", image).Output(ctx)
+}

@@ -1,0 +1,62 @@
+package image
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/netdrill/netdrill/internal/base/cache"
+)
+
+// PrebuiltDir is where, from the module's root, a release is given the programs that Precompile makes.
+const PrebuiltDir = "internal/provider/image/prebuilt"
+
+//go:embed prebuilt
+var prebuiltFiles embed.FS
+
+// prebuilt returns a program that this build of netdrill carries, or nil.
+func prebuilt(name string) []byte {
+	program, _ := prebuiltFiles.ReadFile(path.Join("prebuilt", name)) // it carries none, then
+	return program
+}
+
+// CarriesPrograms reports whether this build of netdrill can run official images without Go.
+func CarriesPrograms() bool {
+	_, err := fs.Stat(prebuiltFiles, "prebuilt/agent")
+	return err == nil
+}
+
+// Precompile writes into dir all that official images lack, for nodes of one architecture.
+func Precompile(ctx context.Context, architecture, dir string) error {
+	source, err := agentModule()
+	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	return errors.Join(
+		inModule(dir, source, func(module string) error {
+			return goBuild(ctx, module, dir, program{packages: []string{agentPackage}, architecture: architecture})
+		}),
+		inModule(dir, pinnedModule("cni-plugins"), func(module string) error {
+			return goBuild(ctx, module, dir, program{packages: under(cniPluginsRoot, "main/bridge"), architecture: architecture})
+		}),
+	)
+}
+
+// bridgePlugin is a folder with the one CNI plugin that the official node image lacks.
+func (b Builder) bridgePlugin() *artifact {
+	program := prebuilt("bridge")
+	if program == nil {
+		return b.cniPlugins()
+	}
+	return &artifact{
+		Entry: b.Store.Entry("bridge", cache.Key(string(program))), task: "unpack the bridge plugin", estimate: time.Second,
+		build: func(_ context.Context, dir string) error {
+			return os.WriteFile(filepath.Join(dir, "bridge"), program, 0o755)
+		},
+	}
+}

@@ -1,0 +1,95 @@
+package kind
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/netip"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/manifest"
+	"github.com/netdrill/netdrill/internal/provider/cni"
+)
+
+func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPort, routes []cni.Route) cni.Settings {
+	settings := cni.Settings{
+		BuiltIn: builtIn, Kubernetes: p.Kubernetes, APIServer: apiServer, Routes: routes, NoKubeProxy: !p.HasKubeProxy(),
+		PodSubnet: cluster.PodSubnet(model.IPv4), ServiceSubnet: cluster.ServiceSubnet(model.IPv4),
+	}
+	if p.DualStack() {
+		settings.PodSubnetIPv6, settings.ServiceSubnetIPv6 = cluster.PodSubnet(model.IPv6), cluster.ServiceSubnet(model.IPv6)
+	}
+	return settings
+}
+
+// RehearseCNI returns a CNI's objects as they would be for a made-up cluster. That finds their mistakes before anything
+// boots, and tells a kept cluster's objects from today's. The profile must have its exact version.
+func RehearseCNI(p profile.Profile, builtIn cni.BuiltIn) (string, error) {
+	node := netip.MustParseAddr("192.0.2.1")
+	routes := []cni.Route{{Node: "control-plane", Via: node, Pods: cluster.PodSubnet(model.IPv4)}}
+	objects, err := cni.Objects(p.CNI, cniSettings(p, builtIn, netip.AddrPortFrom(node, cluster.APIServerPort), routes))
+	if err != nil {
+		return "", err
+	}
+	encoded, err := json.Marshal(objects)
+	return string(encoded), err
+}
+
+// routes waits until each node has been given its pods' subnets.
+func (b *boot) routes(ctx context.Context, api *cluster.API) (routes []cni.Route, err error) {
+	for _, node := range b.cluster.Nodes {
+		var subnets []string
+		err := cluster.Await(ctx, "the podCIDRs of "+node.Name, func(ctx context.Context) error {
+			object, err := api.CoreV1().Nodes().Get(ctx, node.Name, metav1.GetOptions{})
+			if err != nil {
+				return err
+			}
+			if subnets = object.Spec.PodCIDRs; len(subnets) == 0 {
+				return errors.New("it has none")
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, text := range subnets {
+			subnet, err := netip.ParsePrefix(text)
+			if err != nil {
+				return nil, err
+			}
+			routes = append(routes, cni.Route{Node: node.Name, Via: node.AddressIn(model.FamilyOf(subnet.Addr())), Pods: subnet})
+		}
+	}
+	return routes, nil
+}
+
+func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
+	routes, err := b.routes(ctx, api)
+	if err != nil {
+		return err
+	}
+	objects, err := cni.Objects(b.spec.Profile.CNI, cniSettings(b.spec.Profile, b.spec.Images.CNI.BuiltIn, b.cluster.APIEndpoint, routes))
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
+		// An object may come just after its kind's definition. No other refusal is worth waiting out.
+		var refusal error
+		err := cluster.Await(ctx, "the API to know the kind "+object.GetKind(), func(ctx context.Context) error {
+			if refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, cni.Namespace); meta.IsNoMatchError(refusal) {
+				return refusal
+			}
+			return nil
+		})
+		if err := cmp.Or(err, refusal); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/netdrill/netdrill/fixtures/clients"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+)
+
+// No node may steer the outside host elsewhere. A sysctl would miss eth0, which the engine makes before it sets those.
+const ignoreRedirects = `table inet redirects {
+	chain arriving { type filter hook input priority 0; icmp type redirect drop; icmpv6 type nd-redirect drop; }
+}`
+
+// startOutside starts the host that is on the cluster's bridge but no part of the cluster. It runs only the agent,
+// and borrows the node image for its tools.
+func (b *boot) startOutside(ctx context.Context) error {
+	outside := &b.cluster.Outside
+	for _, args := range [][]string{
+		{
+			"create", "--name", outside.Container, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name,
+			"--dns", "127.0.0.1", "--dns-search", ".", // or the engine would pass its look-ups on, round the seal
+			"--cap-add", "NET_ADMIN", "--tmpfs", clients.SocketDir, "--entrypoint", clients.Program,
+			b.spec.Images.Node, "serve", "--control", clients.HostSocket,
+		},
+		{"cp", b.spec.Images.Agent.Program, outside.Container + ":" + clients.Program},
+		{"start", outside.Container},
+		{"exec", outside.Container, "nft", ignoreRedirects},
+	} {
+		if err := docker.Docker(args...).Run(ctx); err != nil {
+			return err
+		}
+	}
+	if err := outside.Locate(ctx); err != nil {
+		return err
+	}
+	for _, family := range b.cluster.Families() {
+		if err := b.addressOutside(ctx, family); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addressOutside gives the outside host its further addresses in one family.
+func (b *boot) addressOutside(ctx context.Context, family model.Family) error {
+	outside, subnet, spare := &b.cluster.Outside, b.subnets[family], b.cluster.SpareIn(family)
+	option, flags := "-4", ""
+	if family == model.IPv6 {
+		option, flags = "-6", "nodad" // or it could not be used for a second
+	}
+	var script strings.Builder
+	claim := func(address netip.Addr) {
+		fmt.Fprintf(&script, "address add %s/%d dev eth0 %s\n", address, subnet.Bits(), flags)
+	}
+
+	outside.Addresses = append(outside.Addresses, outside.AddressIn(family))
+	for i := range outsideAliases {
+		alias := nth(subnet, firstOutsideAlias+i)
+		outside.Addresses = append(outside.Addresses, alias)
+		claim(alias)
+	}
+	// Routes that depend on the source let one host be a balancer that is steered to every node at once.
+	for i, node := range b.cluster.Nodes {
+		steered := family.First(node.Steered...)
+		claim(steered)
+		fmt.Fprintf(&script, `rule add from %[1]s table %[2]d
+route add %[4]s via %[3]s table %[2]d
+route add %[5]s via %[3]s table %[2]d
+`, steered, firstSteered+i, node.AddressIn(family), spare.Balanced, spare.Routed)
+	}
+	return docker.Exec(outside.Container, "ip", option, "-batch", "-").WithInput(strings.NewReader(script.String())).Run(ctx)
+}

@@ -1,0 +1,162 @@
+// Package kind boots sealed kind clusters and removes them again.
+package kind
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/netdrill/netdrill/fixtures/agent/wire"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/atomicfile"
+	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/docker"
+	"github.com/netdrill/netdrill/internal/provider/health"
+	"github.com/netdrill/netdrill/internal/provider/image"
+)
+
+const (
+	bootTimeout = 10 * time.Minute
+	// firstStartTimeout allows for a CNI that compiles its data plane, on every node at once.
+	firstStartTimeout = 5 * time.Minute
+	// reuseTimeout is how long a kept cluster gets to prove itself. Booting another takes little longer.
+	reuseTimeout = 30 * time.Second
+)
+
+// Spec is all that decides what a cluster is like.
+type Spec struct {
+	// Profile has the exact version of Kubernetes.
+	Profile profile.Profile
+	Images  image.Set
+	// CNIObjects is what RehearseCNI returned.
+	CNIObjects string
+	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
+	APIBalancer string
+}
+
+// kept is what a later run needs in order to use a cluster again.
+type kept struct {
+	Fingerprint string           `json:"fingerprint"`
+	Cluster     *cluster.Cluster `json:"cluster"`
+}
+
+func (s Spec) fingerprint() string {
+	s.Profile.KnownDeviations = nil // they change only verdicts
+	return cache.Key(fmt.Sprintf("%+v", s), confineScript)
+}
+
+// Boot replaces whatever is in the slot with a new cluster, and returns once that has proven itself.
+// After an error the remains are left for evidence; Remove clears them away.
+func (s *Slot) Boot(ctx context.Context, log *progress.Log, spec Spec, machine wire.Machine) (*cluster.Cluster, error) {
+	ctx, cancel := cluster.WithTimeout(ctx, bootTimeout)
+	defer cancel()
+	if err := s.Remove(ctx); err != nil {
+		return nil, err
+	}
+	b := &boot{slot: s, spec: spec, machine: machine, cluster: s.describe(spec)}
+	type stage struct {
+		name string
+		run  func(context.Context) error
+	}
+	stages := []stage{{"create and seal the network", b.network}, {"boot the nodes", b.nodes}}
+	if b.highlyAvailable() {
+		stages = append(stages, stage{"join the other control planes", b.joinControlPlanes})
+	}
+	for _, stage := range append(stages, stage{"install the pod network and the clients", b.install}, stage{"prove the cluster ready", b.prove}) {
+		if err := log.Step(stage.name, func() error { return stage.run(ctx) }); err != nil {
+			return b.cluster, err
+		}
+	}
+	record, err := json.Marshal(kept{spec.fingerprint(), b.cluster})
+	if err != nil {
+		return b.cluster, err
+	}
+	return b.cluster, atomicfile.Write(s.file(keptFile), record)
+}
+
+// ErrNothingKept means that no earlier run left a cluster in the slot.
+var ErrNothingKept = errors.New("no cluster was kept")
+
+// Reuse returns the cluster that an earlier run kept, if it is as spec says and still works.
+func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
+	record, err := os.ReadFile(s.file(keptFile))
+	if err != nil {
+		return nil, ErrNothingKept
+	}
+	var found kept
+	if json.Unmarshal(record, &found) != nil || found.Fingerprint != spec.fingerprint() {
+		return nil, ErrSpecDiffers
+	}
+	c := found.Cluster
+	c.Profile.KnownDeviations = spec.Profile.KnownDeviations
+	for _, node := range c.Nodes {
+		if running, _ := node.Running(ctx); !running {
+			return nil, fmt.Errorf("%s is not running", node)
+		}
+	}
+	ctx, cancel := cluster.WithTimeout(ctx, reuseTimeout)
+	defer cancel()
+	// Again, as a firewall's reload flushes every rule on the host.
+	if err := s.seal().apply(ctx, spec.Images.Node); err != nil {
+		return nil, err
+	}
+	if err := health.ClearScenarios(ctx, c); err != nil {
+		return nil, err
+	}
+	return c, health.Prove(ctx, c)
+}
+
+// describe returns the cluster as far as it is known before it boots.
+func (s *Slot) describe(spec Spec) *cluster.Cluster {
+	host := func(name string) cluster.Host { return cluster.Host{Name: name, Container: s.name + "-" + name} }
+	c := &cluster.Cluster{
+		Name: s.name, Kubernetes: spec.Profile.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
+		AgentImage: spec.Images.Agent.Name, HAProxyImage: spec.APIBalancer, Outside: host("outside"),
+	}
+	for i, name := range spec.Profile.Nodes.ControlPlaneNames() {
+		node := cluster.Node{Host: host(name), ControlPlane: true}
+		if i > 0 { // kind makes it as one more worker
+			node.Container = host(fmt.Sprint("worker", spec.Profile.Nodes.Workers+i)).Container
+		}
+		c.Nodes = append(c.Nodes, node)
+	}
+	for _, name := range spec.Profile.Nodes.WorkerNames() {
+		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name)})
+	}
+	for i := range c.Nodes {
+		c.Nodes[i].ProxyProcess = spec.Profile.Proxy().Process
+	}
+	return c
+}
+
+// Remove removes the slot's containers, node image, seal, network and files, whichever of them exist.
+func (s *Slot) Remove(ctx context.Context) error {
+	if err := errors.Join(s.removeContainers(ctx), os.RemoveAll(s.dir)); err != nil {
+		return err
+	}
+	if err := s.removeNodeImage(ctx); err != nil {
+		return err
+	}
+	// The network goes last, because it is the record that there is anything to remove.
+	networks, err := docker.List(ctx, "network", "ls", "--quiet", "--filter", "label="+clusterLabel+"="+s.name)
+	if err != nil || len(networks) == 0 {
+		return err
+	}
+	tools, err := docker.Docker("network", "inspect", "--format", fmt.Sprintf("{{index .Labels %q}}", toolsLabel), s.name).Output(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.seal().lift(ctx, tools); err != nil {
+		return err
+	}
+	return docker.Docker("network", "rm", s.name).Run(ctx)
+}
+
+func (s *Slot) removeContainers(ctx context.Context) error {
+	return errors.Join(docker.RemoveLabelled(ctx, kindLabel+"="+s.name), docker.RemoveLabelled(ctx, clusterLabel+"="+s.name))
+}

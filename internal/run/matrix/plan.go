@@ -1,0 +1,120 @@
+// Package matrix runs the scenarios on several profiles and versions, and judges the runs as one.
+package matrix
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider/image"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/run"
+)
+
+// Job is one run.
+type Job struct {
+	// Name is unique in its matrix, and safe as a file's.
+	Name       string `json:"name"`
+	Profile    string `json:"profile"`
+	Kubernetes string `json:"kubernetes"`
+	Images     string `json:"images"`
+	// Focus selects its scenarios, and is empty if that is all of them.
+	Focus string `json:"focus"`
+	// Gates says that a release waits for it.
+	Gates bool `json:"gates"`
+
+	profileName string
+	scenarios   []string
+	// setup is what its run must have recorded.
+	setup report.Setup
+}
+
+// Plan returns the jobs of a selection. It finds every mistake that can be found without an engine.
+func Plan(s Selection, catalogue []run.Scenario) ([]Job, error) {
+	chosen, err := s.Scenarios(catalogue)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := s.entries()
+	if err != nil {
+		return nil, err
+	}
+	var jobs []Job
+	for _, e := range entries {
+		scenarios := slices.DeleteFunc(slices.Clone(chosen), func(scenario run.Scenario) bool {
+			return len(e.Only) > 0 && !slices.Contains(e.Only, scenario.ID)
+		})
+		for _, version := range s.versions() {
+			job, err := newJob(e.Profile, version, s.Images, scenarios, catalogue)
+			switch {
+			case len(s.Profiles) == 0 && (errors.Is(err, run.ErrNothingToPlay) || errors.Is(err, image.ErrOnlyOfficial)):
+				continue
+			case err != nil:
+				return nil, err
+			case slices.ContainsFunc(jobs, job.sharesFolderWith):
+				return nil, fmt.Errorf("%s is in the matrix twice, and one run's reports would replace the other's", job.Name)
+			}
+			job.Gates = !e.NotYetRun
+			jobs = append(jobs, job)
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("no profile of the matrix plays any of the chosen scenarios")
+	}
+	return jobs, nil
+}
+
+// ForWorkflows returns a selection's jobs on every pinned version, twice: on built images, which gate, and on official
+// ones, which do not.
+func ForWorkflows(s Selection, catalogue []run.Scenario) ([]Job, error) {
+	var all []Job
+	s.Versions = []string{AllPinned}
+	for _, source := range []image.Source{image.Built, image.Official} {
+		s.Images = string(source)
+		jobs, err := Plan(s, catalogue)
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range jobs {
+			job.Name, job.Gates = job.Name+"-"+job.Images, job.Gates && source == image.Built
+			all = append(all, job)
+		}
+	}
+	return all, nil
+}
+
+func newJob(reference, version, images string, scenarios, catalogue []run.Scenario) (Job, error) {
+	if len(scenarios) == 0 {
+		return Job{}, fmt.Errorf("%s: %w: none is chosen", reference, run.ErrNothingToPlay)
+	}
+	p, err := profile.Load(reference)
+	if err != nil {
+		return Job{}, err
+	}
+	version = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(cmp.Or(version, p.Kubernetes))), "v")
+	job := Job{
+		Name: strings.TrimSuffix(p.Name+"-"+version, "-"), Profile: reference, Kubernetes: version, Images: strings.ToLower(cmp.Or(images, string(image.Auto))),
+		profileName: p.Name, scenarios: run.IDs(scenarios),
+	}
+	if len(scenarios) < len(catalogue) {
+		job.Focus = exactly(job.scenarios)
+	}
+	job.setup, err = run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus}.Setup(catalogue)
+	return job, err
+}
+
+func (j Job) sharesFolderWith(other Job) bool {
+	return j.profileName == other.profileName && (report.Covers(j.Kubernetes, other.Kubernetes) || report.Covers(other.Kubernetes, j.Kubernetes))
+}
+
+func exactly(ids []string) string {
+	quoted := make([]string, len(ids))
+	for i, id := range ids {
+		quoted[i] = regexp.QuoteMeta(id)
+	}
+	return "^(" + strings.Join(quoted, "|") + ")$"
+}

@@ -1,0 +1,121 @@
+package matrix
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/base/command"
+	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/run"
+)
+
+// Runner carries out jobs, each as a `netdrill run` of its own: kind takes its network from the environment, so one
+// process cannot boot two clusters at once.
+type Runner struct {
+	// Program is the command that stands for `netdrill`.
+	Program   []string
+	Artifacts string
+	Seed      int64
+	AtOnce    int
+	// Out must be safe for concurrent use, as a file is.
+	Out io.Writer
+}
+
+// SupersedeEarlier sets aside the earlier passes of jobs, which a gate would take for those of a matrix that was cut short.
+func SupersedeEarlier(jobs []Job, artifacts string) error {
+	earlier := slices.DeleteFunc(run.SavedRuns(artifacts), func(run *report.Run) bool {
+		return !slices.ContainsFunc(jobs, func(job Job) bool { return job.wrote(run) })
+	})
+	_, err := run.Supersede(artifacts, earlier, "its matrix has not come to it, or could not start it")
+	return err
+}
+
+// Run carries out every job, whatever becomes of the others.
+func (r Runner) Run(ctx context.Context, jobs []Job) Outcomes {
+	outcomes := make(Outcomes, len(jobs))
+	var running errgroup.Group
+	running.SetLimit(r.AtOnce)
+	for i, job := range jobs {
+		running.Go(func() error {
+			outcomes[i] = r.run(ctx, job)
+			return nil
+		})
+	}
+	_ = running.Wait() // none returns an error
+	return outcomes
+}
+
+func (r Runner) run(ctx context.Context, job Job) Outcome {
+	if ctx.Err() != nil {
+		return Outcome{Job: job, Trouble: "could not run: the matrix was interrupted"}
+	}
+	began := time.Now()
+	complaint, err := r.spawn(ctx, job)
+	outcome := Outcome{Job: job, Run: r.reportSince(began, job)}
+	switch reason := cmp.Or(complaint, fmt.Sprint(cmp.Or(err, errNoReport))); {
+	case outcome.Run == nil:
+		outcome.Trouble = "could not run: " + reason
+	case err != nil && (complaint != "" || outcome.Run.Gate() == check.Pass):
+		outcome.Trouble = "did not end cleanly: " + reason
+	}
+	return outcome
+}
+
+var errNoReport = errors.New("it wrote no report")
+
+// spawn passes on what the run prints, and returns the error that it reported, if any.
+func (r Runner) spawn(ctx context.Context, job Job) (complaint string, err error) {
+	process := command.New(slices.Concat(r.Program, []string{
+		"run", "--profile=" + job.Profile, "--k8s=" + job.Kubernetes, "--images=" + job.Images, "--focus=" + job.Focus,
+		"--artifacts=" + r.Artifacts, fmt.Sprint("--seed=", r.Seed),
+	})...).Prepare(ctx)
+	// A terminal's Ctrl-C reaches it through us, once. It then takes as long as it needs to remove its cluster.
+	process.SysProcAttr.Setpgid, process.WaitDelay = true, 0
+	var stderr bytes.Buffer
+	process.Stderr = &stderr
+	stdout, err := process.StdoutPipe()
+	if err == nil {
+		err = process.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	r.relay(job, stdout)
+	err = process.Wait()
+	_, complaint, _ = strings.Cut("\n"+stderr.String(), "\nnetdrill: ")
+	r.relay(job, &stderr)
+	return report.FirstLine(complaint), err
+}
+
+func (r Runner) relay(job Job, output io.Reader) {
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		if line != "" {
+			fmt.Fprintf(r.Out, "%s | %s\n", job.Name, strings.TrimSuffix(line, "\n"))
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// reportSince returns the job's report, unless all that is there was left by earlier runs.
+func (r Runner) reportSince(began time.Time, job Job) *report.Run {
+	for _, run := range run.SavedRuns(r.Artifacts) {
+		if job.wrote(run) && run.StartError == "" && !run.Began.Before(began) {
+			return run
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/provider/health"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// order shuffles the scenarios, and splits those that can share the cluster from those that cannot.
+func order(scenarios []Scenario, seed int64) (gentle, disruptive []Scenario) {
+	shuffled := slices.Clone(scenarios)
+	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	for _, scenario := range shuffled {
+		if scenario.Disruptive {
+			disruptive = append(disruptive, scenario)
+		} else {
+			gentle = append(gentle, scenario)
+		}
+	}
+	return gentle, disruptive
+}
+
+// playAll plays every round on the one cluster, for as long as that stays healthy.
+func (r *run) playAll(ctx context.Context) {
+	var broken error
+	for i, next := range r.results.rounds {
+		if ctx.Err() != nil {
+			return
+		}
+		if r.Repeat > 1 {
+			r.log.Printf("repeat %d of %d, seed %d", i+1, r.Repeat, next.Seed)
+			next.Began = time.Now()
+		}
+		if broken == nil {
+			broken = r.playRound(ctx, next)
+		} else {
+			r.forgo(next, r.playable(), broken)
+		}
+	}
+}
+
+// atOnce returns how many gentle scenarios may play side by side without starving their own probes.
+func (p plan) atOnce(cores int) int {
+	const (
+		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
+		nodesToACore = 3 // as a scenario has streams from, and to, every node
+		most         = 8 // beyond which the nodes' own limits bite, however large the machine
+	)
+	if p.Parallel > 0 {
+		return p.Parallel
+	}
+	if !p.onExisting() { // whose nodes are other machines
+		cores = (cores - clustersOwn) * nodesToACore / max(len(p.profile.Nodes.Names()), nodesToACore)
+	}
+	return min(max(cores, 1), most)
+}
+
+// playRound plays the gentle scenarios side by side, and then each disruptive one alone. An error means that one of
+// those left the cluster broken.
+func (r *run) playRound(ctx context.Context, in *round) (broken error) {
+	gentle, disruptive := order(r.playable(), in.Seed)
+	var playing errgroup.Group
+	playing.SetLimit(r.atOnce(runtime.NumCPU()))
+	for _, scenario := range gentle {
+		playing.Go(func() error {
+			if ctx.Err() == nil {
+				r.conclude(in, r.play(ctx, in, scenario))
+			}
+			return nil
+		})
+	}
+	_ = playing.Wait() // none returns an error
+
+	for i, scenario := range disruptive {
+		if ctx.Err() != nil {
+			break
+		}
+		result := r.play(ctx, in, scenario)
+		err := health.Prove(ctx, r.cluster)
+		if err != nil && !result.Verdict.Blocks() {
+			result.Verdict, result.Reason = check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err)
+		}
+		r.conclude(in, result)
+		if err != nil && ctx.Err() == nil {
+			broken = fmt.Errorf("the cluster was not healthy after %s: %w", scenario.ID, err)
+			r.forgo(in, disruptive[i+1:], broken)
+			break
+		}
+	}
+	return broken
+}
+
+// forgo leaves scenarios unplayed: on a cluster that is still broken, their failures would be only echoes.
+func (r *run) forgo(in *round, scenarios []Scenario, broken error) {
+	for _, scenario := range scenarios {
+		r.conclude(in, r.notRun(scenario, in, broken.Error()))
+	}
+}
+
+func (r *run) conclude(in *round, result report.Scenario) {
+	r.log.Printf("%s: %s in %.0fs", result.ID, strings.ToUpper(string(result.Verdict)), result.Seconds)
+	r.results.record(in, result)
+	if result.Verdict.Blocks() && !r.onExisting() && r.slot.Keep {
+		r.abortFor(r.slot.RecordFailure())
+	}
+}

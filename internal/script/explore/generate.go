@@ -1,0 +1,184 @@
+package explore
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/script"
+	"github.com/netdrill/netdrill/internal/script/replay"
+)
+
+const (
+	// stepsToAScript spreads the cost of starting pods, and keeps down that of shrinking.
+	stepsToAScript = 30
+	longestBurst   = 4
+	mostServices   = 2
+	mostBackends   = 4
+	// attempts is how often a move is drawn before the generator gives up on finding one that is valid.
+	attempts = 100
+)
+
+// trial is a script, and the clients that watch it.
+type trial struct {
+	script  script.Script
+	lookout replay.Lookout
+}
+
+// generator makes one script. It knows the API, and no bug.
+type generator struct {
+	*rand.Rand
+
+	profile profile.Profile
+	world   *script.World
+	burst   []script.Action
+	// left says which moves and edits this script goes without. One that has only some of them gets deeper with those.
+	left   map[string]bool
+	slices int
+}
+
+// generate returns the trial that a seed has at an index. It depends on nothing else but the profile.
+func generate(seed int64, index int, p profile.Profile) trial {
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(index))), profile: p, world: script.NewWorld(p), left: map[string]bool{}}
+	nodes, order := p.Nodes.Names(), g.Perm(len(p.Nodes.Names()))
+	t := trial{lookout: replay.Lookout{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
+	restartAt := -1
+	if g.oneIn(3) && p.Lacks(profile.ProxyProcess) == "" {
+		restartAt = 1 + g.IntN(stepsToAScript-1)
+	}
+	for step := range stepsToAScript {
+		g.burst = nil
+		switch {
+		case step == 0:
+			g.startBackend()
+			g.startBackend()
+			g.createService()
+		case step == restartAt:
+			g.do(script.Inject{Fault: script.Fault{Name: script.RestartProxy, Node: pick(g, t.lookout.PodOn, t.lookout.Node)}})
+			g.move(g.IntN(longestBurst))
+		case g.oneIn(4):
+			g.move(2 + g.IntN(longestBurst-1))
+		default:
+			g.move(1)
+		}
+		if len(g.burst) > 0 {
+			t.script.Steps = append(t.script.Steps, script.Step{Actions: g.burst})
+		}
+	}
+	return t
+}
+
+// do adds an action, if it is valid.
+func (g *generator) do(action script.Action) bool {
+	valid := g.world.Do(action) == nil
+	if valid {
+		g.burst = append(g.burst, action)
+	}
+	return valid
+}
+
+func (g *generator) move(times int) {
+	for range times {
+		for had, attempt := len(g.burst), 0; len(g.burst) == had && attempt < attempts; attempt++ {
+			draw(g, moves)(g)
+		}
+	}
+}
+
+var moves = []choice[func(*generator)]{
+	{"edit a Service", 40, always, (*generator).editService},
+	{"edit a slice", 24, always, (*generator).editSlice},
+	{"flip readiness", 14, always, (*generator).flipReadiness},
+	{"create a Service", 6, always, (*generator).createService},
+	{"delete a Service", 2, often, (*generator).deleteService},
+	{"recreate a Service", 3, often, (*generator).recreateService},
+	{"create a slice", 3, often, (*generator).addSlice},
+	{"delete a slice", 2, often, (*generator).deleteSlice},
+	{"move an endpoint", 2, often, (*generator).moveEndpoint},
+	{"start a backend", 2, always, (*generator).startBackend},
+	{"terminate a backend", 2, often, (*generator).terminateBackend},
+	{"remove a backend", 2, often, (*generator).removeBackend},
+}
+
+// choice is one of some things that may be drawn.
+type choice[T any] struct {
+	name   string
+	weight int
+	// rarity is in one of how many scripts it is drawn at all.
+	rarity int
+	value  T
+}
+
+const always, often, seldom = 1, 2, 4
+
+func draw[T any](g *generator, choices []choice[T]) T {
+	var tickets []T
+	for _, c := range choices {
+		if _, decided := g.left[c.name]; !decided {
+			g.left[c.name] = !g.oneIn(c.rarity)
+		}
+		if !g.left[c.name] {
+			tickets = append(tickets, slices.Repeat([]T{c.value}, c.weight)...)
+		}
+	}
+	return pick(g, tickets...)
+}
+
+func pick[T any](g *generator, items ...T) T { return items[g.IntN(len(items))] }
+
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
+// anyOf returns one of a world's backends or objects, if there is any.
+func anyOf[T any](g *generator, objects map[script.Ref]T) (name script.Ref, object T, exists bool) {
+	if len(objects) > 0 {
+		name = pick(g, script.Sorted(objects)...)
+	}
+	object, exists = objects[name]
+	return name, object, exists
+}
+
+func (g *generator) startBackend() {
+	b := script.Backend{
+		Group: script.Ref{Name: fmt.Sprintf("%c", 'a'+g.IntN(mostBackends))}, Node: pick(g, g.profile.Nodes.WorkerNames()...),
+		Labels: map[string]string{"app": "echo", "colour": pick(g, colours...)}, Ports: script.DefaultPorts(), Ready: !g.oneIn(8),
+	}
+	if len(g.world.Backends) < 2 {
+		b.Group.Name = fmt.Sprintf("%c", 'a'+len(g.world.Backends))
+	}
+	if g.oneIn(4) { // so that a named target port has two numbers
+		for i := 0; i < len(b.Ports); i += 2 {
+			b.Ports[i].Name, b.Ports[i+1].Name = b.Ports[i+1].Name, b.Ports[i].Name
+		}
+	}
+	g.do(script.Start{Backend: b})
+}
+
+var colours = []string{"red", "blue"}
+
+func (g *generator) flipReadiness() {
+	name, backend, _ := anyOf(g, g.world.Backends)
+	selected := slices.ContainsFunc(script.Sorted(g.world.Services), func(name script.Ref) bool { return g.world.Services[name].Spec.Selector != nil })
+	if selected && (!backend.Ready || g.oneIn(2)) {
+		g.do(script.SetReady{Backend: name, Ready: !backend.Ready})
+	}
+}
+
+func (g *generator) terminateBackend() {
+	name, _, _ := anyOf(g, g.world.Backends)
+	g.do(script.Terminate{Backend: name})
+}
+
+func (g *generator) removeBackend() {
+	if len(g.world.Backends) < 2 {
+		return
+	}
+	name, _, _ := anyOf(g, g.world.Backends)
+	for _, sliceName := range script.Sorted(g.world.Slices) {
+		old := g.world.Slices[sliceName]
+		if slice := withoutBackend(old, name); len(slice.Endpoints) < len(old.Endpoints) {
+			g.do(script.ApplySlice{Slice: slice})
+		}
+	}
+	g.do(script.Remove{Backend: name})
+}

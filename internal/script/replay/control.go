@@ -1,0 +1,110 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/netdrill/netdrill/fixtures/clients"
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// baselineLimit is how long the control Service may take to appear. It is set-up, and nothing is judged by it.
+const baselineLimit = 30 * time.Second
+
+var controlName = script.Ref{Name: script.ControlService}
+
+// control is a plain Service beside the script's, as one object can break others. It moves from one resident client to
+// the next after each step, since a proxy that can write no more rules serves the old ones perfectly.
+type control struct {
+	service  model.Service
+	backends model.Pods
+	moves    int
+}
+
+func (p *play) createControl(ctx context.Context) error {
+	service, err := p.api.CoreV1().Services(p.namespaces[""]).Create(ctx, &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: script.ControlService},
+		Spec:       corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: clients.Port}}},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	p.control.service = kube.Service(service)
+	if _, err = p.api.DiscoveryV1().EndpointSlices(p.namespaces[""]).Create(ctx, p.nextControlSlice(), metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	return p.reconcile()
+}
+
+// findControlBackends finds the resident pods on nodes that work.
+func (p *play) findControlBackends(ctx context.Context) error {
+	pods, err := p.cluster.ReadyPods(ctx, clients.Namespace, clients.PodSelector)
+	p.control.backends = nil
+	for _, pod := range pods {
+		if !slices.Contains(p.troubled(), pod.Spec.NodeName) {
+			p.control.backends = append(p.control.backends, kube.Pod(&pod))
+		}
+	}
+	if err == nil && len(p.control.backends) == 0 {
+		return errors.New("no resident client is ready")
+	}
+	return err
+}
+
+func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
+	c := &p.control
+	pod := c.backends[c.moves%len(c.backends)]
+	if c.moves++; len(c.service.Written) > 0 && c.service.Written[0].Pod.UID == pod.UID && len(c.backends) > 1 {
+		return p.nextControlSlice()
+	}
+	c.service.Written = []model.Endpoint{{Pod: pod, Family: model.IPv4, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
+	p.recordServices(p.state())
+	return &discoveryv1.EndpointSlice{
+		ObjectMeta:  metav1.ObjectMeta{Name: script.ControlService, Labels: map[string]string{discoveryv1.LabelServiceName: script.ControlService}},
+		AddressType: discoveryv1.AddressTypeIPv4,
+		Ports:       []discoveryv1.EndpointPort{{Port: new(int32(clients.Port))}},
+		Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{pod.Address.String()}, NodeName: &pod.Node}}, // or a pod may not reach itself
+	}
+}
+
+// changeControl moves the control Service, and claims that its traffic follows.
+func (p *play) changeControl(ctx context.Context, deadline history.Deadline) ([]claim, error) {
+	const what = "moving the control Service"
+	cause := history.Moment{What: what, Began: history.Now()}
+	if _, err := p.api.DiscoveryV1().EndpointSlices(p.namespaces[""]).Update(ctx, p.nextControlSlice(), metav1.UpdateOptions{}); err != nil {
+		return nil, fmt.Errorf("%s: %w", what, err)
+	}
+	cause.At = history.Now()
+	return p.claim(p.controlStreams(), change{cause: cause, deadline: deadline}, controlFollows), nil
+}
+
+func (p *play) controlStreams() []*stream {
+	return slices.DeleteFunc(slices.Clone(p.streams), func(s *stream) bool { return s.service != controlName })
+}
+
+// proveBaseline waits for the control Service to work, and claims that it does from then on.
+func (p *play) proveBaseline(ctx context.Context) []outcome {
+	now := history.Now()
+	setUp := change{
+		cause:    history.Moment{What: "the start", Began: now, At: now},
+		deadline: history.Deadline{Name: "set-up", Limit: baselineLimit, Derivation: "a set-up time-out"},
+	}
+	outcomes := p.await(ctx, p.claim(p.controlStreams(), setUp, controlStays), now)
+	for i, o := range outcomes {
+		if p.claims[i].Kind, p.claims[i].Name = history.Baseline, controlStays; o.Verdict == check.Pass {
+			p.claims[i].Deadline.Limit = o.Took
+		}
+	}
+	return outcomes
+}

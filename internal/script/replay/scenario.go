@@ -1,0 +1,68 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// Scenarios reads scripts, and makes a scenario of each.
+func Scenarios(files []string, p profile.Profile) (scenarios []run.Scenario, err error) {
+	if err := CheckDeviations(p); err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		s, err := script.Load(file, p)
+		if err != nil {
+			return nil, err
+		}
+		id := "script/" + cmp.Or(Slug(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), "unnamed")
+		if i := slices.Index(run.IDs(scenarios), id); i >= 0 {
+			return nil, fmt.Errorf("%s and %s would both be reported as %s; rename one", files[i], file, id)
+		}
+		scenarios = append(scenarios, Scenario(id, "replays "+filepath.Base(file), s))
+	}
+	return scenarios, nil
+}
+
+var unfit = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug makes text fit to be part of a scenario's id, and of a file's name.
+func Slug(text string) string {
+	const longest = 100
+	slug := unfit.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(slug[:min(len(slug), longest)], "-")
+}
+
+// Scenario returns one that replays a script. What that cannot check is reported beside it, as skipped.
+func Scenario(id, summary string, s script.Script) run.Scenario {
+	play := func(ctx context.Context, stage run.Stage) (*history.History, error) {
+		player, err := NewPlayer(ctx, stage.Cluster)
+		if err != nil {
+			return nil, err
+		}
+		defer player.Close()
+		log := func(format string, args ...any) { stage.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
+		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: stage.Folder.Evidence(id), Log: log})
+		if len(unchecked) > 0 {
+			lines := []string{"not checked:"}
+			for _, omission := range unchecked {
+				lines = append(lines, omission.What+": "+omission.Why)
+			}
+			rest := run.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &run.Program{Script: s.Origin}}
+			stage.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))
+		}
+		return h, nil
+	}
+	return run.Scenario{ID: id, Summary: summary, Disruptive: true, Program: &run.Program{Script: s.Origin, Play: play}}
+}

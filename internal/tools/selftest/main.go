@@ -1,0 +1,95 @@
+// Command selftest requires netdrill to catch planted faults, or published bugs, each for the right reason. It runs
+// from the module's root, after bin/netdrill has been built.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"syscall"
+
+	"github.com/netdrill/netdrill/internal/base/yamlfile"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+const dataDir = "selftest"
+
+// trial is one fault or bug, and how it was missed, if it was.
+type trial struct{ name, scenario, miss string }
+
+func main() {
+	regressions := flag.Bool("regressions", false, "replay published bugs, in place of planting faults")
+	focus := flag.String("focus", "", "take only the faults or bugs whose names match this regular expression")
+	artifacts := flag.String("artifacts", "_artifacts", "the folder below which the reports go")
+	flag.Parse()
+	try, folder := plantFaults, "selftest"
+	if *regressions {
+		try, folder = replayBugs, "regressions"
+	}
+	folder = filepath.Join(*artifacts, folder)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	trials, err := try(ctx, *focus, folder)
+	if stop(); err == nil {
+		err = conclude(trials, folder)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "selftest:", err)
+		os.Exit(1)
+	}
+}
+
+func conclude(trials []trial, folder string) error {
+	summary := report.Summary{Rows: [][]string{{"Name", "Scenario", "Result"}}, Legend: "The reports are in " + folder + "."}
+	for _, t := range trials {
+		if summary.Rows = append(summary.Rows, []string{t.name, t.scenario, t.result()}); t.miss != "" {
+			summary.Remarks = append(summary.Remarks, t.name+": "+t.miss)
+		}
+	}
+	summary.Conclusion = fmt.Sprintf("%d of %d were caught for the right reason", len(trials)-len(summary.Remarks), len(trials))
+	if err := summary.Print(os.Stdout); err != nil || len(summary.Remarks) == 0 {
+		return err
+	}
+	return errors.New("something was missed")
+}
+
+func (t trial) result() string {
+	if t.miss != "" {
+		return "MISSED"
+	}
+	return "caught"
+}
+
+// load returns the items of a list whose names match the focus.
+func load[T fmt.Stringer](file, focus string) (items []T, err error) {
+	pattern, err := regexp.Compile(focus)
+	if err != nil {
+		return nil, fmt.Errorf("the focus is not a regular expression: %w", err)
+	}
+	reader := yamlfile.Reader{What: "a list", MaxMiB: 1}
+	documents, err := reader.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) != 1 {
+		return nil, fmt.Errorf("%s must be one YAML document", file)
+	}
+	shape := yamlfile.Shape{Origin: file, Subject: "the list", Tag: "yaml"} // a misspelt key would demand less
+	if err := shape.Conform(documents[0], reflect.TypeOf(items)); err != nil {
+		return nil, err
+	}
+	if err := documents[0].Decode(&items); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if items = slices.DeleteFunc(items, func(item T) bool { return !pattern.MatchString(item.String()) }); len(items) == 0 {
+		return nil, fmt.Errorf("the focus %q matches nothing in %s", focus, file)
+	}
+	return items, nil
+}
