@@ -14,6 +14,8 @@ type Event struct {
 	At   time.Time `json:"at"`
 	Kind EventKind `json:"kind"`
 	What string    `json:"what,omitempty"`
+	// Outage numbers a fault, from 1. Its heal has the same number.
+	Outage int `json:"outage,omitempty"`
 	// Extent is that of a fault or its heal. One without it may have broken anything.
 	Extent *Extent `json:"extent,omitempty"`
 
