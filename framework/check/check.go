@@ -123,11 +123,11 @@ func judge(h *history.History, claim history.Claim, excusing []history.Deviation
 	return finding
 }
 
-// Glance judges that traffic settles as Claim does, but takes a few right probes for enough, and looks at none from
-// before the deadline. It is for searching: its failures are as sound as any, and its passes prove nothing.
-func Glance(h *history.History, claim history.Claim) Finding {
+// Provisional judges that traffic settles as Claim does, but takes a few right probes for enough, and looks at none
+// from before the deadline. It is for searching: its failures are as sound as any, and its passes prove nothing.
+func Provisional(h *history.History, claim history.Claim) Finding {
 	return summarize(claim, eachStream(h, claim, func(t trial) Detail {
-		t.brief = true
+		t.provisional = true
 		return t.converges()
 	}))
 }

@@ -15,11 +15,7 @@ func deviationsOf(h *history.History, claim history.Claim) []history.Deviation {
 
 // forStream keeps those of some deviations that a stream's client may show.
 func forStream(deviations []history.Deviation, stream history.Stream) []history.Deviation {
-	return slices.DeleteFunc(slices.Clone(deviations), func(d history.Deviation) bool { return !hasClient(d, stream) })
-}
-
-func hasClient(d history.Deviation, stream history.Stream) bool {
-	return len(d.Clients) == 0 || slices.Contains(d.Clients, stream.Client.Vantage)
+	return slices.DeleteFunc(slices.Clone(deviations), func(d history.Deviation) bool { return !d.Covers(stream.Client.Vantage) })
 }
 
 func names(d history.Deviation, violation Violation) bool {
@@ -80,7 +76,7 @@ func excuseUntimed(h *history.History, claim history.Claim, details []Detail, ex
 	}
 	for i, detail := range details {
 		excuses := func(d history.Deviation) bool {
-			otherClient := slices.ContainsFunc(claim.Streams, func(stream int) bool { return !hasClient(d, h.Streams[stream]) })
+			otherClient := slices.ContainsFunc(claim.Streams, func(stream int) bool { return !d.Covers(h.Streams[stream].Client.Vantage) })
 			inTime := d.Lasts == 0 || detail.Measured && (detail.Took-claim.Deadline.Limit).Abs() <= d.Lasts
 			return names(d, detail.Violation) && !otherClient && inTime
 		}

@@ -8,8 +8,8 @@ const (
 	// accusationOdds bounds the chance that luck alone keeps a good backend out of a run of probes. It is far
 	// smaller, because every stream offers many such runs.
 	accusationOdds = 1e-12
-	// samplesToGlance is how many right probes in a row suggest, and no more, that a stream has converged.
-	samplesToGlance = 2
+	// provisionalSamples is how many right probes in a row suggest, and no more, that a stream has converged.
+	provisionalSamples = 2
 )
 
 // SamplesToHold returns how many right probes in a row show, but for odds of one in a million, that no bad backend

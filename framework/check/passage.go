@@ -89,13 +89,9 @@ func (t trial) dependsOnOthers(forms []model.Service, way passage) bool {
 // serviceForms returns each form that the stream's Service has on the way. The zero one stands for none.
 func (t trial) serviceForms(previous history.Claim, events []history.Event) []model.Service {
 	key := t.stream.Target.Service
-	in := func(state model.State) model.Service {
-		if i := slices.IndexFunc(state.Services, func(s model.Service) bool { return s.Key() == key }); i >= 0 {
-			return state.Services[i]
-		}
-		return model.Service{}
-	}
-	forms := []model.Service{in(previous.State), in(t.claim.State)}
+	before, _ := previous.State.Service(key)
+	after, _ := t.claim.State.Service(key)
+	forms := []model.Service{before, after}
 	for _, event := range events {
 		switch {
 		case event.Service == nil || event.Service.Key() != key:

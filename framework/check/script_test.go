@@ -19,17 +19,17 @@ func TestAClaimCanBeGivenAnEnd(t *testing.T) {
 	g.Expect(check.History(h).Verdict).To(Equal(check.Pass))
 }
 
-func TestAGlanceNeedsFewerProbesButForgivesNothing(t *testing.T) {
+func TestAProvisionalFindingNeedsFewerProbesButForgivesNothing(t *testing.T) {
 	g, backends := NewWithT(t), pods("web", 2)
-	glance := func(plane dataPlane, probes int) (brief, full check.Verdict) {
+	verdicts := func(plane dataPlane, probes int) (provisional, full check.Verdict) {
 		h := change{before: backends, after: backends[:1], plane: plane, length: time.Duration(probes) * interval}.history()
 		h.Ending.Kind = history.Running
-		return check.Glance(h, h.Claims[1]).Verdict, check.Claim(h, h.Claims[1]).Verdict
+		return check.Provisional(h, h.Claims[1]).Verdict, check.Claim(h, h.Claims[1]).Verdict
 	}
-	brief, full := glance(spread(1, backends[:1]), 3)
-	g.Expect([]check.Verdict{brief, full}).To(HaveExactElements(check.Pass, check.Inconclusive))
-	brief, full = glance(spread(1, backends), 200)
-	g.Expect([]check.Verdict{brief, full}).To(HaveEach(check.Fail))
+	provisional, full := verdicts(spread(1, backends[:1]), 3)
+	g.Expect([]check.Verdict{provisional, full}).To(HaveExactElements(check.Pass, check.Inconclusive))
+	provisional, full = verdicts(spread(1, backends), 200)
+	g.Expect([]check.Verdict{provisional, full}).To(HaveEach(check.Fail))
 }
 
 func TestOnlyAnEstablishedFlowMayStayWithADrainingBackend(t *testing.T) {

@@ -59,7 +59,7 @@ func (t trial) converges() Detail {
 	if len(held) == 0 {
 		return pending("has no right probe to show yet, of %d", len(t.samples))
 	}
-	if gap := held[0].Start.Sub(t.due); gap > t.edgeTolerance(firstHeld) && !t.brief {
+	if gap := held[0].Start.Sub(t.due); gap > t.edgeTolerance(firstHeld) && !t.provisional {
 		return doubtful("made no probe until %s after the deadline", seconds(gap))
 	}
 
@@ -143,13 +143,13 @@ func (t trial) unbroken(mistakes []mistake, until time.Time) history.Period {
 func (t trial) heldSince(converged time.Time, held []history.Sample) Detail {
 	held = held[slices.IndexFunc(held, func(s history.Sample) bool { return !s.Start.Before(converged) }):]
 	for i := 1; i < len(held); i++ {
-		if gap := held[i].Start.Sub(held[i-1].Start); gap > longestSilence+t.stream.Interval && !t.brief {
+		if gap := held[i].Start.Sub(held[i-1].Start); gap > longestSilence+t.stream.Interval && !t.provisional {
 			return doubtful("made no probe for %s, from %s on", seconds(gap), seconds(t.since(held[i-1].Start)))
 		}
 	}
 	last := held[len(held)-1].Start
 	switch needed := t.needed(); {
-	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout && !t.brief:
+	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout && !t.provisional:
 		return pending("stopped reporting after %s", seconds(t.since(last)))
 	case len(held) < needed:
 		return pending("has too few samples: %d right probes of the %d needed", len(held), needed)

@@ -26,8 +26,8 @@ type trial struct {
 	hold time.Duration
 	// anyBackend means that no backend is owed a share.
 	anyBackend bool
-	// brief means that a few right probes will do, however far apart.
-	brief bool
+	// provisional means that a few right probes will do, however far apart.
+	provisional bool
 	// samples started at or after the cause, and ended before the claim did.
 	samples  []history.Sample
 	earlier  []history.Sample
@@ -154,8 +154,8 @@ func (t trial) rotation() int {
 
 // needed returns how many right probes in a row must follow convergence.
 func (t trial) needed() int {
-	if t.brief {
-		return samplesToGlance
+	if t.provisional {
+		return provisionalSamples
 	}
 	return SamplesToHold(t.rotation())
 }

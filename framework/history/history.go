@@ -5,6 +5,7 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/model"
@@ -71,6 +72,11 @@ type Deviation struct {
 	Intermittent bool `json:"intermittent,omitempty"`
 	// Blocks means that it is recognised, but not excused.
 	Blocks bool `json:"blocks,omitempty"`
+}
+
+// Covers reports whether a client of the given kind may show the deviation.
+func (d Deviation) Covers(client model.Vantage) bool {
+	return len(d.Clients) == 0 || slices.Contains(d.Clients, client)
 }
 
 // Ending says how the scenario's own code ended. Its claims are judged whatever it says.

@@ -32,7 +32,7 @@ func shortName(name string) string {
 
 // named is for a look-up, and the request that may follow it to the address that it gave.
 func (s State) named(client Client, target Target) Expectation {
-	service, exists := s.service(target.Service)
+	service, exists := s.Service(target.Service)
 	if target.Lookup.Type == SRV {
 		return Expectation{Records: s.portRecords(service, target.Lookup.Name)}
 	}

@@ -93,7 +93,7 @@ func (s State) direct(client Client, pods Pods, port uint16) Expectation {
 }
 
 func (s State) proxied(client Client, target Target) Expectation {
-	service, _ := s.service(target.Service)
+	service, _ := s.Service(target.Service)
 	port, exposed := service.portAt(target)
 	ingress := target.Ingress(client)
 	if !exposed || ingress == "" && target.Address != service.BalancerIP {
@@ -145,7 +145,7 @@ func (s State) ExpectFlow(client Client, target Target) Expectation {
 		expected.Backends[i].AnySource = true
 	}
 	s = s.in(target.Family())
-	service, _ := s.service(target.Service)
+	service, _ := s.Service(target.Service)
 	if port, exposed := service.portAt(target); exposed {
 		for _, endpoint := range alive(service.endpoints(s.Pods, port)) {
 			expected.Tolerated = append(expected.Tolerated, Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: true})

@@ -5,7 +5,7 @@ import "net/http"
 // checked is for a health check. A proxy that is not keeping its rules up to date must say so on every port.
 func (s State) checked(target Target) Expectation {
 	expected := Expectation{Status: http.StatusOK, Responders: 1}
-	service, ofService := s.service(target.Service)
+	service, ofService := s.Service(target.Service)
 	switch {
 	case target.Node == "":
 		expected.Responders = len(s.Nodes)
@@ -17,7 +17,7 @@ func (s State) checked(target Target) Expectation {
 
 // relayed is for a reverse proxy that stands before the Service's first port.
 func (s State) relayed(target Target) Expectation {
-	service, _ := s.service(target.Service)
+	service, _ := s.Service(target.Service)
 	expected := Expectation{Absence: Unrouted}
 	for _, pod := range service.ReadyEndpoints(s.Pods) {
 		expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: service.Ports[0].TargetPort, AnySource: true})

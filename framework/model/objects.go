@@ -156,7 +156,8 @@ func (s Service) Selects(pod Pod) bool {
 	return len(s.Selector) > 0 && pod.Namespace == s.Namespace
 }
 
-func (s State) service(key string) (Service, bool) {
+// Service returns the Service with the given key, and whether there is one.
+func (s State) Service(key string) (Service, bool) {
 	return find(s.Services, func(service Service) bool { return service.Key() == key })
 }
 

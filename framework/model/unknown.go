@@ -6,7 +6,7 @@ import "slices"
 // because Kubernetes leaves it open.
 func (s State) Unknown(client Client, target Target) string {
 	s = s.in(target.Family())
-	service, exists := s.service(target.Service)
+	service, exists := s.Service(target.Service)
 	port, exposed := service.portAt(target)
 	switch inside := client.Vantage != Outside; {
 	case !exists, !exposed && target.Route != ByName && target.Route != ByHealthCheck:

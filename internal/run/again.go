@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/netdrill/netdrill/internal/base/command"
+	"al.essio.dev/pkg/shellescape"
 )
 
 // againArtifacts holds the runs that repeat a scenario. It is apart from the artifacts folder, whose evidence they would
@@ -31,7 +31,7 @@ func (p plan) again(scenario Scenario, in *round) string {
 	case p.Make:
 		settings = append(settings, flagValue{"script", program.Script})
 	default:
-		words = []string{words[0], "replay", command.Quote(program.Script)}
+		words = []string{words[0], "replay", shellescape.Quote(program.Script)}
 	}
 	folder := fmt.Sprintf("%s-%d-%s", in.Began.UTC().Format("20060102-150405"), in.Seed, strings.ReplaceAll(scenario.ID, "/", "-"))
 	settings = append(settings, flagValue{"seed", fmt.Sprint(in.Seed)}, flagValue{"artifacts", filepath.Join(againArtifacts, folder)})
@@ -40,9 +40,9 @@ func (p plan) again(scenario Scenario, in *round) string {
 		switch {
 		case setting.value == "":
 		case p.Make:
-			words = append(words, strings.ToUpper(setting.flag)+"="+command.Quote(setting.value))
+			words = append(words, strings.ToUpper(setting.flag)+"="+shellescape.Quote(setting.value))
 		default:
-			words = append(words, "--"+setting.flag, command.Quote(setting.value))
+			words = append(words, "--"+setting.flag, shellescape.Quote(setting.value))
 		}
 	}
 	switch {

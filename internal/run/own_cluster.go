@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/netdrill/netdrill/framework/diagnosis/evidence"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/cache"
-	"github.com/netdrill/netdrill/internal/base/command"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/hostsetup"
 	"github.com/netdrill/netdrill/internal/provider/image"
@@ -57,7 +58,7 @@ func (r *run) remove(ctx context.Context) error {
 	case r.cluster == nil: // nothing was booted
 		return nil
 	case r.slot.Keep:
-		r.log.Printf("keeping the cluster until `netdrill clean` or `make clean`: export KUBECONFIG=%s", command.Quote(r.cluster.Kubeconfig))
+		r.log.Printf("keeping the cluster until `netdrill clean` or `make clean`: export KUBECONFIG=%s", shellescape.Quote(r.cluster.Kubeconfig))
 		return nil
 	default:
 		return r.log.Step("remove the cluster", func() error { return r.slot.Remove(ctx) })

@@ -105,12 +105,3 @@ func Exists(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }
-
-// Quote returns word as a POSIX shell reads it back unchanged, for commands that a user will paste.
-func Quote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -50,15 +50,15 @@ func (p *play) await(ctx context.Context, claims []claim, since time.Time) []out
 			if p.pace == hasty && c.situation != controlFollows {
 				h, c.Deadline.Limit = unexcused(h), max(c.Deadline.Limit, since.Add(afterControl).Sub(c.Cause.At))
 			}
-			glance := check.Glance(h, c.Claim)
-			outcomes[i] = outcome{glance, c.situation, c.streams}
+			provisional := check.Provisional(h, c.Claim)
+			outcomes[i] = outcome{provisional, c.situation, c.streams}
 			if p.pace == thorough {
 				outcomes[i].Finding = check.Claim(h, c.Claim)
 			}
 			standing := outcomes[i].Standing()
 			familiar := p.familiarIn(h, c, since)
 			for j, s := range c.streams {
-				n := p.need(h, c.Claim, h.Streams[s.index], glance.Details[j], outcomes[i].Details[j], since)
+				n := p.need(h, c.Claim, h.Streams[s.index], provisional.Details[j], outcomes[i].Details[j], since)
 				if n == nothing && standing.Details[j].Pending && !p.outOfPatience(h, c.Claim) { // a deviation must be seen to end
 					n = samples
 				}
@@ -74,7 +74,7 @@ func (p *play) await(ctx context.Context, claims []claim, since time.Time) []out
 	return outcomes
 }
 
-func (p *play) need(h *history.History, claim history.Claim, s history.Stream, glance, full check.Detail, since time.Time) need {
+func (p *play) need(h *history.History, claim history.Claim, s history.Stream, provisional, full check.Detail, since time.Time) need {
 	enough := 1
 	if p.pace == thorough {
 		expected := claim.Expect(s)
@@ -84,7 +84,7 @@ func (p *play) need(h *history.History, claim history.Claim, s history.Stream, g
 	switch overdue := h.Ended.Sub(claim.Cause.At.Add(claim.Deadline.Limit)); {
 	case p.outOfPatience(h, claim), full.Verdict != check.Pass && !full.Pending && overdue > p.pace.aftermath:
 		return nothing
-	case glance.Verdict != check.Pass:
+	case provisional.Verdict != check.Pass:
 		return convergence
 	case full.Verdict != check.Pass, !counted && h.Ended.After(since):
 		return samples

@@ -138,7 +138,7 @@ func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*str
 	}
 	c.Deadline.Limit = since.Add(moment).Sub(c.Cause.At)
 	familiar := map[*stream]bool{}
-	for i, detail := range check.Glance(h, c.Claim).Details {
+	for i, detail := range check.Provisional(h, c.Claim).Details {
 		if s := c.streams[i]; detail.Verdict == check.Fail {
 			familiar[s] = p.familiar(p.sighting(c.Name, Symptom{c.situation, detail.Violation}, s))
 		}
