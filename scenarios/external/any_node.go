@@ -16,7 +16,8 @@ import (
 
 var _ = It("[lb/any-node] forwards a balancer's address on every node, whether or not it has a backend", Needs(profile.LoadBalancer), func(ctx SpecContext) {
 	env := New(ctx)
-	rate, deadline := probe.Every(150*time.Millisecond), env.Deadlines.Programming
+	rate := probe.Every(150 * time.Millisecond)
+	deadline := env.Deadlines.Programming
 	shop := env.Deploy(ctx, fixtures.Workload{Name: "shop", Replicas: 1})
 	blog := env.Deploy(ctx, fixtures.Workload{Name: "blog", Replicas: 1})
 	pods := slices.Concat(shop.Backends(), blog.Backends())

@@ -1,7 +1,6 @@
 package external
 
 import (
-	"fmt"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,54 +10,86 @@ import (
 	"github.com/netdrill/netdrill/framework/fault"
 	. "github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
+// checkRound is how long a balancer may take to see that a mended node is healthy, whichever check it uses.
+const checkRound = fixtures.BalancerPeriod + fixtures.BalancerTimeout
+
 var _ = It("[lb/broken-node] shows which health check takes which kind of broken node out of a balancer", Serial, Needs(profile.ReverseProxy, profile.ProxyProcess, profile.ProxyHealthz), func(ctx SpecContext) {
 	env := New(ctx)
-	victim, elsewhere := env.Worker(0), []string{env.Worker(1)}
+	victim := env.Worker(0)
+	elsewhere := []string{env.Worker(1)}
 	deadline := env.Deadlines.Checked(fixtures.BalancerFailures, fixtures.BalancerPeriod, fixtures.BalancerTimeout)
 	blue := env.Deploy(ctx, fixtures.Workload{Name: "blue", Replicas: 1, Nodes: elsewhere})
 	green := env.Deploy(ctx, fixtures.Workload{Name: "green", Replicas: 1, Nodes: elsewhere})
 	pods := slices.Concat(blue.Backends(), green.Backends())
 	service := blue.Expose(ctx, fixtures.NodePort)
+
+	// One balancer spreads traffic over the node ports three times, each time with another check of the nodes.
 	balancer := service.StartBalancer(ctx)
-	checks := []fixtures.NodeCheck{fixtures.Unchecked, fixtures.KubeletPort, fixtures.ProxyHealthz}
-	var all Traffic
-	by := map[fixtures.NodeCheck]Traffic{}
-	for _, check := range checks {
-		by[check] = env.Probe(ctx, balancer.Checking(check), probe.FromOutside())
-		all = all.And(by[check])
-	}
-	Expect(all.Baseline(ctx)).To(Reach(pods))
+	unchecked := env.Probe(ctx, balancer.Checking(fixtures.Unchecked), probe.FromOutside())
+	byKubelet := env.Probe(ctx, balancer.Checking(fixtures.KubeletPort), probe.FromOutside())
+	byHealthz := env.Probe(ctx, balancer.Checking(fixtures.ProxyHealthz), probe.FromOutside())
+	Expect(unchecked.And(byKubelet).And(byHealthz).Baseline(ctx)).To(Reach(pods))
+	table := checkTable{unchecked: unchecked, byKubelet: byKubelet, byHealthz: byHealthz, pods: pods, deadline: deadline}
 
-	// What a check does about a breakage that it need not catch is only recorded. This returns the traffic of the rest.
-	expectCaught := func(breakage string, cause history.Moment, catchers ...fixtures.NodeCheck) Traffic {
-		claimed := by[fixtures.Unchecked]
-		Expect(claimed.Since(ctx, cause)).To(NeverSettleOn(pods).Within(deadline).As(breakage + ": with no check, its share is lost"))
-		for _, check := range catchers {
-			Expect(by[check].Since(ctx, cause)).To(SettleOn(pods).Within(deadline).As(fmt.Sprintf("%s: %s catches it", breakage, check)))
-			claimed = claimed.And(by[check])
-		}
-		for _, check := range checks {
-			by[check].Since(ctx, cause).RecordSettling("How soon a balancer stops using a broken node", check.String(), breakage, pods, deadline)
-		}
-		return claimed
-	}
-	mend := func(breakage string, outage *Outage, claimed Traffic) {
-		healed := outage.Heal(ctx)
-		Expect(claimed.Since(ctx, healed)).To(SettleOn(pods).Within(deadline).As(breakage + ": the node serves again"))
-		Expect(all.Except(claimed).Since(ctx, healed.Following(outage.Began))).To(SettleOn(pods).Within(deadline).As(breakage + ": also where it was missed"))
-		env.Observe(ctx, fixtures.BalancerPeriod+fixtures.BalancerTimeout) // until every check must have taken it back
-	}
+	// The node's pod network dies. kubelet and the proxy still answer, so neither check has to catch it.
+	networkOutage := env.Inject(ctx, fault.BreakPodNetwork(victim))
+	Expect(unchecked.Since(ctx, networkOutage.Began)).To(
+		NeverSettleOn(pods).Within(deadline).As("pod network dead: with no check, its share is lost"))
+	table.record(ctx, "pod network dead", networkOutage.Began)
 
-	outage := env.Inject(ctx, fault.BreakPodNetwork(victim))
-	mend("pod network dead", outage, expectCaught("pod network dead", outage.Began))
+	mended := networkOutage.Heal(ctx)
+	Expect(unchecked.Since(ctx, mended)).To(
+		SettleOn(pods).Within(deadline).As("pod network dead: the node serves again"))
+	Expect(byKubelet.And(byHealthz).Since(ctx, mended.Following(networkOutage.Began))).To(
+		SettleOn(pods).Within(deadline).As("pod network dead: also where it was missed"))
+	env.Observe(ctx, checkRound)
 
-	outage = env.Inject(ctx, fault.FreezeProxy(victim))
-	changed := service.Change(ctx, "changing the selector", fixtures.Selecting("green"))
-	mend("proxy frozen", outage, expectCaught("proxy frozen", changed, fixtures.ProxyHealthz))
+	// The node's proxy freezes, and misses the Service's move from blue to green. Only its own /healthz can tell.
+	proxyOutage := env.Inject(ctx, fault.FreezeProxy(victim))
+	moved := service.Change(ctx, "changing the selector", fixtures.Selecting("green"))
+	Expect(unchecked.Since(ctx, moved)).To(
+		NeverSettleOn(pods).Within(deadline).As("proxy frozen: with no check, its share is lost"))
+	Expect(byHealthz.Since(ctx, moved)).To(
+		SettleOn(pods).Within(deadline).As("proxy frozen: the proxy's /healthz catches it"))
+	table.record(ctx, "proxy frozen", moved)
 
-	expectCaught("node dead", env.Inject(ctx, fault.KillNode(victim)).Began, fixtures.KubeletPort, fixtures.ProxyHealthz)
+	thawed := proxyOutage.Heal(ctx)
+	Expect(unchecked.And(byHealthz).Since(ctx, thawed)).To(
+		SettleOn(pods).Within(deadline).As("proxy frozen: the node serves again"))
+	Expect(byKubelet.Since(ctx, thawed.Following(proxyOutage.Began))).To(
+		SettleOn(pods).Within(deadline).As("proxy frozen: also where it was missed"))
+	env.Observe(ctx, checkRound)
+
+	// The whole node dies, and both checks must catch it.
+	killed := env.Inject(ctx, fault.KillNode(victim)).Began
+	Expect(unchecked.Since(ctx, killed)).To(
+		NeverSettleOn(pods).Within(deadline).As("node dead: with no check, its share is lost"))
+	Expect(byKubelet.Since(ctx, killed)).To(
+		SettleOn(pods).Within(deadline).As("node dead: kubelet's port catches it"))
+	Expect(byHealthz.Since(ctx, killed)).To(
+		SettleOn(pods).Within(deadline).As("node dead: the proxy's /healthz catches it"))
+	table.record(ctx, "node dead", killed)
 })
+
+// checkTable is the reports' table of how soon each check takes a broken node out. It claims nothing, so it also
+// shows what a check does about a breakage that it need not catch.
+type checkTable struct {
+	unchecked Traffic
+	byKubelet Traffic
+	byHealthz Traffic
+	pods      model.Pods
+	deadline  history.Deadline
+}
+
+// record adds the column for one breakage.
+func (t checkTable) record(ctx SpecContext, breakage string, cause history.Moment) {
+	const title = "How soon a balancer stops using a broken node"
+	t.unchecked.Since(ctx, cause).RecordSettling(title, fixtures.Unchecked.String(), breakage, t.pods, t.deadline)
+	t.byKubelet.Since(ctx, cause).RecordSettling(title, fixtures.KubeletPort.String(), breakage, t.pods, t.deadline)
+	t.byHealthz.Since(ctx, cause).RecordSettling(title, fixtures.ProxyHealthz.String(), breakage, t.pods, t.deadline)
+}

@@ -15,9 +15,11 @@ import (
 
 var _ = It("[lb/local-health-check] says 200 exactly on the nodes that have a ready backend", Needs(profile.LoadBalancer), func(ctx SpecContext) {
 	env := New(ctx)
-	rate, deadline := probe.Every(80*time.Millisecond), env.Deadlines.Programming
+	rate := probe.Every(80 * time.Millisecond)
+	deadline := env.Deadlines.Programming
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Standby: true})
-	from, to := web.Backends()[0], web.Backends()[1]
+	from := web.Backends()[0]
+	to := web.Backends()[1]
 	web.SetReady(ctx, from, true)
 	Expect(env.Probe(ctx, PodIPs(web.Backends(), model.HTTP), probe.FromPods().On(from.Node), rate).Baseline(ctx)).To(Reach(web.Backends()))
 

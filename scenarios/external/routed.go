@@ -26,7 +26,8 @@ var _ = It("[external-ip/routed] answers at an external IP only where something 
 	var routed, unrouted []netip.Addr
 	for _, family := range env.Cluster.Families() {
 		spare := env.Cluster.SpareIn(family)
-		routed, unrouted = append(routed, spare.Routed), append(unrouted, spare.Unrouted)
+		routed = append(routed, spare.Routed)
+		unrouted = append(unrouted, spare.Unrouted)
 	}
 
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2})
@@ -37,7 +38,8 @@ var _ = It("[external-ip/routed] answers at an external IP only where something 
 	Expect(env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromPods().On(node)).Baseline(ctx)).To(Reach(web.Backends()))
 
 	added := service.Change(ctx, "adding external IPs", fixtures.ExternalIPs(slices.Concat(env.NodeAddresses(node), routed, unrouted)...))
-	toNode, toRouted := send(env.NodeAddresses(node), probe.FromOutside()), send(routed, probe.FromOutsideSteered())
+	toNode := send(env.NodeAddresses(node), probe.FromOutside())
+	toRouted := send(routed, probe.FromOutsideSteered())
 	toUnrouted := send(unrouted, probe.FromOutside())
 	// Kubernetes speaks only of traffic that comes into the cluster at an external IP, so what a pod gets is only recorded.
 	defer send(unrouted, probe.FromPods().On(node)).RecordAnswers("Answers at an external IP that nothing routes", func(target model.Target) string {

@@ -19,7 +19,7 @@ var _ = It("[lb/stable-address] keeps a balancer's address, and gives it to no s
 	deadline := env.Deadlines.Programming
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 1})
 	rival := env.Deploy(ctx, fixtures.Workload{Name: "rival", Replicas: 1})
-	// This takes the address that is given out first, so that ours cannot come back merely by being that one.
+	// This takes the address that is given out first, so that ours cannot come back merely by being first.
 	decoy := web.Expose(ctx, fixtures.Named("decoy"), fixtures.LoadBalancer)
 	decoy.AwaitAddresses(ctx)
 	service := web.Expose(ctx, fixtures.LoadBalancer)
@@ -41,7 +41,7 @@ var _ = It("[lb/stable-address] keeps a balancer's address, and gives it to no s
 	Expect(env.Fact("a recreated Service gets the address that it asks for", fmt.Sprint(service.AwaitAddresses(ctx)))).To(Be(fmt.Sprint(addresses)))
 	Expect(traffic.Since(ctx, recreated.Following(deleted))).To(SettleOn(web.Backends()).Within(deadline).As("and answers there"))
 
-	// That claim stands, so the second claimant may not take one request.
+	// A second Service asks for the same address. The first must go on answering every request there.
 	claimant := rival.Expose(ctx, fixtures.LoadBalancerAt(addresses...))
 	env.ObserveUntil(ctx, claimant.Created, deadline)
 	Expect(env.Stage(ctx, claimant.Created, claimant.Readdressed().As("the second claimant gets an address"))).To(NeverHappen())

@@ -18,7 +18,7 @@ import (
 
 var _ = It("[node-loss/api-blackhole] recovers when every kubelet's connections to the API server go silent", Serial, func(ctx SpecContext) {
 	env := New(ctx)
-	// They outlast the outage, as they would under Kubernetes' own timings. Replacements would hide it.
+	// The pods outlast the outage, as they would under Kubernetes' own timings. Replacements would hide the outage.
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Toleration: 10 * time.Minute})
 	traffic := env.Probe(ctx, web.Expose(ctx).ClusterIP(model.TCP), probe.FromPods())
 	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))

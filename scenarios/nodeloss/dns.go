@@ -26,5 +26,5 @@ var _ = It("[node-loss/dns] resolves names again after losing the node of a DNS 
 
 	killed := env.Inject(ctx, fault.KillNode(victim)).Began
 	Expect(lookUps.Since(ctx, killed)).To(SettleOn(nil).Within(env.Deadlines.NodeLoss).As("look-ups succeed again"))
-	env.ObserveUntil(ctx, killed, env.Deadlines.Replacement) // while the replica is replaced
+	env.ObserveUntil(ctx, killed, env.Deadlines.Replacement) // look-ups must keep working while the replica is replaced
 })

@@ -9,13 +9,14 @@ import (
 )
 
 var _ = It("[node-loss/kill] stops sending traffic to a dead node, and uses it again when it returns", Headline, Serial, func(ctx SpecContext) {
-	l := prepareLoss(ctx)
-	outage := l.env.Inject(ctx, fault.KillNode(l.victim))
-	l.expectRecovery(ctx, outage.Began)
+	env := New(ctx)
+	loss := prepareNodeLoss(ctx, env)
+	outage := env.Inject(ctx, fault.KillNode(loss.victim))
+	loss.expectRecovery(ctx, outage.Began)
 
 	returned := outage.Heal(ctx)
-	throughVictim := l.probeVictim(ctx)
+	throughVictim := loss.probeVictim(ctx)
 	Expect(throughVictim.Since(ctx, returned)).To(
-		SettleOn(l.web.Backends()).Within(l.env.Deadlines.Programming).As("the returned node forwards again"))
-	l.expectToServeAgain(ctx, throughVictim)
+		SettleOn(loss.web.Backends()).Within(env.Deadlines.Programming).As("the returned node forwards again"))
+	loss.expectToServeAgain(ctx, throughVictim)
 })

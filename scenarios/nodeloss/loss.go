@@ -11,58 +11,59 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-// loss is a Service with a backend on every worker, under traffic, and a worker that is about to be lost.
-type loss struct {
-	env     *Env
-	victim  string
-	web     *Workload
-	service *Service
-	lost    model.Pods
-	// traffic is all that does not pass the victim's proxy.
-	traffic Traffic
+// nodeLoss is a Service with a backend on every worker, under traffic, and a worker that is about to be lost.
+type nodeLoss struct {
+	env        *Env
+	victim     string
+	web        *Workload
+	service    *Service
+	victimPods model.Pods
+	// avoidingVictim is all the traffic that does not pass the victim's proxy.
+	avoidingVictim Traffic
 }
 
-func prepareLoss(ctx SpecContext) *loss {
+// prepareNodeLoss returns once the traffic reaches every backend.
+func prepareNodeLoss(ctx SpecContext, env *Env) *nodeLoss {
 	GinkgoHelper()
-	env := New(ctx)
-	l := &loss{env: env, victim: env.Worker(0)}
-	l.web = env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(env.Cluster.Workers())})
-	l.service = l.web.Expose(ctx, fixtures.NodePort)
-	l.lost = l.web.RequireOn(l.victim)
-	l.traffic = env.Probe(ctx, l.service.ClusterIP(model.HTTP), probe.FromInside().Except(l.victim)).
-		And(env.Probe(ctx, l.service.NodePorts(model.HTTP).NotAt(l.victim), probe.FromOutside()))
-	Expect(l.traffic.Baseline(ctx)).To(Reach(l.web.Backends()))
-	return l
+	loss := &nodeLoss{env: env, victim: env.Worker(0)}
+	loss.web = env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(env.Cluster.Workers())})
+	loss.service = loss.web.Expose(ctx, fixtures.NodePort)
+	loss.victimPods = loss.web.RequireOn(loss.victim)
+	loss.avoidingVictim = env.Probe(ctx, loss.service.ClusterIP(model.HTTP), probe.FromInside().Except(loss.victim)).
+		And(env.Probe(ctx, loss.service.NodePorts(model.HTTP).NotAt(loss.victim), probe.FromOutside()))
+	Expect(loss.avoidingVictim.Baseline(ctx)).To(Reach(loss.web.Backends()))
+	return loss
 }
 
 // expectRecovery times each stage from the loss of the node until its pods serve elsewhere.
-func (l *loss) expectRecovery(ctx SpecContext, gone history.Moment) {
-	env, deadlines := l.env, l.env.Deadlines
-	Expect(env.Stage(ctx, gone, NodeUnknown(l.victim))).To(HappenWithin(deadlines.NodeLoss))
-	Expect(env.Stage(ctx, gone, AllUnready(l.lost))).To(HappenWithin(deadlines.NodeLoss))
-	Expect(env.Stage(ctx, gone, l.service.Dropped(l.lost))).To(HappenWithin(deadlines.NodeLoss))
-	Expect(l.traffic.Since(ctx, gone)).To(
-		SettleOn(l.web.Backends().NotOn(l.victim)).Within(deadlines.NodeLoss).As("traffic leaves the lost node"))
+func (loss *nodeLoss) expectRecovery(ctx SpecContext, gone history.Moment) {
+	env := loss.env
+	deadlines := loss.env.Deadlines
+	Expect(env.Stage(ctx, gone, NodeUnknown(loss.victim))).To(HappenWithin(deadlines.NodeLoss))
+	Expect(env.Stage(ctx, gone, AllUnready(loss.victimPods))).To(HappenWithin(deadlines.NodeLoss))
+	Expect(env.Stage(ctx, gone, loss.service.Dropped(loss.victimPods))).To(HappenWithin(deadlines.NodeLoss))
+	Expect(loss.avoidingVictim.Since(ctx, gone)).To(
+		SettleOn(loss.web.Backends().NotOn(loss.victim)).Within(deadlines.NodeLoss).As("traffic leaves the lost node"))
 
-	taint := env.Stage(ctx, gone, NodeTainted(l.victim))
+	taint := env.Stage(ctx, gone, NodeTainted(loss.victim))
 	Expect(taint).To(HappenWithin(deadlines.Replacement))
-	Expect(env.Stage(ctx, gone, AllEvicted(l.lost))).To(HappenWithin(deadlines.Replacement))
-	Expect(env.Stage(ctx, taint.Reached(), FirstEvicted(l.lost))).To(HappenNoSoonerThan(deadlines.Toleration))
-	Expect(env.Stage(ctx, gone, l.web.Replaced(l.lost))).To(HappenWithin(deadlines.Replacement))
-	Expect(l.traffic.Since(ctx, gone)).To(SettleOn(l.web.Adopt(ctx, l.lost)).Within(deadlines.Replacement).As("the replacements serve"))
+	Expect(env.Stage(ctx, gone, AllEvicted(loss.victimPods))).To(HappenWithin(deadlines.Replacement))
+	Expect(env.Stage(ctx, taint.Reached(), FirstEvicted(loss.victimPods))).To(HappenNoSoonerThan(deadlines.Toleration))
+	Expect(env.Stage(ctx, gone, loss.web.Replaced(loss.victimPods))).To(HappenWithin(deadlines.Replacement))
+	Expect(loss.avoidingVictim.Since(ctx, gone)).To(SettleOn(loss.web.Adopt(ctx, loss.victimPods)).Within(deadlines.Replacement).As("the replacements serve"))
 }
 
 // probeVictim starts the traffic that passes the victim's proxy.
-func (l *loss) probeVictim(ctx SpecContext) Traffic {
+func (loss *nodeLoss) probeVictim(ctx SpecContext) Traffic {
 	GinkgoHelper()
-	return l.env.Probe(ctx, l.service.ClusterIP(model.HTTP), probe.FromInside().On(l.victim)).
-		And(l.env.Probe(ctx, l.service.NodePorts(model.HTTP).At(l.victim), probe.FromOutside()))
+	return loss.env.Probe(ctx, loss.service.ClusterIP(model.HTTP), probe.FromInside().On(loss.victim)).
+		And(loss.env.Probe(ctx, loss.service.NodePorts(model.HTTP).At(loss.victim), probe.FromOutside()))
 }
 
-// expectToServeAgain adds a backend, which goes to the returned node as that is the emptiest.
-func (l *loss) expectToServeAgain(ctx SpecContext, throughVictim Traffic) {
-	scaled := l.web.Scale(ctx, len(l.web.Backends())+1)
-	l.web.RequireOn(l.victim)
-	Expect(l.traffic.And(throughVictim).Since(ctx, scaled)).To(
-		SettleOn(l.web.Backends()).Within(l.env.Deadlines.Programming).As("the returned node serves again"))
+// expectToServeAgain adds a backend, which goes to the returned node because that node is the emptiest.
+func (loss *nodeLoss) expectToServeAgain(ctx SpecContext, throughVictim Traffic) {
+	scaled := loss.web.Scale(ctx, len(loss.web.Backends())+1)
+	loss.web.RequireOn(loss.victim)
+	Expect(loss.avoidingVictim.And(throughVictim).Since(ctx, scaled)).To(
+		SettleOn(loss.web.Backends()).Within(loss.env.Deadlines.Programming).As("the returned node serves again"))
 }

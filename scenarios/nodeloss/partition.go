@@ -9,17 +9,19 @@ import (
 )
 
 var _ = It("[node-loss/partition] stops sending traffic to a node that is cut off, and uses it again afterwards", Serial, func(ctx SpecContext) {
-	l := prepareLoss(ctx)
-	env, throughVictim := l.env, l.probeVictim(ctx)
-	Expect(throughVictim.Baseline(ctx)).To(Reach(l.web.Backends()))
-	outage := env.Inject(ctx, fault.PartitionNode(l.victim))
-	l.expectRecovery(ctx, outage.Began)
+	env := New(ctx)
+	loss := prepareNodeLoss(ctx, env)
+	throughVictim := loss.probeVictim(ctx)
+	Expect(throughVictim.Baseline(ctx)).To(Reach(loss.web.Backends()))
+
+	outage := env.Inject(ctx, fault.PartitionNode(loss.victim))
+	loss.expectRecovery(ctx, outage.Began)
 
 	healed := outage.Heal(ctx)
-	Expect(env.Stage(ctx, healed, NodeBack(l.victim))).To(HappenWithin(env.Deadlines.Reconnect))
-	Expect(env.Stage(ctx, healed, AllGone(l.lost))).To(HappenWithin(env.Deadlines.Reconnect))
+	Expect(env.Stage(ctx, healed, NodeBack(loss.victim))).To(HappenWithin(env.Deadlines.Reconnect))
+	Expect(env.Stage(ctx, healed, AllGone(loss.victimPods))).To(HappenWithin(env.Deadlines.Reconnect))
 	Expect(throughVictim.Since(ctx, healed.Following(outage.Began))).To(
-		SettleOn(l.web.Backends()).Within(env.Deadlines.Reconnect).As("the returned node forwards again"))
-	env.AwaitNode(ctx, l.victim)
-	l.expectToServeAgain(ctx, throughVictim)
+		SettleOn(loss.web.Backends()).Within(env.Deadlines.Reconnect).As("the returned node forwards again"))
+	env.AwaitNode(ctx, loss.victim)
+	loss.expectToServeAgain(ctx, throughVictim)
 })

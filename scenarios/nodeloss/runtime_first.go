@@ -16,7 +16,7 @@ import (
 var _ = It("[node-loss/runtime-first] stops sending traffic to a node that was NotReady before it was lost", Serial, func(ctx SpecContext) {
 	env := New(ctx)
 	victim := env.Worker(0)
-	// They outlast the outage, as they would under Kubernetes' own timings. Eviction would hide it.
+	// The pods outlast the outage, as they would under Kubernetes' own timings. Eviction would hide the outage.
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(env.Cluster.Workers()), Toleration: 10 * time.Minute})
 	web.RequireOn(victim)
 	traffic := env.Probe(ctx, web.Expose(ctx).ClusterIP(model.TCP), probe.FromPods().Except(victim))

@@ -23,7 +23,7 @@ var _ = It("[node-loss/statefulset] replaces a StatefulSet's pod only once its n
 
 	killed := env.Inject(ctx, fault.KillNode(victim)).Began
 	Expect(env.Stage(ctx, killed, AllEvicted(lost))).To(HappenWithin(env.Deadlines.Replacement))
-	env.Observe(ctx, profile.PodCollection) // for the one controller that could wrongly let the pod go
+	env.Observe(ctx, profile.PodCollection) // the pod collector, which could wrongly remove the pod, must have had its turn
 	Expect(env.Stage(ctx, killed, Namesake(lost[0]))).To(NeverHappen())
 
 	marked := env.Inject(ctx, fault.MarkOutOfService(victim)).Began

@@ -17,19 +17,22 @@ import (
 
 var _ = It("[node-loss/tuning] evicts each pod on its own schedule, but moves all traffic at once", Serial, func(ctx SpecContext) {
 	env := New(ctx)
-	victim, tolerations := env.Worker(0), []time.Duration{2 * time.Second, 8 * time.Second, 14 * time.Second}
+	victim := env.Worker(0)
+	tolerations := []time.Duration{2 * time.Second, 8 * time.Second, 14 * time.Second}
 	var traffic Traffic
 	var pods model.Pods
 	var workloads []*Workload
 	for _, toleration := range tolerations {
 		web := env.Deploy(ctx, fixtures.Workload{Name: "web-" + toleration.String(), Replicas: len(env.Cluster.Workers()), Toleration: toleration})
 		traffic = traffic.And(env.Probe(ctx, web.Expose(ctx).ClusterIP(model.TCP), probe.FromPods().Except(victim)))
-		pods, workloads = append(pods, web.Backends()...), append(workloads, web)
+		pods = append(pods, web.Backends()...)
+		workloads = append(workloads, web)
 	}
 	Expect(traffic.Baseline(ctx)).To(Reach(pods))
 
 	killed := env.Inject(ctx, fault.KillNode(victim)).Began
-	unknown, taint := env.Stage(ctx, killed, NodeUnknown(victim)), env.Stage(ctx, killed, NodeTainted(victim))
+	unknown := env.Stage(ctx, killed, NodeUnknown(victim))
+	taint := env.Stage(ctx, killed, NodeTainted(victim))
 	Expect(unknown).To(HappenWithin(env.Deadlines.NodeLoss))
 	// The longer tolerations outlast this deadline, so traffic cannot be waiting for eviction.
 	Expect(traffic.Since(ctx, unknown.Reached())).To(

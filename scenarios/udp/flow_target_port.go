@@ -9,7 +9,11 @@ import (
 )
 
 var _ = It("[udp/flow-target-port] moves a flow to a new target port", func(ctx SpecContext) {
-	f := establishFlows(ctx)
-	changed := f.service.Change(ctx, "changing the target port", fixtures.UDPTargetPort(fixtures.OtherUDPPort))
-	Expect(f.Since(ctx, changed)).To(SettleOn(f.server.Backends()).Within(f.env.Deadlines.Programming).As("the flows follow"))
+	env := New(ctx)
+	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 1})
+	service := server.Expose(ctx)
+	flows := establishFlows(ctx, env, service, server)
+
+	changed := service.Change(ctx, "changing the target port", fixtures.UDPTargetPort(fixtures.OtherUDPPort))
+	Expect(flows.Since(ctx, changed)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("the flows follow"))
 })

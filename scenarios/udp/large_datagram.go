@@ -20,7 +20,8 @@ var _ = It("[udp/large-datagram] returns datagrams intact below, at and above th
 	home := env.Cluster.Workers()[0]
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 1, Nodes: []string{home.Name}})
 	service := server.Expose(ctx, fixtures.NodePort)
-	inside, outside := service.ClusterIP(model.UDP), service.NodePorts(model.UDP).At(env.Worker(1))
+	inside := service.ClusterIP(model.UDP)
+	outside := service.NodePorts(model.UDP).At(env.Worker(1))
 	crossing := func(inside, outside Targets, options ...probe.Option) Traffic {
 		options = append(options, probe.Every(100*time.Millisecond))
 		return env.Probe(ctx, inside, probe.FromPods().Except(home.Name), options...).And(env.Probe(ctx, outside, probe.FromOutside(), options...))
