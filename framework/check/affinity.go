@@ -12,26 +12,29 @@ import (
 // lapseMargin is how much longer than its time-out affinity may last.
 const lapseMargin = time.Second
 
-// returns counts, for one target, how often clients came back after their affinity should have lapsed.
-type returns struct {
-	stream       history.Stream
-	backends     int
-	times, moved int
+// returnCount counts, for one target, how often clients came back after their affinity should have lapsed.
+type returnCount struct {
+	stream   history.Stream
+	backends int
+	times    int
+	moved    int
 }
 
 // lapses judges whether idle clients are given a backend anew. One may get the same by chance, so only staying
 // put more often than luck could explain counts against the cluster.
 func lapses(h *history.History, claim history.Claim) []Detail {
-	var ordered []*returns
-	byTarget := map[model.Target]*returns{}
+	var ordered []*returnCount
+	byTarget := map[model.Target]*returnCount{}
 	for _, t := range trials(h, claim) {
 		r := byTarget[t.stream.Target]
 		if r == nil {
-			r = &returns{stream: t.stream, backends: len(t.expected.Backends)}
-			byTarget[t.stream.Target], ordered = r, append(ordered, r)
+			r = &returnCount{stream: t.stream, backends: len(t.expected.Backends)}
+			byTarget[t.stream.Target] = r
+			ordered = append(ordered, r)
 		}
 		for i := 1; i < len(t.samples); i++ {
-			before, after := t.samples[i-1], t.samples[i]
+			before := t.samples[i-1]
+			after := t.samples[i]
 			idle := after.Start.Sub(before.End()) > t.expected.StickyFor+lapseMargin
 			if idle && before.Outcome == history.Answered && after.Outcome == history.Answered {
 				r.times++
@@ -44,12 +47,13 @@ func lapses(h *history.History, claim history.Claim) []Detail {
 	details := make([]Detail, len(ordered))
 	for i, r := range ordered {
 		details[i] = r.judge()
-		details[i].Subject, details[i].Via = r.stream.Target.String(), r.stream.Via()
+		details[i].Subject = r.stream.Target.String()
+		details[i].Via = r.stream.Via()
 	}
 	return details
 }
 
-func (r returns) judge() Detail {
+func (r returnCount) judge() Detail {
 	text := fmt.Sprintf("gave another backend to %d of %d clients that had been idle", r.moved, r.times)
 	switch chanceOfNone := math.Pow(float64(max(r.backends, 1)), -float64(r.times)); {
 	case chanceOfNone >= accusationOdds:

@@ -45,7 +45,7 @@ func conclude(h *history.History, findings []Finding) (Verdict, string) {
 		return end, why
 	}
 	var reasons []string
-	// First, as claims that were cut short are only its consequence.
+	// Why the scenario stopped comes first, as claims that were cut short are only its consequence.
 	if h.Ending.Kind == history.Stopped && h.Ending.Claim == "" && verdict == Inconclusive {
 		reasons = append(reasons, why)
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 )
 
-// excuses reports whether a deviation that the trial is judged beside names a violation.
+// excuses reports whether one of the excusing deviations names a violation.
 func (t trial) excuses(violation Violation) bool {
 	return slices.ContainsFunc(t.excusing, func(d history.Deviation) bool { return names(d, violation) })
 }
 
-// settlesBeside judges a stream with the probes that some deviations name taken for right, for as long as those last.
-func (t trial) settlesBeside(excusing []history.Deviation) Detail {
+// settlesExcusing judges a stream with the probes that some deviations name taken for right, for as long as those last.
+func (t trial) settlesExcusing(excusing []history.Deviation) Detail {
 	t.overload.known = nil
 	wrong := append(t.misses(), t.shareMisses()...)
 	if len(wrong) > 0 {
@@ -22,7 +22,8 @@ func (t trial) settlesBeside(excusing []history.Deviation) Detail {
 	}
 	// While some probes go astray, the rest say nothing of who gets a share.
 	t.anyBackend = t.anyBackend || slices.ContainsFunc(wrong, func(m miss) bool { return !m.inTransit && t.excuses(m.violation) })
-	detail, length := t.settles(), t.endsInTime(wrong)
+	detail := t.settles()
+	length := t.endsInTime(wrong)
 	if Worse(detail.Verdict, length.Verdict) != detail.Verdict {
 		return length
 	}
@@ -61,7 +62,8 @@ func (t trial) endsInTime(wrong []miss) Detail {
 		return Detail{Verdict: Pass}
 	}
 	last := bounded[len(bounded)-1]
-	from, until := bounded[0].sample.Start, last.sample.Start
+	from := bounded[0].sample.Start
+	until := last.sample.Start
 	firstRight, _ := slices.BinarySearchFunc(t.samples, until.Add(1), startsAt)
 	ended := len(t.samples)-firstRight >= t.needed()
 	failure := Detail{

@@ -24,7 +24,7 @@ func (f Finding) String() string {
 	for _, verdict := range []Verdict{Fail, Inconclusive, Pass} {
 		details := slices.DeleteFunc(slices.Clone(f.Details), func(d Detail) bool { return d.Verdict != verdict })
 		if verdict == Inconclusive && f.Verdict == Fail {
-			// Those were only cut short by the failure.
+			// Pending details were only cut short by the failure.
 			details = slices.DeleteFunc(details, func(d Detail) bool { return d.Pending })
 		}
 		listed := min(len(details), listedFaulty)
@@ -88,7 +88,9 @@ func (f Finding) whereFailed() []string {
 	}
 	slices.Sort(all)
 	slices.Sort(failed)
-	if failed = slices.Compact(failed); len(failed) == 0 || len(failed) == len(slices.Compact(all)) {
+	all = slices.Compact(all)
+	failed = slices.Compact(failed)
+	if len(failed) == 0 || len(failed) == len(all) {
 		return nil
 	}
 	return []string{"only traffic through " + strings.Join(failed, " and ") + " failed"}

@@ -18,7 +18,7 @@ func (t trial) stalled(m miss) bool {
 		return true
 	case probe.Outcome == history.TimedOut && t.stalledBetween(probe.Start, probe.End()) >= t.stream.Timeout/2:
 		return true
-	case probe.Outcome == history.TimedOut && t.crawling(probe):
+	case probe.Outcome == history.TimedOut && t.amongSlowAnswers(probe):
 		return true
 	case m.inTransit:
 		return false
@@ -28,9 +28,9 @@ func (t trial) stalled(m miss) bool {
 	}
 }
 
-// crawling reports whether probes around a time-out were answered, but only just. The machine was then too busy for
+// amongSlowAnswers reports whether probes around a time-out were answered, but only just. The machine was then too busy for
 // the time-out to show that anything was lost.
-func (t trial) crawling(miss history.Sample) bool {
+func (t trial) amongSlowAnswers(miss history.Sample) bool {
 	first, _ := slices.BinarySearchFunc(t.stream.Samples, miss.Start.Add(-t.stream.Timeout), startsAt)
 	for _, near := range t.stream.Samples[first:] {
 		if near.Start.After(miss.End()) {

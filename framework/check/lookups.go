@@ -31,13 +31,14 @@ func placeLookups(h *history.History, claim history.Claim, details []Detail) {
 		return onlyRequestsFailed
 	})
 
-	everywhere, sound := failedEverywhere(lookups), passedOnSoundNodes(lookups)
+	everywhere := failedEverywhere(lookups)
+	healthy := passedOnHealthyNodes(lookups)
 	for _, l := range lookups {
 		switch {
 		case !l.failed():
 		case everywhere[l.target]:
 			l.detail.Via = "DNS at " + l.target.Lookup.Server.Addr().String()
-		case sound[l.target] && len(everywhere) == 0: // a node may miss a bad replica behind the DNS Service by luck
+		case healthy[l.target] && len(everywhere) == 0: // a node may miss a bad replica behind the DNS Service by luck
 			l.detail.Via = l.node
 		}
 	}
@@ -69,15 +70,15 @@ func failedEverywhere(lookups []lookup) map[model.Target]bool {
 	return targets
 }
 
-// passedOnSoundNodes returns the targets that passed on a node where no look-up failed.
-func passedOnSoundNodes(lookups []lookup) map[model.Target]bool {
-	troubled := map[string]bool{}
+// passedOnHealthyNodes returns the targets that passed on a node where no look-up failed.
+func passedOnHealthyNodes(lookups []lookup) map[model.Target]bool {
+	hasFailure := map[string]bool{}
 	for _, l := range lookups {
-		troubled[l.node] = troubled[l.node] || l.failed()
+		hasFailure[l.node] = hasFailure[l.node] || l.failed()
 	}
 	targets := map[model.Target]bool{}
 	for _, l := range lookups {
-		if l.detail.Verdict == Pass && !troubled[l.node] {
+		if l.detail.Verdict == Pass && !hasFailure[l.node] {
 			targets[l.target] = true
 		}
 	}

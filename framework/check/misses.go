@@ -56,7 +56,8 @@ func Misses(h *history.History, claim history.Claim) iter.Seq2[int, history.Samp
 func FirstMiss(h *history.History, claim history.Claim) (first time.Time, missed bool) {
 	for _, sample := range Misses(h, claim) {
 		if !missed || sample.End().Before(first) {
-			first, missed = sample.End(), true
+			first = sample.End()
+			missed = true
 		}
 	}
 	return first, missed

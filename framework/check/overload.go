@@ -43,9 +43,9 @@ func (o overload) excuse(failure Detail, from, until time.Time, goesOn bool) Det
 	return detail
 }
 
-// starved reports whether the machine's load may be to blame for a wrong probe. It can delay a change or a reply, but
+// explainedByLoad reports whether the machine's load may be to blame for a wrong probe. It can delay a change or a reply, but
 // cannot garble one.
-func (t trial) starved(m miss) bool {
+func (t trial) explainedByLoad(m miss) bool {
 	late := !m.inTransit && m.violation != GarbledReply && t.overload.explains(m.violation, t.cause, m.sample.Start, t.due.Sub(t.cause))
 	return late || m.sample.Outcome == history.TimedOut && t.overload.explains(m.reported(), m.sample.Start, m.sample.End(), 0)
 }

@@ -13,16 +13,16 @@ import (
 // load slows them alike, give or take a few seconds.
 const longestLead = 20 * time.Second
 
-// besidePeers turns doubt into failure if the stream stayed wrong while a like one was right. Neither the machine's load
+// comparedWithPeers turns doubt into failure if the stream stayed wrong while a like one was right. Neither the machine's load
 // nor a slow set-up explains that. alone has what each of the claim's streams showed by itself.
-func (t trial) besidePeers(doubt Detail, all []trial, alone []Detail) Detail {
+func (t trial) comparedWithPeers(doubt Detail, all []trial, alone []Detail) Detail {
 	t.overload = overload{}
 	failure := t.converges()
 	if failure.Verdict != Fail || t.excuses(failure.Violation) {
 		return doubt
 	}
 	from := failure.Wrong.From
-	if t.claim.Kind != history.Baseline { // whose limit is no deadline
+	if t.claim.Kind != history.Baseline { // a baseline's limit is no deadline
 		from = latest(from, t.due)
 	}
 	for i, peer := range all {

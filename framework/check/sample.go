@@ -29,7 +29,7 @@ func (t trial) mistakes() []mistake {
 				found[i] = mistake{}
 			}
 		}
-		if found[i].violation == StaleBackend && t.members.lack(t.stream, sample) {
+		if found[i].violation == StaleBackend && t.members.byStranger(t.stream, sample) {
 			found[i].violation = Stranger
 		}
 		if !found[i].made() && t.keepsOneBackend() && sample.Outcome == history.Answered && sample.Backend.UID != kept.UID {

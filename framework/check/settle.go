@@ -18,7 +18,7 @@ func settling(h *history.History, claim history.Claim, excusing []history.Deviat
 	for _, t := range trials(h, claim) {
 		all = append(all, t)
 		if len(excusing) > 0 {
-			alone = append(alone, t.settlesBeside(forStream(excusing, t.stream)))
+			alone = append(alone, t.settlesExcusing(forStream(excusing, t.stream)))
 		} else {
 			alone = append(alone, t.settles())
 		}
@@ -31,7 +31,7 @@ func settling(h *history.History, claim history.Claim, excusing []history.Deviat
 		}
 		if detail.Verdict == Inconclusive {
 			t.excusing = forStream(excusing, t.stream)
-			detail = t.besidePeers(detail, all, alone)
+			detail = t.comparedWithPeers(detail, all, alone)
 		}
 		details[i] = t.about(detail)
 	}
@@ -41,7 +41,8 @@ func settling(h *history.History, claim history.Claim, excusing []history.Deviat
 
 // settles judges whether the stream lost nothing on its way to the state that is claimed, and got there in time.
 func (t trial) settles() Detail {
-	after, during := t.converges(), t.crosses()
+	after := t.converges()
+	during := t.survivesTransit()
 	if after.Verdict != Fail && during.Verdict == Fail || after.Verdict == Pass && during.Verdict != Pass {
 		return during
 	}
@@ -88,18 +89,19 @@ func (t trial) edgeTolerance(firstHeld int) time.Duration {
 func (t trial) missed(mistakes []mistake) Detail {
 	wrong := t.lateMisses(mistakes)
 	last := wrong[len(wrong)-1]
-	told := slices.DeleteFunc(slices.Clone(wrong), t.stalled)
-	if len(told) == 0 {
-		return doubtful("was %s after %s, but %s", last.text, seconds(t.since(last.sample.Start)), ownTrouble)
+	notStalled := slices.DeleteFunc(slices.Clone(wrong), t.stalled)
+	if len(notStalled) == 0 {
+		return doubtful("was %s after %s, but %s", last.text, seconds(t.since(last.sample.Start)), clientOrLoad)
 	}
-	proven := slices.DeleteFunc(slices.Clone(told), t.starved)
+	proven := slices.DeleteFunc(slices.Clone(notStalled), t.explainedByLoad)
 	if len(proven) > 0 {
-		told = proven
+		notStalled = proven
 	}
-	worst := told[len(told)-1]
+	worst := notStalled[len(notStalled)-1]
 	detail := Detail{Verdict: Fail, Violation: worst.violation, Wrong: t.unbroken(mistakes, worst.sample.Start)}
 	if held := t.samples[lastMistake(mistakes)+1:]; len(held) >= SamplesToHold(t.rotation()) {
-		detail.Took, detail.Measured = t.since(held[0].Start), true
+		detail.Took = t.since(held[0].Start)
+		detail.Measured = true
 	}
 	firstLate, _ := slices.BinarySearchFunc(t.samples, t.due.Add(1), startsAt)
 	detail.Text = fmt.Sprintf("%s, %d of %d probes", t.describe(wrong, worst, detail), len(wrong), len(t.samples)-firstLate)
@@ -109,11 +111,12 @@ func (t trial) missed(mistakes []mistake) Detail {
 	return detail
 }
 
-const ownTrouble = "the client's own trouble, or an overloaded machine, could explain that"
+const clientOrLoad = "the client's own trouble, or an overloaded machine, could explain that"
 
 // describe says what went wrong and when. Only a client that had not recovered is "still" wrong.
 func (t trial) describe(wrong []miss, worst miss, failure Detail) string {
-	from, until := t.since(earliest(wrong[0].sample.Start, failure.Wrong.From)), t.since(wrong[len(wrong)-1].sample.Start)
+	from := t.since(earliest(wrong[0].sample.Start, failure.Wrong.From))
+	until := t.since(wrong[len(wrong)-1].sample.Start)
 	switch {
 	case !failure.Measured:
 		return fmt.Sprintf("still %s after %s", worst.text, seconds(t.since(worst.sample.Start)))
@@ -165,7 +168,8 @@ func asBaseline(detail Detail) Detail {
 	if detail.Verdict == Fail {
 		detail.Verdict = Inconclusive
 	}
-	detail.Took, detail.Measured = 0, false
+	detail.Took = 0
+	detail.Measured = false
 	return detail
 }
 

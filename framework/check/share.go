@@ -35,10 +35,12 @@ func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 	unproven := !slices.ContainsFunc(t.earlier, byPod) && !slices.ContainsFunc(t.samples[:len(t.samples)-len(held)], byPod)
 
 	var joined time.Time
-	absent, answered := 0, false
+	absent := 0
+	answered := false
 	for _, sample := range held {
 		if !byPod(sample) {
-			if absent++; absent >= tooLong && sample.Start.After(t.due) {
+			absent++
+			if absent >= tooLong && sample.Start.After(t.due) {
 				return joined, t.passedOver(held, pod)
 			}
 			continue
@@ -46,7 +48,9 @@ func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 		if absent >= tooLong || unproven {
 			joined = sample.Start
 		}
-		absent, answered, unproven = 0, true, false
+		absent = 0
+		answered = true
+		unproven = false
 	}
 	switch {
 	case !answered || absent >= tooLong:
@@ -59,10 +63,12 @@ func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 }
 
 func (t trial) passedOver(held []history.Sample, pod model.Pod) Detail {
-	longest, run := 0, 0
+	longest := 0
+	run := 0
 	var wrong history.Period
 	for i, sample := range held {
-		if run++; sample.Backend.UID == pod.UID {
+		run++
+		if sample.Backend.UID == pod.UID {
 			run = 0
 		}
 		if run > longest && sample.Start.After(t.due) {

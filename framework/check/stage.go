@@ -11,10 +11,15 @@ import (
 // stage judges when something was seen in the API.
 func stage(claim history.Claim, load overload) Detail {
 	detail := timeliness(claim)
-	cause, limit, seen := claim.Cause.At, claim.Deadline.Limit, cmp.Or(claim.Reached, claim.Made)
-	from, until, allowed := cause, seen, limit
-	if claim.Kind == history.HappensAfter { // it is early only if its cause was not seen late
-		from, until, allowed = seen.Add(-limit), cause, 0
+	seen := cmp.Or(claim.Reached, claim.Made)
+	from := claim.Cause.At
+	until := seen
+	allowed := claim.Deadline.Limit
+	if claim.Kind == history.HappensAfter {
+		// A stage may only seem early, because load made its cause be seen late.
+		from = seen.Add(-claim.Deadline.Limit)
+		until = claim.Cause.At
+		allowed = 0
 	}
 	if detail.Verdict == Fail && load.explains(detail.Violation, from, until, allowed) {
 		detail = load.excuse(detail, from, until, claim.Reached.IsZero())
@@ -31,15 +36,18 @@ func timeliness(claim history.Claim) Detail {
 	case claim.Kind == history.NeverHappens && claim.Reached.IsZero():
 		detail = Detail{Verdict: Pass, Text: "did not show it in " + seconds(waited)}
 	case claim.Kind == history.NeverHappens:
-		detail.Verdict, detail.Violation = Fail, TooEarly
+		detail.Verdict = Fail
+		detail.Violation = TooEarly
 	case claim.Reached.IsZero() && (claim.Kind == history.HappensAfter || waited <= limit):
 		detail = pending("had not shown it after %s", seconds(waited))
 	case claim.Reached.IsZero():
 		detail = Detail{Verdict: Fail, Violation: TooLate, Text: "had still not shown it after " + seconds(waited)}
 	case claim.Kind == history.HappensWithin && took > limit:
-		detail.Verdict, detail.Violation = Fail, TooLate
+		detail.Verdict = Fail
+		detail.Violation = TooLate
 	case claim.Kind == history.HappensAfter && took < limit-watchDelay:
-		detail.Verdict, detail.Violation = Fail, TooEarly
+		detail.Verdict = Fail
+		detail.Violation = TooEarly
 	}
 	return detail
 }

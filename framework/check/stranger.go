@@ -21,7 +21,7 @@ func strangers(h *history.History) []Detail {
 		from, until := provoked(h, index)
 		var foreign []history.Sample
 		for _, sample := range stream.Samples {
-			if members.lack(stream, sample) && (sample.End().Before(from) || sample.Start.After(until)) {
+			if members.byStranger(stream, sample) && (sample.End().Before(from) || sample.Start.After(until)) {
 				foreign = append(foreign, sample)
 			}
 		}
@@ -43,7 +43,8 @@ func provoked(h *history.History, stream int) (from, until time.Time) {
 		switch {
 		case !slices.Contains(claim.Streams, stream):
 		case claim.Kind == history.Misroutes:
-			from, until = claim.Cause.Began, h.Ended
+			from = claim.Cause.Began
+			until = h.Ended
 		case !from.IsZero():
 			return from, claim.Cause.At.Add(claim.Deadline.Limit)
 		}
@@ -58,7 +59,7 @@ func (t trial) misroutes() Detail {
 		return detail
 	}
 	for _, sample := range slices.Backward(t.samples) {
-		if t.members.lack(t.stream, sample) {
+		if t.members.byStranger(t.stream, sample) {
 			return Detail{Verdict: Pass, Text: fmt.Sprintf("caught being answered by %s, of %s", sample.Backend, sample.Backend.App)}
 		}
 	}
@@ -73,10 +74,11 @@ type memberships struct {
 	services []model.Service
 }
 
-// lack reports whether a stranger answered. Where a redirect leads is no business of the Service's, and where an
+// byStranger reports whether a stranger answered. Where a redirect leads is no business of the Service's, and where an
 // address passes from one Service to another, the pods of both are at worst stale.
-func (m memberships) lack(stream history.Stream, sample history.Sample) bool {
-	target, pod := stream.Target, sample.Backend.UID
+func (m memberships) byStranger(stream history.Stream, sample history.Sample) bool {
+	target := stream.Target
+	pod := sample.Backend.UID
 	if target.Service == "" || sample.Outcome != history.Answered || sample.Redirect != "" || m.backed[membership{target.Service, pod}] {
 		return false
 	}

@@ -14,15 +14,15 @@ import (
 // replacing a refusal by a route.
 const switchOver = 500 * time.Millisecond
 
-// crosses judges the probes in transit: from the start of the cause until the deadline.
-func (t trial) crosses() Detail {
+// survivesTransit judges the probes in transit: from the start of the cause until the deadline.
+func (t trial) survivesTransit() Detail {
 	wrong := slices.DeleteFunc(t.transitMisses(), func(m miss) bool { return slices.ContainsFunc(t.excusing, m.namedBy) })
 	if len(wrong) == 0 {
 		return Detail{Verdict: Pass}
 	}
-	proven := slices.DeleteFunc(slices.Clone(wrong), func(m miss) bool { return t.stalled(m) || t.starved(m) })
+	proven := slices.DeleteFunc(slices.Clone(wrong), func(m miss) bool { return t.stalled(m) || t.explainedByLoad(m) })
 	if len(proven) == 0 {
-		return doubtful("was %s %s, but %s", wrong[0].text, t.duringChange(wrong), ownTrouble)
+		return doubtful("was %s %s, but %s", wrong[0].text, t.duringChange(wrong), clientOrLoad)
 	}
 	worst := proven[len(proven)-1]
 	return Detail{
@@ -33,7 +33,8 @@ func (t trial) crosses() Detail {
 }
 
 func (t trial) duringChange(wrong []miss) string {
-	first, last := wrong[0].sample.Start, wrong[len(wrong)-1].sample.Start
+	first := wrong[0].sample.Start
+	last := wrong[len(wrong)-1].sample.Start
 	start := seconds(max(0, first.Sub(t.claim.Cause.Began)))
 	if len(wrong) == 1 {
 		return fmt.Sprintf("in 1 probe, %s into the change", start)
@@ -48,8 +49,9 @@ func (t trial) transitMisses() []miss {
 	if !known {
 		return nil
 	}
-	samples, old := t.transitSamples(), previous.Expect(t.stream)
-	kept := t.backendAtOutset()
+	samples := t.transitSamples()
+	old := previous.Expect(t.stream)
+	kept := t.backendBeforeCause()
 	suspect := func(sample history.Sample) bool {
 		moved := t.keepsOneBackend() && sample.Outcome == history.Answered && sample.Backend.UID != kept
 		return moved || !t.rightFor(sample, old, t.expected)
@@ -58,11 +60,11 @@ func (t trial) transitMisses() []miss {
 	if !slices.ContainsFunc(samples, suspect) || !t.wasRightFor(previous) {
 		return nil
 	}
-	way, judgeable := t.passageFrom(previous)
+	change, judgeable := t.transitionFrom(previous)
 	if !judgeable {
 		return nil
 	}
-	return t.missesOn(way, samples, kept)
+	return t.missesOn(change, samples, kept)
 }
 
 // previousClaim returns the claim that said what was right for the stream until this one's cause began.
@@ -83,7 +85,7 @@ func (t trial) previousClaim() (previous history.Claim, known bool) {
 
 // wasRightFor reports whether the stream ended the previous claim right. If not, that claim has said so.
 func (t trial) wasRightFor(previous history.Claim) bool {
-	before := newTrial(t.history, previous, t.index, newcomers(t.history, previous), t.members)
+	before := newTrial(t.history, previous, t.index, newPods(t.history, previous), t.members)
 	mistakes := before.mistakes()
 	last := lastMistake(mistakes)
 	return last < 0 || len(mistakes)-last > before.needed()
@@ -99,8 +101,8 @@ func (t trial) transitSamples() []history.Sample {
 	})
 }
 
-// backendAtOutset returns the UID of the last backend to answer before the cause began.
-func (t trial) backendAtOutset() string {
+// backendBeforeCause returns the UID of the last backend to answer before the cause began.
+func (t trial) backendBeforeCause() string {
 	for _, sample := range slices.Backward(t.earlier) {
 		if sample.Outcome == history.Answered && sample.Start.Before(t.claim.Cause.Began) {
 			return sample.Backend.UID
@@ -113,19 +115,19 @@ func (t trial) rightFor(sample history.Sample, states ...model.Expectation) bool
 	return slices.ContainsFunc(states, func(e model.Expectation) bool { return !compare(sample, t.stream, e).made() })
 }
 
-// missesOn judges samples against a passage. kept is the UID of the backend that the client had before.
-func (t trial) missesOn(way passage, samples []history.Sample, kept string) (wrong []miss) {
+// missesOn judges samples against a transition. kept is the UID of the backend that the client had before.
+func (t trial) missesOn(change transition, samples []history.Sample, kept string) (wrong []miss) {
 	// Each clean-up of kube-proxy's makes a node forget how it relays UDP to another, which then routes the flow anew.
 	rerouted := t.stream.Target.Protocol == model.UDP && t.stream.Target.Relayed(t.stream.Client)
-	stays := !rerouted && way.keeps(kept, t.stream.Held)
+	stays := !rerouted && change.keeps(kept, t.stream.Held)
 	var runs [][]miss
 	inRun := false
 	for _, sample := range samples {
-		m := miss{mistake: compare(sample, t.stream, t.nearestState(way, sample)), sample: sample, inTransit: true}
-		right := t.rightFor(sample, way.states...)
+		m := miss{mistake: compare(sample, t.stream, t.nearestState(change, sample)), sample: sample, inTransit: true}
+		right := t.rightFor(sample, change.states...)
 		switch {
 		case t.byOutsider(sample):
-		case right && stays && way.unchanged() && sample.Outcome == history.Answered && sample.Backend.UID != kept:
+		case right && stays && change.unchanged() && sample.Outcome == history.Answered && sample.Backend.UID != kept:
 			m.mistake = mistake{t.movedViolation(), "moved to " + sample.Backend.String()}
 			wrong = append(wrong, m)
 		case right:
@@ -139,7 +141,7 @@ func (t trial) missesOn(way passage, samples []history.Sample, kept string) (wro
 		inRun = !right && t.lost(sample)
 	}
 	if !stays {
-		runs = t.unexplained(way, runs, rerouted || t.stream.Held && kept != "")
+		runs = t.unexplained(change, runs, rerouted || t.stream.Held && kept != "")
 	}
 	wrong = append(wrong, slices.Concat(runs...)...)
 	slices.SortStableFunc(wrong, func(a, b miss) int { return a.sample.Start.Compare(b.sample.Start) })
@@ -148,8 +150,8 @@ func (t trial) missesOn(way passage, samples []history.Sample, kept string) (wro
 
 // nearestState returns the one that best tells what was wrong with a sample: the new one, unless only others have the
 // backend that answered.
-func (t trial) nearestState(way passage, sample history.Sample) model.Expectation {
-	for _, state := range slices.Concat([]model.Expectation{t.expected}, way.states) {
+func (t trial) nearestState(change transition, sample history.Sample) model.Expectation {
+	for _, state := range slices.Concat([]model.Expectation{t.expected}, change.states) {
 		if slices.ContainsFunc(state.Backends, func(b model.Backend) bool { return b.Pod.UID == sample.Backend.UID }) {
 			return state
 		}
@@ -172,11 +174,11 @@ func (t trial) lost(sample history.Sample) bool {
 	return sample.Outcome != history.Answered
 }
 
-// unexplained returns those runs of lost probes that the passage does not account for. displaced means that the stream
+// unexplained returns those runs of lost probes that the transition does not account for. displaced means that the stream
 // is a flow that may be taken off its backend.
-func (t trial) unexplained(way passage, runs [][]miss, displaced bool) [][]miss {
-	share := way.lostShare(t.stream.Held)
-	switches := way.switches(t.stream.Held || t.stream.Target.Protocol == model.UDP)
+func (t trial) unexplained(change transition, runs [][]miss, displaced bool) [][]miss {
+	share := change.lostShare(t.stream.Held)
+	switches := change.switches(t.stream.Held || t.stream.Target.Protocol == model.UDP)
 	if displaced {
 		switches = max(switches, 1)
 	}

@@ -50,16 +50,17 @@ type alternative struct {
 // trials yields a claim's trials, each with the index of its stream.
 func trials(h *history.History, claim history.Claim) iter.Seq2[int, trial] {
 	return func(yield func(int, trial) bool) {
-		newcomers, members := newcomers(h, claim), everSelected(h)
+		created := newPods(h, claim)
+		members := everSelected(h)
 		for _, index := range claim.Streams {
-			if !yield(index, newTrial(h, claim, index, newcomers, members)) {
+			if !yield(index, newTrial(h, claim, index, created, members)) {
 				return
 			}
 		}
 	}
 }
 
-func newTrial(h *history.History, claim history.Claim, index int, newcomers []newcomer, members memberships) trial {
+func newTrial(h *history.History, claim history.Claim, index int, created []newPod, members memberships) trial {
 	stream := h.Streams[index]
 	t := trial{
 		history:  h,
@@ -88,9 +89,9 @@ func newTrial(h *history.History, claim history.Claim, index int, newcomers []ne
 		}
 	}
 
-	for _, arrival := range newcomers {
-		claim.State.Pods = append(slices.Clip(claim.State.Pods), arrival.pod)
-		t.alternatives = append(t.alternatives, alternative{arrival.ready.Add(-watchDelay), claim.Expect(stream)})
+	for _, added := range created {
+		claim.State.Pods = append(slices.Clip(claim.State.Pods), added.pod)
+		t.alternatives = append(t.alternatives, alternative{added.ready.Add(-watchDelay), claim.Expect(stream)})
 	}
 	return t
 }
@@ -115,16 +116,16 @@ func claimEnd(h *history.History, claim history.Claim, stream int) time.Time {
 	return end
 }
 
-// newcomer is a pod created after a claim's cause, such as an evicted pod's replacement. Once ready it may answer,
+// newPod is a pod created after a claim's cause, such as an evicted pod's replacement. Once ready it may answer,
 // although the scenario could not have named it.
-type newcomer struct {
+type newPod struct {
 	pod   model.Pod
 	ready time.Time
 }
 
-func newcomers(h *history.History, claim history.Claim) []newcomer {
+func newPods(h *history.History, claim history.Claim) []newPod {
 	known := map[string]bool{}
-	var found []newcomer
+	var found []newPod
 	for _, event := range h.Events {
 		pod := event.Pod
 		switch {
@@ -134,7 +135,7 @@ func newcomers(h *history.History, claim history.Claim) []newcomer {
 			known[pod.UID] = true
 		case pod.Ready:
 			known[pod.UID] = true
-			found = append(found, newcomer{*pod, event.At})
+			found = append(found, newPod{*pod, event.At})
 		}
 	}
 	return found
@@ -144,7 +145,8 @@ func newcomers(h *history.History, claim history.Claim) []newcomer {
 func (t trial) rotation() int {
 	most := max(len(t.expected.Backends), t.expected.Responders)
 	for _, other := range t.alternatives {
-		// Not one that was seen ready only afterwards: the scenario could not have known to wait for more probes.
+		// A pod that was seen ready only after the claim ended does not count: the scenario could not have known to
+		// wait for more probes.
 		if other.from.Add(watchDelay).Before(t.until) {
 			most = max(most, len(other.expected.Backends))
 		}

@@ -132,7 +132,8 @@ func (h *History) When(since time.Time, met func(View) bool) (time.Time, bool) {
 	}
 	for _, event := range h.Events {
 		if event.Kind == Change && event.At.After(since) {
-			if view.apply(event); met(view) {
+			view.apply(event)
+			if met(view) {
 				return event.At, true
 			}
 		}

@@ -75,7 +75,8 @@ func (r *Recorder) SetSaturated(since time.Time, saturated bool) {
 	case saturated && !was:
 		r.saturatedSince = since
 	case was && !saturated:
-		r.history.Saturated, r.saturatedSince = append(r.history.Saturated, Period{r.saturatedSince, since}), time.Time{}
+		r.history.Saturated = append(r.history.Saturated, Period{r.saturatedSince, since})
+		r.saturatedSince = time.Time{}
 	}
 }
 
@@ -87,7 +88,8 @@ func (r *Recorder) Snapshot() *History {
 	snapshot.Ended = Now()
 	// Everything is append-only, so sharing what is already there is safe.
 	snapshot.Streams = slices.Clone(snapshot.Streams)
-	snapshot.Events, snapshot.Claims = slices.Clip(snapshot.Events), slices.Clip(snapshot.Claims)
+	snapshot.Events = slices.Clip(snapshot.Events)
+	snapshot.Claims = slices.Clip(snapshot.Claims)
 	snapshot.Deviations = slices.Clip(snapshot.Deviations)
 	if !r.saturatedSince.IsZero() {
 		snapshot.Saturated = append(slices.Clip(snapshot.Saturated), Period{r.saturatedSince, snapshot.Ended})

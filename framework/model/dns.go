@@ -40,7 +40,8 @@ func (s State) named(client Client, target Target) Expectation {
 	if exists && wholeService && !service.Headless {
 		var expected Expectation
 		if target.Protocol != "" {
-			target.Route, target.Address = ByClusterIP, service.ClusterIP
+			target.Route = ByClusterIP
+			target.Address = service.ClusterIP
 			expected = s.proxied(client, target)
 		}
 		expected.Records = []string{service.ClusterIP.String()}

@@ -22,10 +22,10 @@ type Endpoint struct {
 type endpoint struct {
 	pod  Pod
 	port uint16
-	standing
+	conditions
 }
 
-type standing struct {
+type conditions struct {
 	node                        string
 	ready, serving, terminating bool
 }
@@ -34,7 +34,7 @@ type standing struct {
 func (s Service) endpoints(pods Pods, port Port) []endpoint {
 	var all []endpoint
 	add := func(e endpoint) {
-		if !slices.ContainsFunc(all, func(other endpoint) bool { return e.at(other) && e.standing == other.standing }) {
+		if !slices.ContainsFunc(all, func(other endpoint) bool { return e.at(other) && e.conditions == other.conditions }) {
 			all = append(all, e)
 		}
 	}
@@ -44,12 +44,12 @@ func (s Service) endpoints(pods Pods, port Port) []endpoint {
 			number = numberOf(pod.Sockets, port.TargetName, port.Transport)
 		}
 		if pod.Address.IsValid() && (number != 0 || port.TargetName == "") {
-			add(endpoint{pod, number, standing{pod.Node, s.publishes(pod), pod.Ready, pod.Terminating}})
+			add(endpoint{pod, number, conditions{pod.Node, s.publishes(pod), pod.Ready, pod.Terminating}})
 		}
 	}
 	for _, written := range s.Written {
 		if number := numberOf(written.Sockets, port.Name, port.Transport); number != 0 {
-			add(endpoint{written.Pod, number, standing{written.Node, written.Ready, written.Serving, written.Terminating}})
+			add(endpoint{written.Pod, number, conditions{written.Node, written.Ready, written.Serving, written.Terminating}})
 		}
 	}
 	return all

@@ -115,7 +115,8 @@ func (s State) proxied(client Client, target Target) Expectation {
 		// The balancer picks a node that has a backend, and announces none if there is no such node.
 		expected.Absence = Unrouted
 	case local:
-		usable, expected.Absence = serviceable(onNode(all, ingress)), Dropped
+		usable = serviceable(onNode(all, ingress))
+		expected.Absence = Dropped
 	}
 	for _, endpoint := range listening(usable, port) {
 		// A pod that reaches itself would drop a packet from its own address, so something must stand in for it.
@@ -129,7 +130,8 @@ func (s State) proxied(client Client, target Target) Expectation {
 	case len(usable) == 0:
 		expected.Why = service.whyNone(s.Pods, port)
 	case len(expected.Backends) == 0:
-		expected.Absence, expected.Why = Closed, fmt.Sprintf("%s does not listen on %d/%s", usable[0].pod.Name, usable[0].port, port.Transport)
+		expected.Absence = Closed
+		expected.Why = fmt.Sprintf("%s does not listen on %d/%s", usable[0].pod.Name, usable[0].port, port.Transport)
 	}
 	return expected
 }
@@ -165,7 +167,8 @@ func (s Service) restricts(target Target) bool {
 // Exposes reports whether the Service has a target's address and port.
 func (s Service) Exposes(target Target) bool {
 	if target.Family() == IPv6 {
-		s.ClusterIP, s.BalancerIP = s.ClusterIPv6, s.BalancerIPv6
+		s.ClusterIP = s.ClusterIPv6
+		s.BalancerIP = s.BalancerIPv6
 	}
 	_, exposed := s.portAt(target)
 	return exposed && s.serves(target.Family())
@@ -192,7 +195,8 @@ func (s Service) publishes(pod Pod) bool { return s.PublishNotReady || pod.Ready
 
 // sources returns the addresses from which a backend may see a proxied request come.
 func (s State) sources(client Client, target Target, backend Pod, local bool) []netip.Addr {
-	own, ingress := s.ownAddresses(client), s.addressesOf(target.Ingress(client))
+	own := s.ownAddresses(client)
+	ingress := s.addressesOf(target.Ingress(client))
 	switch {
 	case target.Route == ByClusterIP:
 		return own

@@ -63,7 +63,7 @@ func (p Pod) Addresses() []netip.Addr { return inEachFamily(p.Address, p.IPv6) }
 // ClusterIPs returns the Service's cluster IP in each family that it has.
 func (s Service) ClusterIPs() []netip.Addr { return inEachFamily(s.ClusterIP, s.ClusterIPv6) }
 
-// BalancerIPs returns its load-balancer addresses likewise.
+// BalancerIPs returns the Service's load-balancer address in each family that it has.
 func (s Service) BalancerIPs() []netip.Addr { return inEachFamily(s.BalancerIP, s.BalancerIPv6) }
 
 func (s Service) serves(family Family) bool {
@@ -94,7 +94,8 @@ func (s State) in(family Family) State {
 		s.Pods[i].Address = pod.IPv6
 	}
 	for i, service := range s.Services {
-		s.Services[i].ClusterIP, s.Services[i].BalancerIP = service.ClusterIPv6, service.BalancerIPv6
+		s.Services[i].ClusterIP = service.ClusterIPv6
+		s.Services[i].BalancerIP = service.BalancerIPv6
 		for j, written := range service.Written {
 			service.Written[j].Pod.Address = written.Pod.IPv6
 		}

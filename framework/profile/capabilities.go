@@ -9,7 +9,7 @@ type Capability string
 const (
 	// LoadBalancer is addresses for Services of that type. A run installs MetalLB if a scenario needs it.
 	LoadBalancer Capability = "load-balancer"
-	// ReverseProxy is HAProxy's image, in the nodes and beside them. A run provides it likewise.
+	// ReverseProxy is HAProxy's image, in the nodes and beside them. A run provides it if a scenario needs it.
 	ReverseProxy Capability = "reverse-proxy"
 	// SpareControlPlanes is enough control planes to lose one.
 	SpareControlPlanes Capability = "spare-control-planes"

@@ -19,13 +19,15 @@ const (
 	// leaseBackOff is the longest that kubelet waits between tries to renew its lease.
 	leaseBackOff = 7 * time.Second
 	// Kubelet doubles the wait before each restart of a container, from the first to the longest.
-	firstCrashBackOff, longestCrashBackOff = 10 * time.Second, 5 * time.Minute
+	firstCrashBackOff   = 10 * time.Second
+	longestCrashBackOff = 5 * time.Minute
 	// apiEndpointLease is how long a lost API server stays an endpoint: its lease of 15 s, and 10 s to the next look.
 	apiEndpointLease = 25 * time.Second
 	// leaderElection is how long a lost leader takes to be replaced: its lease of 15 s, and two tries of up to 4.4 s.
 	leaderElection = 24 * time.Second
 	// dnsCache is how long kubeadm's Corefile had answers in the cluster's zone cached, until uncachedSince.
-	dnsCache, uncachedSince = 30 * time.Second, "1.32"
+	dnsCache      = 30 * time.Second
+	uncachedSince = "1.32"
 	// etcdElection covers etcd's choosing a leader, and the requests that time out meanwhile.
 	etcdElection = 7 * time.Second
 )
@@ -49,7 +51,7 @@ type Deadlines struct {
 	// DNS is for an answer to follow a change.
 	DNS history.Deadline
 	// NewName is for a name that was denied to resolve. No cache excuses it, as a new pod's peers wait on that name.
-	// So it is Programming, however much longer DNS is.
+	// It equals Programming, however much longer DNS is.
 	NewName history.Deadline
 	// Repair is for a proxy to put back rules that were removed behind its back.
 	Repair history.Deadline

@@ -14,7 +14,9 @@ func (p Profile) Before(bound string) bool {
 // takeKubernetes has a file that brings its own Kubernetes replace the one that it inherited, version and all.
 func (p *Profile) takeKubernetes(own Profile, dir string) {
 	if own.OwnKubernetes() {
-		p.Kubernetes, p.NodeImage, p.KubernetesBinaries = own.Kubernetes, own.NodeImage, resolve(dir, own.KubernetesBinaries)
+		p.Kubernetes = own.Kubernetes
+		p.NodeImage = own.NodeImage
+		p.KubernetesBinaries = resolve(dir, own.KubernetesBinaries)
 	}
 }
 

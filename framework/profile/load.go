@@ -35,7 +35,8 @@ func Load(nameOrFile string, scenarios ...string) (Profile, error) {
 		return Profile{}, err
 	}
 	profile := loaded.Profile
-	profile.ProxyMode, profile.IPFamily = strings.ToLower(profile.ProxyMode), strings.ToLower(cmp.Or(profile.IPFamily, IPv4))
+	profile.ProxyMode = strings.ToLower(profile.ProxyMode)
+	profile.IPFamily = strings.ToLower(cmp.Or(profile.IPFamily, IPv4))
 	if err := profile.validate(scenarios); err != nil {
 		where := nameOrFile
 		if wrong, isMistake := errors.AsType[mistake](err); isMistake {
@@ -79,7 +80,8 @@ func load(reference, dir string, extendedBy []string) (draft, error) {
 	}
 	var base draft
 	if own.Extends != "" {
-		if base, err = load(own.Extends, filepath.Dir(origin), chain); err != nil {
+		base, err = load(own.Extends, filepath.Dir(origin), chain)
+		if err != nil {
 			return draft{}, fmt.Errorf("%s: extends: %w", file.places.of(at("extends")), err)
 		}
 	}

@@ -62,7 +62,7 @@ func (c Cache) abandoned(folder string) bool {
 
 // Clean removes what killed builds have left.
 func (c Cache) Clean() (err error) {
-	entries, _ := os.ReadDir(c.Path("builds")) // then there is nothing to remove
+	entries, _ := os.ReadDir(c.Path("builds")) // a folder that cannot be read has nothing to remove
 	for _, entry := range entries {
 		if name, _, unfinished := strings.Cut(entry.Name(), partialInfix); unfinished && c.abandoned(name) {
 			err = errors.Join(err, os.RemoveAll(c.Path("builds", entry.Name())))

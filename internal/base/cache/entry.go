@@ -85,7 +85,8 @@ func (e Entry) Fill(ctx context.Context, build func(dir string) error) error {
 // checksum covers the names and content of a folder's files. It guards against accidents only, so it can be quick.
 func checksum(dir string) (string, error) {
 	const ownerMayRun = 0o100
-	sum, folder := crc32.New(crc32.MakeTable(crc32.Castagnoli)), os.DirFS(dir)
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	folder := os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err

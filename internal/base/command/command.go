@@ -48,7 +48,8 @@ func (c Command) Run(ctx context.Context) error {
 func (c Command) Output(ctx context.Context) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := c.Prepare(ctx)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	output := strings.TrimSpace(stdout.String())
 	switch {
@@ -66,10 +67,12 @@ func (c Command) Output(ctx context.Context) (string, error) {
 // Prepare returns c unstarted, for callers that need its pipes.
 func (c Command) Prepare(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Stdin = c.Dir, c.Stdin
+	cmd.Dir = c.Dir
+	cmd.Stdin = c.Stdin
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay, cmd.SysProcAttr = stopGrace, withoutOrphans()
+	cmd.WaitDelay = stopGrace
+	cmd.SysProcAttr = withoutOrphans()
 	return cmd
 }
 

@@ -23,7 +23,7 @@ func BootstrapNeeds() Needs {
 // RootFS describes a Debian root file system.
 type RootFS struct {
 	Suite    string
-	Variant  string // as mmdebstrap names them
+	Variant  string // one of mmdebstrap's variants
 	Packages []string
 }
 

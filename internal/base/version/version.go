@@ -22,7 +22,7 @@ var Own = sync.OnceValue(func() string {
 	return cmp.Or(release, Of(info))
 })
 
-// Of returns the same for any program.
+// Of returns the version of netdrill's module in any program.
 func Of(info *debug.BuildInfo) string {
 	if info != nil {
 		for _, m := range append(info.Deps, &info.Main) {

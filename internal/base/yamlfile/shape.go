@@ -93,11 +93,14 @@ func (s Shape) visit(node *yaml.Node, line int, want reflect.Type, key string) e
 
 func (s Shape) fields(of reflect.Type) (names []string, types []reflect.Type) {
 	for field := range of.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get(s.Tag), ","); name == "" && field.Anonymous {
+		name, _, _ := strings.Cut(field.Tag.Get(s.Tag), ",")
+		if name == "" && field.Anonymous {
 			inlineNames, inlineTypes := s.fields(field.Type)
-			names, types = append(names, inlineNames...), append(types, inlineTypes...)
+			names = append(names, inlineNames...)
+			types = append(types, inlineTypes...)
 		} else {
-			names, types = append(names, name), append(types, field.Type)
+			names = append(names, name)
+			types = append(types, field.Type)
 		}
 	}
 	return names, types

@@ -54,7 +54,8 @@ func builtInSources(c profile.CNI, settings Settings) ([]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Chart = settings.Chart; settings.Manifest != "" {
+	c.Chart = settings.Chart
+	if settings.Manifest != "" {
 		c.Manifests = []string{settings.Manifest}
 	}
 	theirs, err := ownSources(c, settings)
@@ -72,7 +73,8 @@ func definition(name string) (string, error) {
 
 func ownSources(c profile.CNI, settings Settings) (sources []source, err error) {
 	if c.Chart != "" {
-		if sources, err = renderChart(c, settings); err != nil {
+		sources, err = renderChart(c, settings)
+		if err != nil {
 			return nil, fmt.Errorf("the chart %s: %w", c.Chart, err)
 		}
 	}

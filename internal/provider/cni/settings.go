@@ -51,7 +51,8 @@ func (s Settings) values() map[string]string {
 		"NETDRILL_NO_KUBE_PROXY": strconv.FormatBool(s.NoKubeProxy),
 	}
 	if s.PodSubnetIPv6.IsValid() {
-		values["NETDRILL_POD_SUBNET_IPV6"], values["NETDRILL_SERVICE_SUBNET_IPV6"] = s.PodSubnetIPv6.String(), s.ServiceSubnetIPv6.String()
+		values["NETDRILL_POD_SUBNET_IPV6"] = s.PodSubnetIPv6.String()
+		values["NETDRILL_SERVICE_SUBNET_IPV6"] = s.ServiceSubnetIPv6.String()
 	}
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	return values

@@ -15,8 +15,8 @@ import (
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
-// workshopPrefix starts the name of the container in which a node image is assembled. Its cache entry's key follows.
-const workshopPrefix = "netdrill-build-"
+// buildContainerPrefix starts the name of the container in which a node image is assembled. Its cache entry's key follows.
+const buildContainerPrefix = "netdrill-build-"
 
 // layout changes when this package would make another image from the same inputs.
 const layout = "1"
@@ -55,12 +55,12 @@ func (b Builder) builtNode(ctx context.Context, choice Choice) (string, *artifac
 	return image, inEngine(ctx, image, &artifact{
 		Entry: entry, task: "assemble the node image", estimate: time.Minute, inputs: inputs,
 		build: func(ctx context.Context, dir string) error {
-			return p.assemble(ctx, image, workshopPrefix+entry.Key, dir)
+			return p.assemble(ctx, image, buildContainerPrefix+entry.Key, dir)
 		},
 	})
 }
 
-func (p nodeParts) assemble(ctx context.Context, image, workshop, scratch string) error {
+func (p nodeParts) assemble(ctx context.Context, image, buildContainer, scratch string) error {
 	preloaded := filepath.Join(scratch, archiveFile)
 	defer os.Remove(preloaded)
 	pause, err := p.writeClusterImages(ctx, preloaded)
@@ -68,24 +68,24 @@ func (p nodeParts) assemble(ctx context.Context, image, workshop, scratch string
 		return err
 	}
 
-	closeWorkshop(ctx, workshop)
-	defer closeWorkshop(context.WithoutCancel(ctx), workshop)
+	removeBuildContainer(ctx, buildContainer)
+	defer removeBuildContainer(context.WithoutCancel(ctx), buildContainer)
 
 	steps := []command.Command{
-		docker.Docker("import", p.root.File(rootFSFile), workshop),
-		docker.Docker("run", "--detach", "--name", workshop, "--network", "none",
-			"--security-opt", "seccomp=unconfined", workshop, "sleep", "3600"),
-		docker.Exec(workshop, "mkdir", "-p", "/opt/cni/bin"),
+		docker.Docker("import", p.root.File(rootFSFile), buildContainer),
+		docker.Docker("run", "--detach", "--name", buildContainer, "--network", "none",
+			"--security-opt", "seccomp=unconfined", buildContainer, "sleep", "3600"),
+		docker.Exec(buildContainer, "mkdir", "-p", "/opt/cni/bin"),
 	}
 	for _, file := range p.files(preloaded) {
-		steps = append(steps, docker.Docker("cp", file[0], workshop+":"+file[1]))
+		steps = append(steps, docker.Docker("cp", file[0], buildContainer+":"+file[1]))
 	}
 	steps = append(steps,
-		docker.Exec(workshop, "bash", "-c", finishNode, "finish-node", p.version, pause),
+		docker.Exec(buildContainer, "bash", "-c", finishNode, "finish-node", p.version, pause),
 		docker.Docker("commit",
 			"--change", `ENTRYPOINT ["/usr/local/bin/entrypoint", "/sbin/init"]`, "--change", "CMD []",
 			"--change", "ENV container=docker", "--change", "STOPSIGNAL SIGRTMIN+3",
-			workshop, image),
+			buildContainer, image),
 	)
 	for _, step := range steps {
 		if err := step.Run(ctx); err != nil {
@@ -95,18 +95,18 @@ func (p nodeParts) assemble(ctx context.Context, image, workshop, scratch string
 	return nil
 }
 
-// closeWorkshop removes the container, and the image of the same name that it started from, if they exist.
-func closeWorkshop(ctx context.Context, workshop string) {
-	_ = docker.Docker("rm", "--force", workshop).Run(ctx)
-	_ = docker.Docker("rmi", workshop).Run(ctx)
+// removeBuildContainer removes the container, and the image of the same name that it started from, if they exist.
+func removeBuildContainer(ctx context.Context, buildContainer string) {
+	_ = docker.Docker("rm", "--force", buildContainer).Run(ctx)
+	_ = docker.Docker("rmi", buildContainer).Run(ctx)
 }
 
 // Clean removes what a killed build has left in the engine and the cache.
 func (b Builder) Clean(ctx context.Context) error {
-	workshops, err := docker.List(ctx, "images", "--filter", "reference="+workshopPrefix+"*", "--format", "{{.Repository}}")
-	for _, workshop := range workshops {
-		if b.Store.Abandoned("node", strings.TrimPrefix(workshop, workshopPrefix)) {
-			closeWorkshop(ctx, workshop)
+	buildContainers, err := docker.List(ctx, "images", "--filter", "reference="+buildContainerPrefix+"*", "--format", "{{.Repository}}")
+	for _, buildContainer := range buildContainers {
+		if b.Store.Abandoned("node", strings.TrimPrefix(buildContainer, buildContainerPrefix)) {
+			removeBuildContainer(ctx, buildContainer)
 		}
 	}
 	return errors.Join(err, b.Store.Clean())
@@ -143,7 +143,8 @@ func (p nodeParts) writeClusterImages(ctx context.Context, file string) (pause s
 		c := container{tools: p.tools.File(rootFSFile), entrypoint: []string{"/usr/local/bin/" + component}}
 		switch component {
 		case "pause":
-			pause, c.entrypoint = name, []string{"/usr/bin/catatonit", "-P"}
+			pause = name
+			c.entrypoint = []string{"/usr/bin/catatonit", "-P"}
 		case "etcd":
 			c.programs = map[string]string{c.entrypoint[0]: p.etcd.File("server")}
 		case "coredns":

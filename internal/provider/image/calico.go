@@ -39,7 +39,8 @@ func (b Builder) calico(ctx context.Context, url, sum string) (network Network, 
 	for _, field := range imageField.FindAllStringSubmatch(string(text), -1) {
 		component, _, _ := strings.Cut(path.Base(field[1]), ":")
 		if image, pulled := b.officialImage("calico-"+component, field[1]); !slices.Contains(network.Images, image) {
-			network.Images, goals = append(network.Images, image), append(goals, pulled)
+			network.Images = append(network.Images, image)
+			goals = append(goals, pulled)
 		}
 	}
 	return network, goals, err

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
@@ -39,9 +41,9 @@ type Choice struct {
 var ErrOnlyOfficial = errors.New("has only official images")
 
 // Choose checks a version, such as 1.37 or v1.37.2, and a source against a profile. An empty version is the profile's.
-func Choose(p profile.Profile, version, source string) (Choice, error) {
+func Choose(p profile.Profile, kubernetes, source string) (Choice, error) {
 	c := Choice{
-		Source: Source(strings.ToLower(source)), asked: strings.TrimSpace(cmp.Or(version, p.Kubernetes)), nodeImage: p.NodeImage,
+		Source: Source(strings.ToLower(source)), asked: strings.TrimSpace(cmp.Or(kubernetes, p.Kubernetes)), nodeImage: p.NodeImage,
 	}
 	if c.Source != Auto && c.Source != Official && c.Source != Built {
 		return Choice{}, fmt.Errorf("images must be auto, official or built, not %q", source)
@@ -55,13 +57,13 @@ func Choose(p profile.Profile, version, source string) (Choice, error) {
 	if p.KubernetesBinaries != "" {
 		return c.withBinaries(p.KubernetesBinaries)
 	}
-	version = c.asked
-	if c.nodeImage != "" { // until Settle can look inside it
-		version = cmp.Or(version, releases()[len(releases())-1].Minor)
+	wanted := c.asked
+	if c.nodeImage != "" { // assume the newest until Settle can look inside the image
+		wanted = cmp.Or(wanted, releases()[len(releases())-1].Minor)
 	}
-	var exact string
-	var err error
-	if c.release, exact, err = findRelease(version); err != nil || exact == "" {
+	found, exact, err := findRelease(wanted)
+	c.release = found
+	if err != nil || exact == "" {
 		return c, err
 	}
 	switch {
@@ -79,7 +81,8 @@ func (r release) at(exact string) release {
 	if exact != r.Official {
 		r.Digest = ""
 	}
-	r.Built, r.Official = exact, exact
+	r.Built = exact
+	r.Official = exact
 	return r
 }
 
@@ -89,7 +92,11 @@ func (c Choice) adopt(found, where string) (Choice, error) {
 	if err != nil {
 		return Choice{}, fmt.Errorf("%s: %w", where, err)
 	}
-	released, _, _ := strings.Cut(strings.ReplaceAll(exact, "+", "-"), "-") // without a build's own suffix
+	number, err := version.ParseGeneric(exact)
+	if err != nil {
+		return Choice{}, fmt.Errorf("%s has Kubernetes %s, which is no exact release", where, found)
+	}
+	released := "v" + number.String() // without a build's own suffix
 	if c.asked != "" && !slices.Contains([]string{exact, released, "v" + r.Minor}, "v"+strings.TrimLeft(c.asked, "vV")) {
 		return Choice{}, fmt.Errorf("%s has Kubernetes %s, and %s was asked for", where, exact, c.asked)
 	}
@@ -112,14 +119,16 @@ func (b Builder) Settle(ctx context.Context, choice Choice) (Choice, error) {
 		if err != nil {
 			return Choice{}, fmt.Errorf("the node image %s: %w", choice.nodeImage, err)
 		}
-		if choice, err = choice.adopt(found, "the node image "+choice.nodeImage); err != nil {
+		choice, err = choice.adopt(found, "the node image "+choice.nodeImage)
+		if err != nil {
 			return Choice{}, err
 		}
 	}
 	if choice.Source != Auto {
 		return choice, nil
 	}
-	official, own := choice.release.officialImage(), choice.nodeImage != ""
+	official := choice.release.officialImage()
+	own := choice.nodeImage != ""
 	switch {
 	case !own && docker.HasImage(ctx, official):
 		choice.Source = Official

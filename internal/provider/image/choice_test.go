@@ -28,6 +28,13 @@ func TestAVersionChoosesItsReleaseAndItsEtcd(t *testing.T) {
 	}
 }
 
+func TestAMalformedVersionIsRefused(t *testing.T) {
+	for _, asked := range []string{"latest", "1", "1.37.", "1.37x", "1.37-rc.1", "1.37.2.1", "1.37.02", "v1.37.2 v1.36.1"} {
+		_, err := Choose(profile.Profile{}, asked, "auto")
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("is not a Kubernetes version")), asked)
+	}
+}
+
 func TestADigestPinsOnlyItsOwnRelease(t *testing.T) {
 	for version, image := range map[string]string{"1.36": `^kindest/node:v1.36.4@sha256:\w{64}$`, "1.36.1": `^kindest/node:v1.36.1$`} {
 		choice, err := Choose(profile.Profile{}, version, "official")

@@ -28,7 +28,7 @@ type container struct {
 	// tagPrefix goes before the key in the image's tag, for a component whose version is read from there.
 	tagPrefix  string
 	tools      string            // the tools file system to start from, if any
-	base       string            // or another, which is complete as it is
+	base       string            // a complete file system to start from, in place of tools
 	programs   map[string]string // path in the image → file or folder on the host
 	links      map[string]string // path in the image → where it points
 	entrypoint []string
@@ -57,7 +57,8 @@ func writeArchive(file string, containers map[string]container) error {
 		if err != nil {
 			return err
 		}
-		if images[tag], err = c.image(); err != nil {
+		images[tag], err = c.image()
+		if err != nil {
 			return fmt.Errorf("assemble %s: %w", reference, err)
 		}
 	}

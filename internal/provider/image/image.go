@@ -62,19 +62,23 @@ func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI
 	if choice.Source == Built && runtime.GOOS != "linux" {
 		return set, fmt.Errorf("images can be built only on Linux, and this is %s: use official ones", runtime.GOOS)
 	}
-	if set.Agent, err = b.Agent(ctx); err != nil {
+	set.Agent, err = b.Agent(ctx)
+	if err != nil {
 		return set, err
 	}
 	// Before the long builds, as these are what a user may have misspelt.
-	if set.Own, err = b.ownImages(ctx, network.Images); err != nil {
+	set.Own, err = b.ownImages(ctx, network.Images)
+	if err != nil {
 		return set, err
 	}
 	var goals []*artifact
-	if set.CNI, goals, err = b.network(ctx, choice.Source, network); err != nil {
+	set.CNI, goals, err = b.network(ctx, choice.Source, network)
+	if err != nil {
 		return set, err
 	}
 	plugins := b.bridgePlugin()
-	set.CNIPlugins, goals = []string{filepath.Join(plugins.Dir, "bridge")}, append(goals, plugins)
+	set.CNIPlugins = []string{filepath.Join(plugins.Dir, "bridge")}
+	goals = append(goals, plugins)
 
 	var node *artifact
 	switch {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/netdrill/netdrill/internal/base/command"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
@@ -29,10 +31,14 @@ func (b Builder) kubernetes(c Choice) *artifact {
 		return b.copyBinaries(c.binaries)
 	}
 	r := c.release
-	major, minor, _ := strings.Cut(r.Minor, ".")
+	number := version.MustParseMajorMinor(r.Minor)
 	p := program{pin: r.pin(), estimate: 9 * time.Minute, packages: under(kubernetesModule+"/cmd", kubernetesPrograms...)}
-	for _, version := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
-		p.stamps = append(p.stamps, version+".gitVersion="+r.Built, version+".gitMajor="+major, version+".gitMinor="+minor)
+	for _, stamped := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
+		p.stamps = append(p.stamps,
+			fmt.Sprintf("%s.gitVersion=%s", stamped, r.Built),
+			fmt.Sprintf("%s.gitMajor=%d", stamped, number.Major()),
+			fmt.Sprintf("%s.gitMinor=%d", stamped, number.Minor()),
+		)
 	}
 	if !r.pinned() {
 		p.resolve = func(ctx context.Context, dir string) error { return requireKubernetes(ctx, dir, r.Built, p.packages) }
@@ -72,7 +78,8 @@ func (c Choice) withBinaries(folder string) (Choice, error) {
 	if c.Source == Official {
 		return Choice{}, errors.New("kubernetesBinaries go into a node image that is built here, so the images cannot be official")
 	}
-	c.Source, c.binaries = Built, folder
+	c.Source = Built
+	c.binaries = folder
 	for _, below := range []string{"kubernetes/server/bin", "server/bin", "_output/bin", "usr/bin", "bin"} {
 		if _, err := os.Stat(filepath.Join(folder, below, "kubeadm")); err == nil {
 			c.binaries = filepath.Join(folder, below)
@@ -99,7 +106,7 @@ func (b Builder) copyBinaries(folder string) *artifact {
 	programs := under(folder, kubernetesPrograms...)
 	identity := slices.Clone(programs)
 	for _, program := range programs {
-		if info, err := os.Stat(program); err == nil { // or else copying says what is wrong
+		if info, err := os.Stat(program); err == nil { // copying reports a program that cannot be read
 			identity = append(identity, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}

@@ -21,7 +21,7 @@ var prebuiltFiles embed.FS
 
 // prebuilt returns a program that this build of netdrill carries, or nil.
 func prebuilt(name string) []byte {
-	program, _ := prebuiltFiles.ReadFile(path.Join("prebuilt", name)) // it carries none, then
+	program, _ := prebuiltFiles.ReadFile(path.Join("prebuilt", name)) // an error means that this build does not carry the program
 	return program
 }
 
@@ -34,7 +34,8 @@ func CarriesPrograms() bool {
 // Precompile writes into dir all that official images lack, for nodes of one architecture.
 func Precompile(ctx context.Context, architecture, dir string) error {
 	source, err := agentModule()
-	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
+	err = errors.Join(err, os.MkdirAll(dir, 0o755))
+	if err != nil {
 		return err
 	}
 	return errors.Join(

@@ -3,7 +3,6 @@ package image
 import (
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -52,29 +51,39 @@ func (r release) officialImage() string {
 	return strings.TrimSuffix("kindest/node:"+r.Official+"@"+r.Digest, "@")
 }
 
-var versionPattern = regexp.MustCompile(`^[vV]?([1-9]\d{0,3}\.\d{1,4})(\.\d{1,4}(?:-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?)?$`)
+// parseVersion reads a minor version, such as 1.37, or an exact one, such as v1.37.2-rc.1. exact is empty for a minor one.
+func parseVersion(text string) (minor *version.Version, exact string, err error) {
+	number := strings.TrimLeft(strings.TrimSpace(text), "vV")
+	if full, err := version.ParseSemantic(number); err == nil {
+		return version.MajorMinor(full.Major(), full.Minor()), "v" + full.String(), nil
+	}
+	minor, err = version.ParseMajorMinor(number)
+	if err != nil || minor.String() != number { // the library ignores whatever follows the minor number
+		return nil, "", fmt.Errorf("%q is not a Kubernetes version: write it like 1.37 or v1.37.2", text)
+	}
+	return minor, "", nil
+}
 
 // findRelease returns the entry for a version, and that version if it is an exact one. One that is newer than every
 // entry is taken to be like the newest.
 func findRelease(text string) (found release, exact string, err error) {
-	parts := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if parts == nil {
-		return found, "", fmt.Errorf("%q is not a Kubernetes version: write it like 1.37 or v1.37.2", text)
+	minor, exact, err := parseVersion(text)
+	if err != nil {
+		return found, "", err
 	}
-	minor, all := parts[1], releases()
-	if parts[2] != "" {
-		exact = "v" + minor + parts[2]
-	}
-	oldest, newest := all[0], all[len(all)-1]
-	switch i := slices.IndexFunc(all, func(r release) bool { return r.Minor == minor }); {
+	all := releases()
+	oldest := all[0]
+	newest := all[len(all)-1]
+	i := slices.IndexFunc(all, func(r release) bool { return r.Minor == minor.String() })
+	switch {
 	case i >= 0:
 		return all[i], exact, nil
-	case !version.MustParseGeneric(minor).GreaterThan(version.MustParseGeneric(newest.Minor)):
+	case !minor.GreaterThan(version.MustParseMajorMinor(newest.Minor)):
 		return found, "", fmt.Errorf("there is no support for Kubernetes %s: the oldest release that runs is %s", minor, oldest.Minor)
 	case exact == "":
 		return found, "", fmt.Errorf("the newest known Kubernetes is %s, so name a release of %s in full, like v%[2]s.0", newest.Minor, minor)
 	default:
-		return release{Minor: minor, Etcd: newest.Etcd}, exact, nil
+		return release{Minor: minor.String(), Etcd: newest.Etcd}, exact, nil
 	}
 }
 

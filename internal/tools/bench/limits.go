@@ -33,7 +33,8 @@ func accuracy(outages report.Scenario) report.Summary {
 		for _, client := range m.Clients {
 			errors = append(errors, 1000*(*client.Seconds-length.Seconds()))
 		}
-		least, most := slices.Min(errors), slices.Max(errors)
+		least := slices.Min(errors)
+		most := slices.Max(errors)
 		summary.Rows = append(summary.Rows, []string{length.String(), fmt.Sprintf("%.3fs", *m.Seconds), fmt.Sprintf("%+.0f ms", least), fmt.Sprintf("%+.0f ms", most)})
 		worst = max(worst, math.Abs(least), math.Abs(most))
 	}

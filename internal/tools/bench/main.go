@@ -21,7 +21,13 @@ import (
 )
 
 // roleVariable tells the processes that bench starts which of its two runs they belong to.
-const roleVariable, costRole, limitsRole = "NETDRILL_BENCH", "cost", "limits"
+const roleVariable = "NETDRILL_BENCH"
+
+// The values of roleVariable.
+const (
+	costRole   = "cost"
+	limitsRole = "limits"
+)
 
 type settings struct{ profile, kubernetes, focus, artifacts string }
 
@@ -41,7 +47,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := s.measure(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -69,19 +76,20 @@ func (s settings) measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	outages, _ := own.Scenario(scenarios.Accuracy) // it has been played
+	outages, _ := own.Scenario(scenarios.Accuracy) // a run that passed has played it
 	return errors.Join(rates(own).Print(os.Stdout), accuracy(outages).Print(os.Stdout))
 }
 
 // run has netdrill play some scenarios, and returns its report if they all pass.
-func (s settings) run(ctx context.Context, role, selection string, carryOut func(*exec.Cmd) error) (*report.Run, error) {
+func (s settings) run(ctx context.Context, role, selection string, execute func(*exec.Cmd) error) (*report.Run, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	folder := filepath.Join(s.artifacts, "bench", role)
 	log, err := create(folder + ".log")
-	if err = errors.Join(err, os.RemoveAll(folder)); err != nil {
+	err = errors.Join(err, os.RemoveAll(folder))
+	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
@@ -89,8 +97,10 @@ func (s settings) run(ctx context.Context, role, selection string, carryOut func
 	netdrill := command.New(self, "run", selection, "--profile="+s.profile, "--k8s="+s.kubernetes, "--artifacts="+folder)
 	netdrill.Env = []string{roleVariable + "=" + role}
 	process := netdrill.Prepare(ctx)
-	process.Stdout, process.Stderr, process.WaitDelay = log, os.Stderr, 0 // it takes as long as it needs to remove its cluster
-	if err := carryOut(process); err != nil {
+	process.Stdout = log
+	process.Stderr = os.Stderr
+	process.WaitDelay = 0 // netdrill takes as long as it needs to remove its cluster
+	if err := execute(process); err != nil {
 		return nil, fmt.Errorf("the run did not pass (%w): see %s", err, log.Name())
 	}
 	runs, problems := report.FindSome(folder)

@@ -25,7 +25,8 @@ func phases(run *report.Run) (report.Summary, error) {
 		if err != nil {
 			return summary, err
 		}
-		tested, probes := h.Ended, 0
+		tested := h.Ended
+		probes := 0
 		for _, claim := range h.Claims {
 			if began := claim.Cause.Began; claim.Kind != history.Baseline && !began.IsZero() && began.Before(tested) {
 				tested = began

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	lookEvery = time.Second
-	mebibyte  = 1 << 20
+	sampleEvery = time.Second
+	mebibyte    = 1 << 20
 )
 
 // usage is what the machine's processes used during a run. The nodes' are among them, as they share its kernel.
@@ -51,8 +51,9 @@ func (u *usage) meter(run *exec.Cmd) error {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- run.Wait() }()
-	for tick := time.Tick(lookEvery); ; {
-		u.look(run.Process.Pid)
+	tick := time.Tick(sampleEvery)
+	for {
+		u.sample(run.Process.Pid)
 		select {
 		case err := <-ended:
 			u.suiteSeconds = (run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds()
@@ -62,8 +63,8 @@ func (u *usage) meter(run *exec.Cmd) error {
 	}
 }
 
-// look passes over what it cannot read, as processes end all the time.
-func (u *usage) look(root int) {
+// sample passes over what it cannot read, as processes end all the time.
+func (u *usage) sample(root int) {
 	all, _ := procfs.AllProcs()
 	children := map[int][]procfs.Proc{}
 	for _, p := range all {
@@ -76,7 +77,8 @@ func (u *usage) look(root int) {
 	suite := slices.DeleteFunc(all, func(p procfs.Proc) bool { return p.PID != root })
 	for i := 0; i < len(suite); i++ {
 		pages, _ := suite[i].ProcSMapsRollup()
-		bytes, suite = bytes+pages.Pss, append(suite, children[suite[i].PID]...)
+		bytes += pages.Pss
+		suite = append(suite, children[suite[i].PID]...)
 	}
 	u.suiteBytes = max(u.suiteBytes, bytes)
 }
@@ -87,11 +89,14 @@ func (u *usage) count(p procfs.Proc, stat procfs.ProcStat) {
 		u.processes[id] = &process{first: time.Now(), before: stat.CPUTime()}
 	}
 	seen := u.processes[id]
-	if seen.program != stat.Comm { // it may have been met before it became what it is
+	if seen.program != stat.Comm { // a process may have been seen between its fork and its exec
 		arguments, _ := p.CmdLine()
 		seen.client = slices.Contains(arguments, "--control="+clients.PodSocket) || slices.Contains(arguments, "--control="+clients.HostSocket)
 	}
-	seen.program, seen.last, seen.seconds, seen.bytes = stat.Comm, time.Now(), stat.CPUTime(), max(seen.bytes, stat.ResidentMemory())
+	seen.program = stat.Comm
+	seen.last = time.Now()
+	seen.seconds = stat.CPUTime()
+	seen.bytes = max(seen.bytes, stat.ResidentMemory())
 }
 
 func (u *usage) summary(run *report.Run) report.Summary {
@@ -101,8 +106,9 @@ func (u *usage) summary(run *report.Run) report.Summary {
 	var largest int
 	for _, p := range u.processes {
 		byProgram[strings.Replace(p.program, "bench", "netdrill", 1)] += p.seconds - p.before
-		if lived := p.last.Sub(p.first); p.client && lived > 10*lookEvery {
-			busiest, largest = max(busiest, (p.seconds-p.before)/lived.Seconds()), max(largest, p.bytes)
+		if lived := p.last.Sub(p.first); p.client && lived > 10*sampleEvery {
+			busiest = max(busiest, (p.seconds-p.before)/lived.Seconds())
+			largest = max(largest, p.bytes)
 		}
 	}
 	summary := report.Summary{

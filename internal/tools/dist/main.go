@@ -34,7 +34,8 @@ var platforms = []string{tried, "linux/arm64", "darwin/amd64", "darwin/arm64"}
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
@@ -49,7 +50,7 @@ func run(ctx context.Context, chosen []string) error {
 			return fmt.Errorf("unknown platform %q; %s", platform, spelling.Hint(platform, platforms))
 		}
 	}
-	if err := os.RemoveAll(output); err != nil { // or a release would publish an earlier one's archives too
+	if err := os.RemoveAll(output); err != nil { // a release must not publish an earlier one's archives
 		return err
 	}
 	log := progress.New(os.Stdout)
@@ -89,7 +90,8 @@ func pack(ctx context.Context, platform string) (name string, archive []byte, er
 	files := []string{program, "LICENSE", "README.md"}
 	if platform != tried {
 		notice := filepath.Join(scratch, "NOT-YET-RUN")
-		files, err = append(files, notice), os.WriteFile(notice, fmt.Appendf(nil, "This build, for %s, compiles but is not yet run.\n", platform), 0o644)
+		files = append(files, notice)
+		err = os.WriteFile(notice, fmt.Appendf(nil, "This build, for %s, compiles but is not yet run.\n", platform), 0o644)
 	}
 	archive, packErr := tarball(files)
 	return fmt.Sprintf("netdrill_%s_%s_%s.tar.gz", version.Of(info), system, architecture), archive, errors.Join(err, packErr)
@@ -110,7 +112,8 @@ func compile(ctx context.Context, system, architecture, scratch string) (program
 	for _, entry := range entries {
 		replace[filepath.Join(image.PrebuiltDir, entry.Name())] = filepath.Join(carried, entry.Name())
 	}
-	overlay, program := filepath.Join(scratch, "overlay.json"), filepath.Join(scratch, "netdrill")
+	overlay := filepath.Join(scratch, "overlay.json")
+	program = filepath.Join(scratch, "netdrill")
 	text, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	if err := errors.Join(err, os.WriteFile(overlay, text, 0o644)); err != nil {
 		return "", err

@@ -15,20 +15,20 @@ type fault struct {
 
 func (f fault) String() string { return f.Name }
 
-func plantFaults(ctx context.Context, focus, artifacts string) (trials []trial, err error) {
+func plantFaults(ctx context.Context, focus, artifacts string) (results []result, err error) {
 	faults, err := load[fault](filepath.Join(dataDir, "faults.yaml"), focus)
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range faults {
-		t := trial{f.Name, f.Scenario, f.plant(ctx, artifacts)}
+		r := result{f.Name, f.Scenario, f.plant(ctx, artifacts)}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		fmt.Printf("selftest: %s: %s\n", t.name, t.result())
-		trials = append(trials, t)
+		fmt.Printf("selftest: %s: %s\n", r.name, r.label())
+		results = append(results, r)
 	}
-	return trials, nil
+	return results, nil
 }
 
 // plant says how the fault was missed, if it was.
@@ -37,7 +37,7 @@ func (f fault) plant(ctx context.Context, artifacts string) (miss string) {
 	if err != nil {
 		return err.Error()
 	}
-	scenario, _ := run.Scenario(f.Scenario) // then it has no verdict
+	scenario, _ := run.Scenario(f.Scenario) // a scenario that is missing has no verdict
 	if !run.Gate().Blocks() {
 		return "the run passed, with a scenario that is " + string(scenario.Verdict)
 	}

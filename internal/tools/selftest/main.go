@@ -21,24 +21,27 @@ import (
 
 const dataDir = "selftest"
 
-// trial is one fault or bug, and how it was missed, if it was.
-type trial struct{ name, scenario, miss string }
+// result is one fault or bug, and how it was missed, if it was.
+type result struct{ name, scenario, miss string }
 
 func main() {
 	regressions := flag.Bool("regressions", false, "replay published bugs, in place of planting faults")
 	focus := flag.String("focus", "", "take only the faults or bugs whose names match this regular expression")
 	artifacts := flag.String("artifacts", "_artifacts", "the folder below which the reports go")
 	flag.Parse()
-	try, folder := plantFaults, "selftest"
+	try := plantFaults
+	folder := "selftest"
 	if *regressions {
-		try, folder = replayBugs, "regressions"
+		try = replayBugs
+		folder = "regressions"
 	}
 	folder = filepath.Join(*artifacts, folder)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	trials, err := try(ctx, *focus, folder)
-	if stop(); err == nil {
-		err = conclude(trials, folder)
+	results, err := try(ctx, *focus, folder)
+	stop()
+	if err == nil {
+		err = conclude(results, folder)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "selftest:", err)
@@ -46,22 +49,23 @@ func main() {
 	}
 }
 
-func conclude(trials []trial, folder string) error {
+func conclude(results []result, folder string) error {
 	summary := report.Summary{Rows: [][]string{{"Name", "Scenario", "Result"}}, Legend: "The reports are in " + folder + "."}
-	for _, t := range trials {
-		if summary.Rows = append(summary.Rows, []string{t.name, t.scenario, t.result()}); t.miss != "" {
-			summary.Remarks = append(summary.Remarks, t.name+": "+t.miss)
+	for _, r := range results {
+		summary.Rows = append(summary.Rows, []string{r.name, r.scenario, r.label()})
+		if r.miss != "" {
+			summary.Remarks = append(summary.Remarks, r.name+": "+r.miss)
 		}
 	}
-	summary.Conclusion = fmt.Sprintf("%d of %d were caught for the right reason", len(trials)-len(summary.Remarks), len(trials))
+	summary.Conclusion = fmt.Sprintf("%d of %d were caught for the right reason", len(results)-len(summary.Remarks), len(results))
 	if err := summary.Print(os.Stdout); err != nil || len(summary.Remarks) == 0 {
 		return err
 	}
 	return errors.New("something was missed")
 }
 
-func (t trial) result() string {
-	if t.miss != "" {
+func (r result) label() string {
+	if r.miss != "" {
 		return "MISSED"
 	}
 	return "caught"
@@ -88,7 +92,8 @@ func load[T fmt.Stringer](file, focus string) (items []T, err error) {
 	if err := documents[0].Decode(&items); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if items = slices.DeleteFunc(items, func(item T) bool { return !pattern.MatchString(item.String()) }); len(items) == 0 {
+	items = slices.DeleteFunc(items, func(item T) bool { return !pattern.MatchString(item.String()) })
+	if len(items) == 0 {
 		return nil, fmt.Errorf("the focus %q matches nothing in %s", focus, file)
 	}
 	return items, nil

@@ -18,10 +18,12 @@ func play(ctx context.Context, artifacts string, scenarios []string, flags ...st
 	// Built images, as some faults change files in them.
 	args := []string{"bin/netdrill", "run", "--images", "built", "--artifacts", artifacts, "--focus", "^(" + strings.Join(scenarios, "|") + ")$"}
 	process := command.New(append(args, flags...)...).Prepare(ctx)
-	process.Stdout, process.Stderr, process.WaitDelay = os.Stdout, os.Stderr, 0 // it takes as long as it needs to remove its cluster
+	process.Stdout = os.Stdout
+	process.Stderr = os.Stderr
+	process.WaitDelay = 0 // netdrill takes as long as it needs to remove its cluster
 	err := process.Run()
 
-	runs, _ := report.Find(artifacts) // then there is no report
+	runs, _ := report.Find(artifacts) // a report that cannot be read counts as missing
 	i := slices.IndexFunc(runs, func(run *report.Run) bool { return run.Began.After(began) })
 	if i < 0 {
 		return nil, fmt.Errorf("the run left no report: %w", err)

@@ -22,7 +22,7 @@ type bug struct {
 
 func (b bug) String() string { return b.Name }
 
-func replayBugs(ctx context.Context, focus, artifacts string) (trials []trial, err error) {
+func replayBugs(ctx context.Context, focus, artifacts string) (results []result, err error) {
 	bugs, err := load[bug](filepath.Join(dataDir, "regressions.yaml"), focus)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,8 @@ func replayBugs(ctx context.Context, focus, artifacts string) (trials []trial, e
 	for _, b := range bugs {
 		for _, r := range []release{{b.Profile, b.Broken}, {b.Profile, b.Sound}} {
 			if runs[r] == nil {
-				if runs[r], err = r.play(ctx, artifacts, scenariosOn(r, bugs)); err != nil {
+				runs[r], err = r.play(ctx, artifacts, scenariosOn(r, bugs))
+				if err != nil {
 					return nil, fmt.Errorf("%s on %s: %w", r.profile, r.kubernetes, err)
 				}
 			}
@@ -39,9 +40,9 @@ func replayBugs(ctx context.Context, focus, artifacts string) (trials []trial, e
 				return nil, context.Cause(ctx)
 			}
 		}
-		trials = append(trials, trial{b.Name, b.Scenario, b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])})
+		results = append(results, result{b.Name, b.Scenario, b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])})
 	}
-	return trials, nil
+	return results, nil
 }
 
 // scenariosOn lets the bugs share a cluster.
@@ -56,7 +57,7 @@ func scenariosOn(r release, bugs []bug) (scenarios []string) {
 
 // judge says how the bug was missed, if it was.
 func (b bug) judge(broken, sound *report.Run) (miss string) {
-	with, _ := broken.Scenario(b.Scenario) // then it has no verdict
+	with, _ := broken.Scenario(b.Scenario) // a scenario that is missing has no verdict
 	if miss := b.miss(with); miss != "" {
 		return fmt.Sprintf("on %s, %s", broken.Kubernetes, miss)
 	}

@@ -41,7 +41,8 @@ func installed(ctx context.Context, kubernetes string) (folder string, err error
 	if err != nil {
 		return "", err
 	}
-	entry, version := store.Entry("packaged-kubernetes", kubernetes), strings.TrimPrefix(kubernetes, "v")
+	entry := store.Entry("packaged-kubernetes", kubernetes)
+	version := strings.TrimPrefix(kubernetes, "v")
 	return entry.File("prefix"), entry.Fill(ctx, func(dir string) error {
 		return progress.New(os.Stdout).Step("install Kubernetes "+kubernetes, func() error {
 			return command.New("micromamba", "create", "--yes", "--prefix", filepath.Join(dir, "prefix"), "--override-channels", "--channel", "conda-forge",

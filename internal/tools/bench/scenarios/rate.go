@@ -25,12 +25,15 @@ const (
 )
 
 func raiseRate(ctx SpecContext) {
-	const table, mostStreams = "One client's HTTP probes to a pod on another node", 512
+	const (
+		table       = "One client's HTTP probes to a pod on another node"
+		mostStreams = 512
+	)
 	env := New(ctx)
 	home := env.Worker(0)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Nodes: []string{env.Worker(1)}, Checks: fixtures.NoChecks})
 	service := web.Expose(ctx)
-	// Of another pod and another client, as this claim goes on standing through the flood.
+	// The baseline has a pod and a client of its own, as it must hold throughout the flood.
 	calm := env.Deploy(ctx, fixtures.Workload{Name: "calm", Replicas: 1}).Backends()
 	Expect(env.Probe(ctx, PodIPs(calm, model.UDP), probe.FromNodes().On(home)).Baseline(ctx)).To(Reach(calm))
 	env.ObserveUntil(ctx, service.Created, env.Deadlines.Programming)

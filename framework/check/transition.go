@@ -8,47 +8,47 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-// passage is all that may be right for one stream between a cause and its deadline.
-type passage struct {
+// transition is all that may be right for one stream between a cause and its deadline.
+type transition struct {
 	// states are the old one, the new one, and each that a proxy may see on the way.
 	states []model.Expectation
-	// dying reports whether the cause may take a backend away before every proxy has heard of that.
-	dying func(model.Pod) bool
+	// removed reports whether the cause may take a backend away before every proxy has heard of that.
+	removed func(model.Pod) bool
 }
 
-// passageFrom works out the passage from the previous claim's state. It cannot be judged if a fault may have broken the
+// transitionFrom works out the transition from the previous claim's state. It cannot be judged if a fault may have broken the
 // stream's whole path, or if the model cannot tell what some state on the way requires.
-func (t trial) passageFrom(previous history.Claim) (way passage, judgeable bool) {
+func (t trial) transitionFrom(previous history.Claim) (change transition, judgeable bool) {
 	until := earliest(t.due, t.until)
 	events := slices.DeleteFunc(slices.Clone(t.history.Events), func(e history.Event) bool {
 		return e.At.Before(t.claim.Cause.Began) || e.At.After(until)
 	})
 	if slices.ContainsFunc(events, t.brokenBy) {
-		return way, false
+		return change, false
 	}
-	way.states = []model.Expectation{previous.Expect(t.stream)}
+	change.states = []model.Expectation{previous.Expect(t.stream)}
 	forms := t.serviceForms(previous, events)
-	for _, state := range t.passingStates(previous, forms, events) {
+	for _, state := range t.intermediateStates(previous, forms, events) {
 		if state.Unknown(t.stream.Client, t.stream.Target) != "" {
-			return way, false
+			return change, false
 		}
 		passing := t.claim
 		passing.State = state
-		way.add(passing.Expect(t.stream))
+		change.add(passing.Expect(t.stream))
 	}
-	way.dying = t.dyingPods(events, until)
-	return way, !t.dependsOnOthers(forms, way)
+	change.removed = t.removedPods(events, until)
+	return change, !t.dependsOnOthers(forms, change)
 }
 
 // add merges a state into one that differs from it only in what it tolerates.
-func (p *passage) add(state model.Expectation) {
-	for i, known := range p.states {
+func (tr *transition) add(state model.Expectation) {
+	for i, known := range tr.states {
 		if sameOutcome(known, state) && known.Sticky == state.Sticky && sameSources(known, state) {
-			p.states[i].Tolerated = slices.Concat(known.Tolerated, state.Tolerated)
+			tr.states[i].Tolerated = slices.Concat(known.Tolerated, state.Tolerated)
 			return
 		}
 	}
-	p.states = append(p.states, state)
+	tr.states = append(tr.states, state)
 }
 
 // brokenBy reports whether an event is a fault, or a heal, that explains whatever the stream may meet.
@@ -59,7 +59,9 @@ func (t trial) brokenBy(event history.Event) bool {
 	if event.Extent == nil {
 		return true
 	}
-	client, target, node := t.stream.Client, t.stream.Target, event.Extent.Node
+	client := t.stream.Client
+	target := t.stream.Target
+	node := event.Extent.Node
 	ingress := target.Ingress(client)
 	through := client.Node == node || ingress == node || ingress == "" // a balancer may choose any node
 	switch event.Extent.Breaks {
@@ -77,13 +79,13 @@ func (t trial) brokenBy(event history.Event) bool {
 
 // dependsOnOthers reports whether the change needs more than the proxies' rules to follow it: a health check that closes
 // with its Service, or a balancer that must find another node when one loses its backends under the policy Local.
-func (t trial) dependsOnOthers(forms []model.Service, way passage) bool {
+func (t trial) dependsOnOthers(forms []model.Service, change transition) bool {
 	target := t.stream.Target
 	if target.Route == model.ByHealthCheck && target.Service != "" {
 		return slices.ContainsFunc(forms, func(s model.Service) bool { return s.HealthCheckPort != target.Port })
 	}
 	balanced := target.Route == model.ByExternalIP && target.Ingress(t.stream.Client) == ""
-	return balanced && way.losesBackend() && slices.ContainsFunc(forms, func(s model.Service) bool { return s.ExternalLocal })
+	return balanced && change.losesBackend() && slices.ContainsFunc(forms, func(s model.Service) bool { return s.ExternalLocal })
 }
 
 // serviceForms returns each form that the stream's Service has on the way. The zero one stands for none.
@@ -104,8 +106,8 @@ func (t trial) serviceForms(previous history.Claim, events []history.Event) []mo
 	return forms
 }
 
-// passingStates pairs each form of the Service with the slices that each form has for each set of pods on the way.
-func (t trial) passingStates(previous history.Claim, forms []model.Service, events []history.Event) []model.State {
+// intermediateStates pairs each form of the Service with the slices that each form has for each set of pods on the way.
+func (t trial) intermediateStates(previous history.Claim, forms []model.Service, events []history.Event) []model.State {
 	podSets := []model.Pods{previous.State.Pods, t.claim.State.Pods, t.podsAt(previous, t.claim.Cause.Began)}
 	for _, event := range events {
 		if event.Pod != nil {
@@ -137,17 +139,18 @@ func (t trial) podsAt(previous history.Claim, at time.Time) model.Pods {
 	named := slices.Concat(t.claim.State.Pods, previous.State.Pods, t.claim.Transient)
 	for _, pod := range t.history.ViewAt(at).Pods().Without(pods...) {
 		if i := slices.IndexFunc(named, func(p model.Pod) bool { return p.UID == pod.UID }); i >= 0 {
-			pod.Sockets = named[i].Sockets // which the API's events lack
+			pod.Sockets = named[i].Sockets // the API's events lack them
 		}
 		pods = append(pods, pod)
 	}
 	return pods
 }
 
-// dyingPods returns a test for the pods that the cause deletes, or whose node it breaks. One that the claim still names
+// removedPods returns a test for the pods that the cause deletes, or whose node it breaks. One that the claim still names
 // is meant to serve on while it terminates.
-func (t trial) dyingPods(events []history.Event, until time.Time) func(model.Pod) bool {
-	deleted, broken := map[string]bool{}, map[string]bool{}
+func (t trial) removedPods(events []history.Event, until time.Time) func(model.Pod) bool {
+	deleted := map[string]bool{}
+	broken := map[string]bool{}
 	for _, event := range t.history.Events {
 		if event.Pod != nil && (event.Deleted || event.Pod.Terminating) && !event.At.After(until) {
 			deleted[event.Pod.UID] = !t.claim.State.Pods.Has(event.Pod.UID)
@@ -162,46 +165,46 @@ func (t trial) dyingPods(events []history.Event, until time.Time) func(model.Pod
 }
 
 // lasting reports whether a backend serves in every state, and is alive throughout.
-func (p passage) lasting(backend model.Backend) bool {
-	return !p.dying(backend.Pod) && !slices.ContainsFunc(p.states, func(e model.Expectation) bool { return !hasBackend(e, backend) })
+func (tr transition) lasting(backend model.Backend) bool {
+	return !tr.removed(backend.Pod) && !slices.ContainsFunc(tr.states, func(e model.Expectation) bool { return !hasBackend(e, backend) })
 }
 
 // keeps reports whether a client that stays with one backend has no reason to leave the one with a UID.
-func (p passage) keeps(uid string, held bool) bool {
-	bound := held || !slices.ContainsFunc(p.states, func(e model.Expectation) bool { return !e.Sticky })
-	return bound && slices.ContainsFunc(p.states[0].Backends, func(b model.Backend) bool { return b.Pod.UID == uid && p.lasting(b) })
+func (tr transition) keeps(uid string, held bool) bool {
+	bound := held || !slices.ContainsFunc(tr.states, func(e model.Expectation) bool { return !e.Sticky })
+	return bound && slices.ContainsFunc(tr.states[0].Backends, func(b model.Backend) bool { return b.Pod.UID == uid && tr.lasting(b) })
 }
 
 // unchanged reports whether every state has the same backends.
-func (p passage) unchanged() bool {
-	return !slices.ContainsFunc(p.states, func(e model.Expectation) bool { return !sameOutcome(e, p.states[0]) })
+func (tr transition) unchanged() bool {
+	return !slices.ContainsFunc(tr.states, func(e model.Expectation) bool { return !sameOutcome(e, tr.states[0]) })
 }
 
 // losesBackend reports whether some backend is not in every state.
-func (p passage) losesBackend() bool {
-	return slices.ContainsFunc(p.states, func(e model.Expectation) bool {
-		return slices.ContainsFunc(e.Backends, func(b model.Backend) bool { return !p.lasting(b) })
+func (tr transition) losesBackend() bool {
+	return slices.ContainsFunc(tr.states, func(e model.Expectation) bool {
+		return slices.ContainsFunc(e.Backends, func(b model.Backend) bool { return !tr.lasting(b) })
 	})
 }
 
 // lostShare returns the greatest chance that a probe goes to a backend that has just died.
-func (p passage) lostShare(held bool) (share float64) {
-	for _, state := range p.states {
+func (tr transition) lostShare(held bool) (share float64) {
+	for _, state := range tr.states {
 		// A flow may have stayed with a backend that takes no new ones.
-		if slices.ContainsFunc(state.Tolerated, func(b model.Backend) bool { return p.dying(b.Pod) && (held || !hasBackend(state, b)) }) {
+		if slices.ContainsFunc(state.Tolerated, func(b model.Backend) bool { return tr.removed(b.Pod) && (held || !hasBackend(state, b)) }) {
 			return 1
 		}
-		dying := 0
+		removed := 0
 		for _, backend := range state.Backends {
-			if p.dying(backend.Pod) {
-				dying++
+			if tr.removed(backend.Pod) {
+				removed++
 			}
 		}
-		if dying > 0 && (held || state.Sticky || state.Uneven) {
+		if removed > 0 && (held || state.Sticky || state.Uneven) {
 			return 1
 		}
-		if dying > 0 {
-			share = max(share, float64(dying)/float64(len(state.Backends)))
+		if removed > 0 {
+			share = max(share, float64(removed)/float64(len(state.Backends)))
 		}
 	}
 	return share
@@ -210,10 +213,10 @@ func (p passage) lostShare(held bool) (share float64) {
 // switches returns how often a stream may lose what it sends during a switch-over. A flow loses what is in flight when it
 // is taken off a backend. And where some state fails a request anyway, it may fail in another way as the rules are
 // replaced. Between states that both serve, a new connection may lose nothing.
-func (p passage) switches(flow bool) int {
-	fails := slices.ContainsFunc(p.states, func(e model.Expectation) bool { return !e.Serves() })
-	if fails || flow && p.losesBackend() {
-		return len(p.states) - 1
+func (tr transition) switches(flow bool) int {
+	fails := slices.ContainsFunc(tr.states, func(e model.Expectation) bool { return !e.Serves() })
+	if fails || flow && tr.losesBackend() {
+		return len(tr.states) - 1
 	}
 	return 0
 }
