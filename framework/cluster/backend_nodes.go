@@ -2,20 +2,16 @@ package cluster
 
 import "slices"
 
-// mostBackendNodes bounds the nodes of an existing cluster that get backends. Every node has clients, so with backends
-// on every node too, the paths would grow with the square of their number.
-const mostBackendNodes = 5
-
-// BackendNodes returns the nodes that may run a scenario's backends. In a cluster that netdrill booted, those are all.
-// In an existing one they are a few that take ordinary pods, picked at even steps, as a pool's nodes have like names.
+// BackendNodes returns the nodes that may run a scenario's backends: those that take ordinary pods. Where only some of
+// them may, those are picked at even steps, as a pool's nodes have like names.
 func (c *Cluster) BackendNodes() []Node {
 	open := slices.DeleteFunc(slices.Clone(c.Nodes), func(node Node) bool { return node.Tainted })
-	if !c.Existing() || len(open) <= mostBackendNodes {
+	if c.MostBackendNodes == 0 || len(open) <= c.MostBackendNodes {
 		return open
 	}
-	picked := make([]Node, mostBackendNodes)
+	picked := make([]Node, c.MostBackendNodes)
 	for i := range picked {
-		picked[i] = open[i*len(open)/mostBackendNodes]
+		picked[i] = open[i*len(open)/c.MostBackendNodes]
 	}
 	return picked
 }

@@ -17,14 +17,14 @@ func numbered(count int) []Node {
 
 func TestALargeExistingClusterHasBackendsOnAFewNodes(t *testing.T) {
 	g := NewWithT(t)
-	c := &Cluster{Context: "theirs", Nodes: numbered(100)}
+	c := &Cluster{MostBackendNodes: 5, Nodes: numbered(100)}
 	g.Expect(c.BackendNodeNames()).To(HaveExactElements("n0", "n20", "n40", "n60", "n80"))
 	g.Expect(c.Workers()).To(Equal(c.BackendNodes()))
 	g.Expect(c.NodeNames()).To(HaveLen(100))
 }
 
 func TestATaintedNodeHasNoBackends(t *testing.T) {
-	c := &Cluster{Context: "theirs", Nodes: numbered(3)}
+	c := &Cluster{MostBackendNodes: 5, Nodes: numbered(3)}
 	c.Nodes[0].Tainted = true
 	NewWithT(t).Expect(names(c.Workers())).To(HaveExactElements("n1", "n2"))
 }

@@ -7,40 +7,47 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/e2e-framework/klient"
-
-	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-// Cluster describes a running cluster. It is plain data, so that one process can boot it and others use it.
+// Cluster describes a running cluster. But for its machines it is plain data, so that one process can boot it and
+// others use it.
 type Cluster struct {
-	// Name is kind's name for the cluster, and the name of its network in the engine.
-	Name       string          `json:"name"`
-	Kubernetes string          `json:"kubernetes"`
-	Kubeconfig string          `json:"kubeconfig"`
+	// Name tells it, and all that runs make in it, from others.
+	Name       string `json:"name"`
+	Kubernetes string `json:"kubernetes"`
+	Kubeconfig string `json:"kubeconfig"`
+	// Context names it in Kubeconfig, unless it is the current one.
+	Context    string          `json:"context,omitempty"`
 	Profile    profile.Profile `json:"profile"`
+	Offers     Offers          `json:"offers"`
 	AgentImage string          `json:"agentImage"`
-	Nodes      []Node          `json:"nodes"`
-	Outside    Host            `json:"outside"`
-	Spare      SpareAddresses  `json:"spare"`
-	SpareIPv6  SpareAddresses  `json:"spareIPv6,omitzero"`
-	// APIEndpoint is where nodes reach the API, by a way that does not pass the proxy under test.
-	APIEndpoint netip.AddrPort `json:"apiEndpoint"`
 	// HAProxyImage is set if a scenario of this run needs it.
 	HAProxyImage string `json:"haproxyImage"`
-	// Context is set for an existing cluster, and names it in Kubeconfig. Nodes are then only those that have clients.
-	Context string `json:"context,omitempty"`
-	// Unprobed are the cluster's other nodes, on which the run has no clients. A verdict says nothing of them.
-	Unprobed []UnprobedNode `json:"unprobed,omitempty"`
+	// ClientNamespace holds the resident clients.
+	ClientNamespace string `json:"clientNamespace"`
 
-	once sync.Once
-	api  *API
-	err  error
+	// Nodes are those that have clients.
+	Nodes []Node `json:"nodes"`
+	// Unprobed are the other nodes. A verdict says nothing of them.
+	Unprobed []UnprobedNode `json:"unprobed,omitempty"`
+	// MostBackendNodes, if it is set, bounds how many nodes get backends.
+	MostBackendNodes int `json:"mostBackendNodes,omitempty"`
+	// KnownDNSReplicas is how many replicas its DNS should have, or zero if that is not known.
+	KnownDNSReplicas int `json:"knownDNSReplicas,omitempty"`
+	// APIEndpoint is where nodes reach the API, by a way that does not pass the proxy under test.
+	APIEndpoint netip.AddrPort `json:"apiEndpoint"`
+
+	// Outside, the spare addresses and Balancers are set where the cluster offers an outside host.
+	Outside   Host           `json:"outside"`
+	Spare     SpareAddresses `json:"spare"`
+	SpareIPv6 SpareAddresses `json:"spareIPv6,omitzero"`
+	Balancers Balancers      `json:"-"`
+
+	connecting sync.Once
+	api        *API
+	apiErr     error
 }
 
 // Node is a Kubernetes node.
@@ -48,7 +55,7 @@ type Node struct {
 	Host
 
 	ControlPlane bool `json:"controlPlane"`
-	// Tainted is set for a node of an existing cluster that takes no ordinary pods. It has clients, but no backends.
+	// Tainted is set for a node that takes no ordinary pods. It has clients, but no backends.
 	Tainted bool `json:"tainted,omitempty"`
 	// Steered has an address of the outside host in each family. What that sends from one to a balanced or routed
 	// address goes to this node.
@@ -71,18 +78,6 @@ type SpareAddresses struct {
 	// Routed is one that is steered to the nodes although none announces it, and Unrouted one that is not.
 	Routed   netip.Addr `json:"routed"`
 	Unrouted netip.Addr `json:"unrouted"`
-}
-
-// Existing reports whether it is a user's own cluster. That has no outside host, no seal and no shell on its nodes,
-// and its clocks may disagree.
-func (c *Cluster) Existing() bool { return c.Context != "" }
-
-// ClientNamespace returns the namespace of the resident clients. Runs may share an existing cluster, so each has its own.
-func (c *Cluster) ClientNamespace() string {
-	if c.Existing() {
-		return c.Name
-	}
-	return clients.Namespace
 }
 
 // NodeNames returns the names of its nodes.
@@ -121,6 +116,15 @@ func (c *Cluster) Node(name string) (Node, error) {
 	return c.Nodes[i], nil
 }
 
+// Host returns the node, or the outside host, with a name.
+func (c *Cluster) Host(name string) (Host, error) {
+	if c.Offers.OutsideHost && name == c.Outside.Name {
+		return c.Outside, nil
+	}
+	node, err := c.Node(name)
+	return node.Host, err
+}
+
 // NodeAt returns the node whose main address it is, or "".
 func (c *Cluster) NodeAt(address netip.Addr) string {
 	for _, node := range c.Nodes {
@@ -129,39 +133,4 @@ func (c *Cluster) NodeAt(address netip.Addr) string {
 		}
 	}
 	return ""
-}
-
-// API is a client of the cluster's API server: typed, and through e2e-framework for objects of any kind.
-type API struct {
-	kubernetes.Interface
-	klient.Client
-}
-
-// API returns the cluster's API client.
-func (c *Cluster) API() (*API, error) {
-	c.once.Do(func() { c.api, c.err = connect(c.Kubeconfig, c.Context) })
-	return c.api, c.err
-}
-
-func connect(kubeconfig, context string) (*API, error) {
-	// Not client-go's deferred loading, which falls back on the cluster that this process may be running in.
-	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
-	if err != nil {
-		return nil, err
-	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if err != nil {
-		return nil, err
-	}
-	config.QPS = -1                           // client-side throttling would be measured as the cluster's delay
-	config.WarningHandler = rest.NoWarnings{} // of what scenarios and scripts do on purpose
-	typed, err := kubernetes.NewForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	generic, err := klient.New(config)
-	if err != nil {
-		return nil, err
-	}
-	return &API{typed, generic}, nil
 }

@@ -28,7 +28,7 @@ func (c *Cluster) Leader(ctx context.Context) (Node, error) {
 		return Node{}, errors.New("no controller manager leads")
 	}
 	hostname, _, _ := strings.Cut(*lease.Spec.HolderIdentity, "_")
-	i := slices.IndexFunc(c.Nodes, func(node Node) bool { return node.Container == hostname })
+	i := slices.IndexFunc(c.Nodes, func(node Node) bool { return node.Hostname == hostname })
 	if i < 0 {
 		return Node{}, fmt.Errorf("the leader, %s, is on no node", hostname)
 	}

@@ -26,7 +26,8 @@ func (c *Cluster) DNSReplicas(ctx context.Context, family model.Family) ([]netip
 	}
 	replicas := make([]netip.AddrPort, len(pods))
 	for i, pod := range pods {
-		if replicas[i] = netip.AddrPortFrom(family.First(PodAddresses(&pod)...), dnsPort); !replicas[i].IsValid() {
+		replicas[i] = netip.AddrPortFrom(family.First(PodAddresses(&pod)...), dnsPort)
+		if !replicas[i].IsValid() {
 			return nil, fmt.Errorf("%s has no %s address", pod.Name, family)
 		}
 	}

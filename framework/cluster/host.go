@@ -6,49 +6,44 @@ import (
 	"fmt"
 	"net/netip"
 	"strconv"
-	"strings"
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
-// Host is one of the containers on the cluster's bridge.
+// Host is a node, or another machine on the nodes' network.
 type Host struct {
-	Name      string `json:"name"` // as profiles and messages write it: "worker2"
-	Container string `json:"container"`
-	// Address is its main address on the bridge, and IPv6 the other one in a dual-stack cluster.
+	Name string `json:"name"` // as profiles and messages write it: "worker2"
+	// Hostname is what it calls itself, if that is known.
+	Hostname string `json:"hostname,omitempty"`
+	// Address is its main address, and IPv6 the other one in a dual-stack cluster.
 	Address netip.Addr `json:"address"`
 	IPv6    netip.Addr `json:"ipv6,omitzero"`
 	// Addresses are those of all its interfaces.
 	Addresses []netip.Addr `json:"addresses"`
+
+	machine Machine
 }
 
 // AddressIn returns the host's main address in a family.
 func (h Host) AddressIn(family model.Family) netip.Addr { return family.First(h.Address, h.IPv6) }
 
-// Locate asks the engine for the host's main addresses.
-func (h *Host) Locate(ctx context.Context) error {
-	const format = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{.GlobalIPv6Address}}{{end}}"
-	text, err := docker.Docker("inspect", "--format", format, h.Container).Output(ctx)
-	if err != nil {
-		return err
+// SetMachine is how a provider gives the way into a host.
+func (h *Host) SetMachine(machine Machine) { h.machine = machine }
+
+// Machine returns the way into the host. Where there is none, all that needs one fails with ErrNoMachine.
+func (h Host) Machine() Machine {
+	if h.machine == nil {
+		return unreachable{h.Name}
 	}
-	v4, v6, _ := strings.Cut(text, " ")
-	h.IPv6, _ = netip.ParseAddr(v6) // it has none, then
-	h.Address, err = netip.ParseAddr(v4)
-	return err
+	return h.machine
 }
 
 func (h Host) String() string { return h.Name }
 
 // Run runs a program as root in the host, and returns its output.
 func (h Host) Run(ctx context.Context, args ...string) (string, error) {
-	program, err := docker.ExecOnHost(h.Name, h.Container, args...)
-	if err != nil {
-		return "", err
-	}
-	return program.Output(ctx)
+	return h.Machine().Run(ctx, args...)
 }
 
 // Shell runs a script as root in the host, and stops at its first failing command.

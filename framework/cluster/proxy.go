@@ -3,8 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 )
 
 // ProxyHealthPort is where a node's service proxy serves /healthz and /livez.
@@ -19,13 +17,13 @@ func (n Node) ProxyPID(ctx context.Context) (string, error) {
 	return pid, nil
 }
 
-// Metrics is a page of metrics in Prometheus's text format.
-type Metrics string
-
 // ProxyMetrics scrapes the node's kube-proxy.
 func (n Node) ProxyMetrics(ctx context.Context) (Metrics, error) {
 	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", "http://127.0.0.1:10249/metrics")
-	return Metrics(page), err
+	if err != nil {
+		return nil, err
+	}
+	return ParseMetrics(page)
 }
 
 // ExternalIPsOff reports whether kube-proxy has been told to ignore Services' externalIPs.
@@ -34,24 +32,6 @@ func (c *Cluster) ExternalIPsOff(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	metrics, err := c.Nodes[0].ProxyMetrics(ctx)
-	enabled, gated := metrics.Value(`kubernetes_feature_enabled{name="AllowServiceExternalIPs"`)
+	enabled, gated := metrics.Value("kubernetes_feature_enabled", Label{"name", "AllowServiceExternalIPs"})
 	return gated && enabled == 0, err
-}
-
-// The proxy's metrics, by how their lines start.
-const (
-	LastSync   = "kubeproxy_sync_proxy_rules_last_timestamp_seconds"
-	LastQueued = "kubeproxy_sync_proxy_rules_last_queued_timestamp_seconds"
-)
-
-// Value returns the first IPv4 sample whose line starts with series.
-func (m Metrics) Value(series string) (value float64, found bool) {
-	for line := range strings.Lines(string(m)) {
-		if strings.HasPrefix(line, series) && !strings.Contains(line, `ip_family="IPv6"`) {
-			fields := strings.Fields(line)
-			value, err := strconv.ParseFloat(fields[len(fields)-1], 64)
-			return value, err == nil
-		}
-	}
-	return 0, false
 }

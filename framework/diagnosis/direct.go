@@ -27,7 +27,7 @@ func probeDirectly(ctx context.Context, c *cluster.Cluster, via string, backends
 	defer prober.Close()
 	running := []string{}
 	for _, node := range witnesses(c.Nodes, via, backends) {
-		if up, _ := node.Running(ctx); up {
+		if up, _ := node.Machine().Running(ctx); up {
 			running = append(running, node.Name)
 		}
 	}

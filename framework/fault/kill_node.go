@@ -26,11 +26,11 @@ func (k killNode) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, er
 		return time.Time{}, err
 	}
 	at := history.Now()
-	if err := node.Kill(ctx); err != nil {
+	if err := node.Machine().Kill(ctx); err != nil {
 		return time.Time{}, err
 	}
 	return at, cluster.Await(ctx, k.node+" to stop", func(ctx context.Context) error {
-		running, err := node.Running(ctx)
+		running, err := node.Machine().Running(ctx)
 		if running {
 			return errors.New("it is running")
 		}
@@ -43,13 +43,13 @@ func (k killNode) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, erro
 	if err != nil {
 		return time.Time{}, err
 	}
-	if running, err := node.Running(ctx); err != nil {
+	if running, err := node.Machine().Running(ctx); err != nil {
 		return time.Time{}, err
 	} else if running {
 		return time.Time{}, errors.New("the node was running while it should have been dead")
 	}
 	started := history.Now()
-	if err := c.Start(ctx, node); err != nil {
+	if err := node.Machine().Start(ctx); err != nil {
 		return time.Time{}, err
 	}
 	err = cluster.Await(ctx, k.node+" to come back", func(ctx context.Context) error {

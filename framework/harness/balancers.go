@@ -90,10 +90,10 @@ func (s *Service) StartBalancer(ctx context.Context) Balancer {
 	}
 	config, err := fixtures.BalancerConfig(nodePorts)
 	e.Require(err, "configure the balancer")
-	host, err := e.Cluster.StartBalancer(ctx, "balancer", config)
-	e.hosts = append(e.hosts, host)
+	address, err := e.Cluster.Balancers.Start(ctx, "balancer", config)
+	e.balanced = true
 	e.Require(err, "start the balancer")
-	return Balancer{s, host.Address}
+	return Balancer{s, address}
 }
 
 // Checking returns where the balancer takes the traffic that it spreads by one check.

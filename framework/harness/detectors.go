@@ -29,7 +29,7 @@ type Detectors struct {
 func (e *Env) WatchDetectors(ctx context.Context, victim, peer string) *Detectors {
 	ginkgo.GinkgoHelper()
 	ctx, cancel := context.WithCancel(ctx)
-	wedged, healthy := e.postLookout(ctx, victim), e.postLookout(ctx, peer)
+	wedged, healthy := e.newReader(ctx, victim), e.newReader(ctx, peer)
 	var reading errgroup.Group
 	d := &Detectors{env: e, stop: func() error { cancel(); return reading.Wait() }}
 	e.Require(d.read(wedged, healthy), "read the detectors")
@@ -49,15 +49,14 @@ func (e *Env) WatchDetectors(ctx context.Context, victim, peer string) *Detector
 	return d
 }
 
-func (e *Env) postLookout(ctx context.Context, node string) *detector.Lookout {
+func (e *Env) newReader(ctx context.Context, node string) *detector.Reader {
 	ginkgo.GinkgoHelper()
-	lookout, err := detector.Post(ctx, e.node(node))
-	e.Require(err, "open a shell on "+node)
-	ginkgo.DeferCleanup(lookout.Close)
-	return lookout
+	reader := detector.NewReader(ctx, e.node(node))
+	ginkgo.DeferCleanup(reader.Close)
+	return reader
 }
 
-func (d *Detectors) read(wedged, healthy *detector.Lookout) error {
+func (d *Detectors) read(wedged, healthy *detector.Reader) error {
 	own, err := wedged.Read()
 	if err != nil {
 		return err

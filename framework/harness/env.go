@@ -47,7 +47,7 @@ type Env struct {
 	services  []*Service
 	lingering []*Workload
 	outages   []*Outage
-	hosts     []cluster.Host
+	balanced  bool
 	// stopped says why the scenario could not go on. It is zero if it did, or if an assertion of its own ended it.
 	stopped      history.Ending
 	stopWatching func()
@@ -73,7 +73,7 @@ func New(ctx context.Context) *Env {
 	e.Require(err, "find the versions of the cluster's components")
 	e.recorder.AddDeviations(e.Cluster.Profile.Deviations(s.Scenario, versions)...)
 	labels := map[string]string{health.RunLabel: e.Cluster.Name}
-	if e.Cluster.Existing() {
+	if !e.Cluster.Offers.Dedicated {
 		labels[health.PodSecurityLabel] = "baseline"
 	}
 	namespace, err := e.api.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
@@ -90,7 +90,7 @@ func New(ctx context.Context) *Env {
 func (e *Env) watch(ctx context.Context) error {
 	watcher := kube.New(ctx, e.api, e.recorder)
 	e.stopWatching = watcher.Stop
-	if !e.Cluster.Existing() { // whose nodes are other machines
+	if e.Cluster.Offers.SharedProcessors {
 		watcher.Load()
 	}
 	return cmp.Or(watcher.Nodes(ctx), watcher.Backends(ctx, e.Namespace, ""), watcher.Services(ctx, e.Namespace))

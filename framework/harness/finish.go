@@ -89,8 +89,8 @@ func (e *Env) restore(ctx context.Context) error {
 			failures = append(failures, err)
 		}
 	}
-	for _, host := range e.hosts {
-		failures = append(failures, host.Remove(ctx))
+	if e.balanced {
+		failures = append(failures, e.Cluster.Balancers.Remove(ctx, "balancer"))
 	}
 	if e.Namespace != "" {
 		e.dismissLingering(ctx)

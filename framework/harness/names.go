@@ -8,7 +8,6 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/provider/health"
 )
 
 // PodNames returns the names that a headless Service gives, or would give, to pods with some hostnames. Each is looked
@@ -80,7 +79,7 @@ func (e *Env) dnsReplicas(ctx context.Context, family model.Family) []netip.Addr
 	ginkgo.GinkgoHelper()
 	replicas, err := e.Cluster.DNSReplicas(ctx, family)
 	e.Require(err, "find the DNS replicas")
-	if len(replicas) == 0 || len(replicas) < health.DNSReplicas && !e.Cluster.Existing() {
+	if len(replicas) < max(1, e.Cluster.KnownDNSReplicas) {
 		e.stop("a DNS replica is not ready, so it could not be asked")
 	}
 	return replicas

@@ -12,7 +12,7 @@ import (
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/framework/kube/podexec"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 )
 
@@ -58,8 +58,8 @@ func (e *Env) dismissLingering(ctx context.Context) {
 // order tells a backend something, from its own node or else from within its pod.
 func (e *Env) order(ctx context.Context, pod model.Pod, path string) error {
 	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(pod.Address, fixtures.HTTPPort), path)
-	if e.Cluster.Existing() {
-		_, err := podexec.Agent{Namespace: e.Namespace, Pod: pod.Name}.Output(ctx, e.Cluster, "tell", url)
+	if !e.Cluster.Offers.NodeShell {
+		_, err := kube.AgentPod{Namespace: e.Namespace, Name: pod.Name}.Output(ctx, e.Cluster, "tell", url)
 		return err
 	}
 	node, err := e.Cluster.Node(pod.Node)

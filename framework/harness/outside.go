@@ -13,7 +13,7 @@ import (
 
 // IfOutside applies an option only where there is an outside host, for a scenario that is worth running without one.
 func (e *Env) IfOutside(option fixtures.ServiceOption) fixtures.ServiceOption {
-	if e.Cluster.Existing() {
+	if !e.Cluster.Offers.OutsideHost {
 		return func(*corev1.Service) {}
 	}
 	return option
@@ -22,7 +22,7 @@ func (e *Env) IfOutside(option fixtures.ServiceOption) fixtures.ServiceOption {
 // ProbeIfOutside has the outside host probe the Service's node ports. Without such a host the traffic is empty.
 func (s *Service) ProbeIfOutside(ctx context.Context, protocol model.Protocol, options ...probe.Option) Traffic {
 	ginkgo.GinkgoHelper()
-	if s.env.Cluster.Existing() {
+	if !s.env.Cluster.Offers.OutsideHost {
 		return Traffic{env: s.env}
 	}
 	return s.env.Probe(ctx, s.NodePorts(protocol), probe.FromOutside(), options...)

@@ -56,7 +56,7 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) history.Mo
 func (e *Env) requireHarmless(service *corev1.Service) {
 	ginkgo.GinkgoHelper()
 	internal := service.Spec.Type == "" || service.Spec.Type == corev1.ServiceTypeClusterIP
-	if e.Cluster.Existing() && (!internal || len(service.Spec.ExternalIPs) > 0) {
+	if !e.Cluster.Offers.OutsideHost && (!internal || len(service.Spec.ExternalIPs) > 0) {
 		e.stop(fmt.Sprintf("on an existing cluster a Service may have only a cluster IP, so the scenario must say that it needs %s", profile.OutsideHost))
 	}
 }

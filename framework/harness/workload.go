@@ -45,7 +45,7 @@ func (e *Env) Launch(ctx context.Context, spec fixtures.Workload) (*Workload, hi
 func (e *Env) deploy(ctx context.Context, spec fixtures.Workload, launching bool) (*Workload, history.Moment) {
 	ginkgo.GinkgoHelper()
 	cause := e.begin(fmt.Sprintf("deploying %d replicas of %s", spec.Replicas, spec.Name))
-	if spec.Guest = e.Cluster.Existing(); spec.Guest && len(spec.Nodes) == 0 {
+	if spec.Guest = !e.Cluster.Offers.NodeShell; spec.Guest && len(spec.Nodes) == 0 {
 		spec.Nodes = e.Cluster.BackendNodeNames()
 	}
 	objects, err := spec.Manifest(e.Cluster.AgentImage)

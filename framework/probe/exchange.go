@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -57,10 +57,11 @@ func (x *exchange) connect(ctx context.Context, senders []Sender) error {
 	var dialing errgroup.Group
 	for i, s := range missing {
 		dialing.Go(func() (err error) {
-			carry := func(ctx context.Context, orders, output *os.File) error {
+			carry := func(ctx context.Context, orders io.Reader, output io.Writer) error {
 				return s.agent.relay(ctx, x.cluster, orders, output)
 			}
-			if links[i], err = dial(ctx, carry, !x.cluster.Existing(), x); err != nil {
+			links[i], err = dial(ctx, carry, x.cluster.Offers.SharedClock, x)
+			if err != nil {
 				return fmt.Errorf("reach the client (%s): %w", s.Client(model.Target{}), err)
 			}
 			return nil

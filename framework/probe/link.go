@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
 	"time"
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
@@ -23,7 +21,7 @@ type link struct {
 }
 
 // relay carries orders to an agent, and its output back, until either side closes.
-type relay func(ctx context.Context, orders, output *os.File) error
+type relay func(ctx context.Context, orders io.Reader, output io.Writer) error
 
 // sink takes the samples of each stream.
 type sink interface {
@@ -32,30 +30,26 @@ type sink interface {
 
 // dial records what an agent reports from now on, on our clock. sharedClock says that the two should be the same.
 func dial(ctx context.Context, carry relay, sharedClock bool, recorder sink) (*link, error) {
-	theirOrders, orders, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	output, theirOutput, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, theirOrders.Close(), orders.Close())
-	}
+	theirOrders, orders := io.Pipe()
+	output, theirOutput := io.Pipe()
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, kill)() // ctx bounds the dialling, not the link
 
-	asked, relayed := history.Now(), make(chan error, 1)
+	asked := history.Now()
+	relayed := make(chan error, 1)
 	go func() {
 		defer theirOrders.Close()
 		defer theirOutput.Close()
 		relayed <- carry(life, theirOrders, theirOutput)
 	}()
-	l, messages := &link{orders: orders, kill: kill, ended: make(chan struct{})}, json.NewDecoder(output)
+	l := &link{orders: orders, kill: kill, ended: make(chan struct{})}
+	messages := json.NewDecoder(output)
 	offset, err := l.greet(messages, asked, sharedClock)
 	var relayErr error
 	go func() {
 		defer close(l.ended)
-		defer output.Close()
 		record(messages, offset, recorder)
+		_ = output.Close()   // or the relay could wait for ever to write
 		relayErr = <-relayed // later on, a link that breaks shows as a stream that stops reporting
 	}()
 	if err != nil {

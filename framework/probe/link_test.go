@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
+	"io"
 	"testing"
 	"time"
 
@@ -16,7 +16,7 @@ import (
 
 // skewed is an agent whose clock is off. It answers each order with one sample, which starts there and then.
 func skewed(by time.Duration) relay {
-	return func(_ context.Context, orders, output *os.File) error {
+	return func(_ context.Context, orders io.Reader, output io.Writer) error {
 		in, out := json.NewDecoder(orders), json.NewEncoder(output)
 		err := out.Encode(wire.Hello{Clock: time.Now().Add(by)})
 		for order := (wire.Probe{}); err == nil && in.Decode(&order) == nil; order = (wire.Probe{}) {
@@ -47,5 +47,5 @@ func TestSamplesAreRecordedOnOurClock(t *testing.T) {
 
 func TestALinkThatCannotBeMadeSaysWhy(t *testing.T) {
 	refused := errors.New("pods/exec is forbidden")
-	NewWithT(t).Expect(dial(t.Context(), func(context.Context, *os.File, *os.File) error { return refused }, false, nil)).Error().To(MatchError(refused))
+	NewWithT(t).Expect(dial(t.Context(), func(context.Context, io.Reader, io.Writer) error { return refused }, false, nil)).Error().To(MatchError(refused))
 }

@@ -5,13 +5,14 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/framework/kube/podexec"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 )
@@ -40,7 +41,7 @@ func (p *Prober) Senders(ctx context.Context, from From) ([]Sender, error) {
 		if err != nil {
 			return nil, err
 		}
-		to := agent{node.Container, podexec.Agent{Namespace: p.Namespace, Pod: pod.Name}, clients.BackendSocket(pod.UID)}
+		to := agent{node.Name, kube.AgentPod{Namespace: p.Namespace, Name: pod.Name}, clients.BackendSocket(pod.UID)}
 		senders = append(senders, Sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, []netip.Addr{pod.Address, pod.IPv6}, to})
 	}
 	for _, vantage := range from.vantages {
@@ -55,10 +56,10 @@ func (p *Prober) Senders(ctx context.Context, from From) ([]Sender, error) {
 
 func (p *Prober) outsideSenders(from From) ([]Sender, error) {
 	outside := p.cluster.Outside
-	if p.cluster.Existing() && (from.last > 0 || from.steered) {
-		return nil, fmt.Errorf("an existing cluster has no outside host, so the scenario must say that it needs %s", profile.OutsideHost)
+	if !p.cluster.Offers.OutsideHost && (from.last > 0 || from.steered) {
+		return nil, fmt.Errorf("this cluster has no outside host, so the scenario must say that it needs %s", profile.OutsideHost)
 	}
-	host := agent{container: outside.Container, socket: clients.HostSocket}
+	host := agent{host: outside.Name, socket: clients.HostSocket}
 	senders := make([]Sender, from.last-from.first)
 	for _, family := range p.cluster.Families() {
 		addresses := family.Only(outside.Addresses...)
@@ -83,7 +84,7 @@ func (p *Prober) residents(ctx context.Context, vantage model.Vantage, from From
 	if vantage == model.InPod {
 		selector = clients.PodSelector
 	}
-	readyPods := sync.OnceValues(func() ([]corev1.Pod, error) { return p.cluster.ReadyPods(ctx, p.cluster.ClientNamespace(), selector) })
+	readyPods := sync.OnceValues(func() ([]corev1.Pod, error) { return p.cluster.ReadyPods(ctx, p.cluster.ClientNamespace, selector) })
 	var senders []Sender
 	for _, node := range p.cluster.Nodes {
 		if !from.includes(node.Name) {
@@ -99,23 +100,26 @@ func (p *Prober) residents(ctx context.Context, vantage model.Vantage, from From
 }
 
 func (p *Prober) resident(vantage model.Vantage, node cluster.Node, readyPods func() ([]corev1.Pod, error)) (Sender, error) {
-	s := Sender{model.Client{Vantage: vantage, Node: node.Name}, []netip.Addr{node.Address, node.IPv6}, agent{container: node.Container, socket: clients.HostSocket}}
-	if vantage == model.InPod {
-		s.agent.socket = clients.PodSocket
-	} else if !p.cluster.Existing() {
-		return s, nil
+	s := Sender{
+		who:       model.Client{Vantage: vantage, Node: node.Name},
+		addresses: []netip.Addr{node.Address, node.IPv6},
+		agent:     agent{host: node.Name, socket: clients.HostSocket},
+	}
+	if vantage == model.OnNode && p.cluster.Offers.NodeShell {
+		return s, nil // without asking the API, which a fault may have broken
 	}
 	pods, err := readyPods()
 	if err != nil {
 		return s, err
 	}
-	for _, pod := range pods {
-		if addresses := cluster.PodAddresses(&pod); pod.Spec.NodeName == node.Name && len(addresses) > 0 {
-			if s.agent.pod = (podexec.Agent{Namespace: pod.Namespace, Pod: pod.Name}); vantage == model.InPod {
-				s.addresses = addresses
-			}
-			return s, nil
-		}
+	i := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name && len(pod.Status.PodIPs) > 0 })
+	if i < 0 {
+		return s, fmt.Errorf("the %s client on %s is not ready", vantage, node)
 	}
-	return s, fmt.Errorf("the %s client on %s is not ready", vantage, node)
+	s.agent.pod = kube.AgentPod{Namespace: pods[i].Namespace, Name: pods[i].Name}
+	if vantage == model.InPod {
+		s.agent.socket = clients.PodSocket
+		s.addresses = cluster.PodAddresses(&pods[i])
+	}
+	return s, nil
 }

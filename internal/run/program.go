@@ -14,11 +14,11 @@ import (
 type Program struct {
 	// Script is the file that plays it again, if there is one.
 	Script string
-	Play   func(context.Context, Stage) (*history.History, error)
+	Play   func(context.Context, Handle) (*history.History, error)
 }
 
-// Stage is what a program is given. It may add results of its own to the run.
-type Stage struct {
+// Handle is a program's access to the run that plays it, to which it may add results of its own.
+type Handle struct {
 	Cluster *cluster.Cluster
 	Folder  report.Folder
 	Log     *progress.Log
@@ -29,22 +29,22 @@ type Stage struct {
 }
 
 // Play plays a further program, and reports it as a scenario.
-func (s Stage) Play(ctx context.Context, scenario Scenario) report.Scenario {
-	result := s.run.play(ctx, s.round, scenario)
-	s.run.conclude(s.round, result)
+func (h Handle) Play(ctx context.Context, scenario Scenario) report.Scenario {
+	result := h.run.play(ctx, h.round, scenario)
+	h.run.conclude(h.round, result)
 	return result
 }
 
 // Withhold reports something that has no history, and so can be neither a pass nor a failure.
-func (s Stage) Withhold(scenario Scenario, verdict check.Verdict, reason string) {
-	result := s.run.notRun(scenario, s.round, "")
+func (h Handle) Withhold(scenario Scenario, verdict check.Verdict, reason string) {
+	result := h.run.notRun(scenario, h.round, "")
 	result.Verdict, result.Reason = verdict, reason
-	s.run.results.record(s.round, result)
+	h.run.results.record(h.round, result)
 }
 
 // perform plays a program, and leaves its history where a scenario's process would.
 func (r *run) perform(ctx context.Context, in *round, scenario Scenario) error {
-	h, err := scenario.Program.Play(ctx, Stage{Cluster: r.cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, run: r, round: in})
+	h, err := scenario.Program.Play(ctx, Handle{Cluster: r.cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, run: r, round: in})
 	if err != nil {
 		return err
 	}

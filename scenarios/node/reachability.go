@@ -23,8 +23,8 @@ var _ = It("[probes/reachability] reaches each of its pods from every node and p
 
 	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
 	traffic := env.Probe(ctx, PodIPs(pods, model.TCP), probe.FromInside(), rate)
-	for _, node := range env.Cluster.Nodes {
-		if !env.Cluster.Existing() {
+	if env.Cluster.Offers.OutsideHost { // or the Service may have no node ports
+		for _, node := range env.Cluster.Nodes {
 			traffic = traffic.And(env.Probe(ctx, service.NodePorts(model.TCP).At(node.Name), probe.FromNodes().On(node.Name)))
 		}
 	}

@@ -44,7 +44,7 @@ var (
 func Collect(ctx context.Context, c *cluster.Cluster, namespace, dir string) error {
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
-	if c.Existing() {
+	if !c.Offers.Dedicated || !c.Offers.NodeShell {
 		return collectObjects(ctx, c, namespace, dir)
 	}
 	save := func(node cluster.Node, dumps []dump, folder string) error {
@@ -66,7 +66,7 @@ func Collect(ctx context.Context, c *cluster.Cluster, namespace, dir string) err
 		collecting.Go(func() { failures[i] = save(node, nodeDumps, node.Name) })
 	}
 	controlPlane := c.Nodes[0]
-	if running, _ := controlPlane.Running(ctx); !running && c.Nodes[1].ControlPlane {
+	if running, _ := controlPlane.Machine().Running(ctx); !running && c.Nodes[1].ControlPlane {
 		controlPlane = c.Nodes[1]
 	}
 	failures[len(c.Nodes)] = save(controlPlane, apiDumps, "api")

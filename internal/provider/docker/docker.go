@@ -5,7 +5,6 @@ package docker
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/netdrill/netdrill/internal/base/command"
@@ -21,12 +20,14 @@ func Exec(container string, args ...string) command.Command {
 	return Docker(append([]string{"exec", "--interactive", container}, args...)...)
 }
 
-// ExecOnHost is Exec for a host of a cluster, which has no container unless netdrill booted it.
-func ExecOnHost(host, container string, args ...string) (command.Command, error) {
-	if container == "" {
-		return command.Command{}, fmt.Errorf("netdrill has no shell on %s, which it did not boot", host)
+// RunEach runs the engine's client with each list of arguments in turn, until one fails.
+func RunEach(ctx context.Context, commands ...[]string) error {
+	for _, args := range commands {
+		if err := Docker(args...).Run(ctx); err != nil {
+			return err
+		}
 	}
-	return Exec(container, args...), nil
+	return nil
 }
 
 // HasImage reports whether the engine holds an image.

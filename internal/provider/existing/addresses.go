@@ -12,7 +12,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/framework/kube/podexec"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 )
@@ -46,7 +46,7 @@ func learnAddresses(ctx context.Context, c *cluster.Cluster, clients []corev1.Po
 func askAddresses(ctx context.Context, c *cluster.Cluster, client corev1.Pod, node *cluster.Node) error {
 	ctx, cancel := cluster.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
-	text, err := podexec.Agent{Namespace: client.Namespace, Pod: client.Name}.Output(ctx, c, "describe")
+	text, err := kube.AgentPod{Namespace: client.Namespace, Name: client.Name}.Output(ctx, c, "describe")
 	if err != nil {
 		return fmt.Errorf("ask the client on %s for its addresses: %w", node.Name, err)
 	}

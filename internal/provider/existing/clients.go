@@ -29,7 +29,7 @@ func Enter(ctx context.Context, c *cluster.Cluster, t Target) error {
 	}
 	// No lesser level admits a pod in its node's network.
 	labels := map[string]string{health.RunLabel: c.Name, health.PodSecurityLabel: "privileged"}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.ClientNamespace(), Labels: labels}}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.ClientNamespace, Labels: labels}}
 	if _, err := api.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func awaitClients(ctx context.Context, c *cluster.Cluster, api *cluster.API) ([]
 	var pods []corev1.Pod
 	var hopeless error
 	err := cluster.Await(ctx, "the clients", func(ctx context.Context) error {
-		list, err := api.CoreV1().Pods(c.ClientNamespace()).List(ctx, metav1.ListOptions{})
+		list, err := api.CoreV1().Pods(c.ClientNamespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return err
 		}

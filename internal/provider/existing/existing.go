@@ -66,8 +66,10 @@ func (t Target) Resolve() (resolved Target, server string, err error) {
 func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster, error) {
 	ctx, cancel := cluster.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
+	// Runs may share the cluster, so each has a name, and clients, of its own.
+	name := cluster.ScenarioNamespacePrefix + "run-" + strings.ToLower(rand.Text()[:8])
 	c := &cluster.Cluster{
-		Name:       cluster.ScenarioNamespacePrefix + "run-" + strings.ToLower(rand.Text()[:8]),
+		Name: name, ClientNamespace: name, MostBackendNodes: mostBackendNodes,
 		Kubeconfig: t.Kubeconfig, Context: t.Context, AgentImage: t.AgentImage, Profile: p,
 	}
 	api, err := c.API()
@@ -82,7 +84,8 @@ func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster,
 	if err != nil || release.LessThan(version.MustParseGeneric(oldest)) {
 		return nil, fmt.Errorf("it runs Kubernetes %q, and the oldest release that netdrill knows is %s", info.GitVersion, oldest)
 	}
-	c.Kubernetes, c.Profile.Kubernetes = "v"+release.String(), "v"+release.String()
+	c.Kubernetes = "v" + release.String()
+	c.Profile.Kubernetes = c.Kubernetes
 
 	nodes, err := api.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil {

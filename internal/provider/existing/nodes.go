@@ -12,8 +12,12 @@ import (
 	"github.com/netdrill/netdrill/internal/base/spelling"
 )
 
-// fewestBackendNodes is how many workers a scenario may count on.
-const fewestBackendNodes = 2
+const (
+	// fewestBackendNodes is how many workers a scenario may count on.
+	fewestBackendNodes = 2
+	// mostBackendNodes keeps the paths from growing with the square of the nodes, each of which has clients.
+	mostBackendNodes = 5
+)
 
 // Why a node is not probed.
 const (

@@ -22,7 +22,8 @@ const (
 // which need show.
 func DefaultProfile() (profile.Profile, error) {
 	p, err := profile.Load("stock-flannel-iptables")
-	p.Name, p.Extends = defaultName, ""
+	p.Name = defaultName
+	p.Extends = ""
 	for i := range p.KnownDeviations {
 		p.KnownDeviations[i].Intermittent = true
 	}

@@ -19,9 +19,6 @@ import (
 )
 
 const (
-	// DNSReplicas is how many replicas kubeadm runs.
-	DNSReplicas = 2
-
 	// spacing is the time between any two probes. The paths grow with the square of the nodes, and at a fixed rate for
 	// each, the gate's own probes would starve a cluster that is still recovering.
 	spacing = 2500 * time.Microsecond
@@ -83,8 +80,8 @@ func objectsReady(ctx context.Context, c *cluster.Cluster) error {
 		return fmt.Errorf("%d of %d clients are ready", len(pods), want)
 	}
 	replicas, err := c.DNSPods(ctx)
-	if err == nil && len(replicas) < DNSReplicas {
-		return fmt.Errorf("%d of %d DNS replicas are ready", len(replicas), DNSReplicas)
+	if err == nil && len(replicas) < c.KnownDNSReplicas {
+		return fmt.Errorf("%d of %d DNS replicas are ready", len(replicas), c.KnownDNSReplicas)
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/base/command"
+	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/health"
 )
 
@@ -27,7 +28,7 @@ type boot struct {
 	cluster *cluster.Cluster
 	subnets map[model.Family]netip.Prefix
 	// apiBalancer stands before the control planes, if there are several.
-	apiBalancer cluster.Host
+	apiBalancer docker.Container
 }
 
 func (b *boot) network(ctx context.Context) error {
@@ -72,7 +73,7 @@ func (b *boot) nodes(ctx context.Context) error {
 func (b *boot) locateNodes(ctx context.Context) error {
 	for i := range b.cluster.Nodes {
 		node := &b.cluster.Nodes[i]
-		if err := node.Locate(ctx); err != nil {
+		if err := locate(ctx, b.cluster, &node.Host); err != nil {
 			return err
 		}
 		for _, family := range b.cluster.Families() {
@@ -128,7 +129,8 @@ func (b *boot) prove(ctx context.Context) error {
 		}
 		// Only now has the pod network made its devices.
 		var err error
-		if node.Addresses, err = node.CurrentAddresses(ctx); err != nil {
+		node.Addresses, err = node.CurrentAddresses(ctx)
+		if err != nil {
 			return err
 		}
 	}

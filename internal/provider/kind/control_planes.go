@@ -66,7 +66,7 @@ func (b *boot) startAPIBalancer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.apiBalancer, err = b.cluster.StartBalancer(ctx, "api", config,
+	b.apiBalancer, err = balancers{b.cluster}.start(ctx, "api", config,
 		"--ip", b.apiEndpoint().Addr().String(), "--publish", fmt.Sprint("127.0.0.1::", cluster.APIServerPort))
 	return err
 }
@@ -96,7 +96,7 @@ func (b *boot) joinControlPlanes(ctx context.Context) error {
 		if err := api.CoreV1().Nodes().Delete(ctx, node.Name, metav1.DeleteOptions{}); err != nil {
 			return err
 		}
-		unpack := docker.Exec(node.Container, "sh", "-ec", "base64 --decode | tar --extract --directory /etc/kubernetes")
+		unpack := docker.Exec(node.Hostname, "sh", "-ec", "base64 --decode | tar --extract --directory /etc/kubernetes")
 		if err := unpack.WithInput(strings.NewReader(keys)).Run(ctx); err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (b *boot) joinControlPlanes(ctx context.Context) error {
 
 // pointKubeconfigAtBalancer lets the suite itself outlive the first control plane, at which kind points it.
 func (b *boot) pointKubeconfigAtBalancer(ctx context.Context) error {
-	published, err := docker.Docker("port", b.apiBalancer.Container, fmt.Sprint(cluster.APIServerPort)).Output(ctx)
+	published, err := docker.Docker("port", b.apiBalancer.Name, fmt.Sprint(cluster.APIServerPort)).Output(ctx)
 	if err != nil {
 		return err
 	}

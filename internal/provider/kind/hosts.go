@@ -31,7 +31,7 @@ func (b *boot) equipNode(ctx context.Context, node cluster.Node) error {
 	if b.spec.Profile.DualStack() {
 		settings += ipv6Sysctls
 	}
-	sysctls := docker.Exec(node.Container, "sh", "-ec", `cat > "$0"; sysctl --quiet --load "$0"`, "/etc/sysctl.d/99-netdrill.conf")
+	sysctls := docker.Exec(node.Hostname, "sh", "-ec", `cat > "$0"; sysctl --quiet --load "$0"`, "/etc/sysctl.d/99-netdrill.conf")
 	if err := sysctls.WithInput(strings.NewReader(settings)).Run(ctx); err != nil {
 		return err
 	}
@@ -68,5 +68,5 @@ func feed(ctx context.Context, host cluster.Host, file string, args ...string) e
 		return err
 	}
 	defer input.Close()
-	return docker.Exec(host.Container, args...).WithInput(input).Run(ctx)
+	return docker.Exec(host.Hostname, args...).WithInput(input).Run(ctx)
 }

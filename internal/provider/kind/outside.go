@@ -20,22 +20,20 @@ const ignoreRedirects = `table inet redirects {
 // and borrows the node image for its tools.
 func (b *boot) startOutside(ctx context.Context) error {
 	outside := &b.cluster.Outside
-	for _, args := range [][]string{
-		{
-			"create", "--name", outside.Container, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name,
-			"--dns", "127.0.0.1", "--dns-search", ".", // or the engine would pass its look-ups on, round the seal
-			"--cap-add", "NET_ADMIN", "--tmpfs", clients.SocketDir, "--entrypoint", clients.Program,
-			b.spec.Images.Node, "serve", "--control", clients.HostSocket,
-		},
-		{"cp", b.spec.Images.Agent.Program, outside.Container + ":" + clients.Program},
-		{"start", outside.Container},
-		{"exec", outside.Container, "nft", ignoreRedirects},
-	} {
-		if err := docker.Docker(args...).Run(ctx); err != nil {
-			return err
-		}
+	create := []string{
+		"create", "--name", outside.Hostname, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name,
+		"--dns", "127.0.0.1", "--dns-search", ".", // or the engine would pass its look-ups on, round the seal
+		"--cap-add", "NET_ADMIN", "--tmpfs", clients.SocketDir, "--entrypoint", clients.Program,
+		b.spec.Images.Node, "serve", "--control", clients.HostSocket,
 	}
-	if err := outside.Locate(ctx); err != nil {
+	install := []string{"cp", b.spec.Images.Agent.Program, outside.Hostname + ":" + clients.Program}
+	if err := docker.RunEach(ctx, create, install, []string{"start", outside.Hostname}); err != nil {
+		return err
+	}
+	if _, err := outside.Run(ctx, "nft", ignoreRedirects); err != nil {
+		return err
+	}
+	if err := locate(ctx, b.cluster, outside); err != nil {
 		return err
 	}
 	for _, family := range b.cluster.Families() {
@@ -48,10 +46,13 @@ func (b *boot) startOutside(ctx context.Context) error {
 
 // addressOutside gives the outside host its further addresses in one family.
 func (b *boot) addressOutside(ctx context.Context, family model.Family) error {
-	outside, subnet, spare := &b.cluster.Outside, b.subnets[family], b.cluster.SpareIn(family)
+	outside := &b.cluster.Outside
+	subnet := b.subnets[family]
+	spare := b.cluster.SpareIn(family)
 	option, flags := "-4", ""
 	if family == model.IPv6 {
-		option, flags = "-6", "nodad" // or it could not be used for a second
+		option = "-6"
+		flags = "nodad" // or the address could not be used for a second
 	}
 	var script strings.Builder
 	claim := func(address netip.Addr) {
@@ -73,5 +74,5 @@ route add %[4]s via %[3]s table %[2]d
 route add %[5]s via %[3]s table %[2]d
 `, steered, firstSteered+i, node.AddressIn(family), spare.Balanced, spare.Routed)
 	}
-	return docker.Exec(outside.Container, "ip", option, "-batch", "-").WithInput(strings.NewReader(script.String())).Run(ctx)
+	return docker.Exec(outside.Hostname, "ip", option, "-batch", "-").WithInput(strings.NewReader(script.String())).Run(ctx)
 }

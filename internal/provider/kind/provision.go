@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
+	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/atomicfile"
@@ -26,7 +27,11 @@ const (
 	firstStartTimeout = 5 * time.Minute
 	// reuseTimeout is how long a kept cluster gets to prove itself. Booting another takes little longer.
 	reuseTimeout = 30 * time.Second
+	// dnsReplicas is how many kubeadm runs.
+	dnsReplicas = 2
 )
+
+var offers = cluster.Offers{NodeShell: true, OutsideHost: true, SharedClock: true, SharedProcessors: true, Dedicated: true}
 
 // Spec is all that decides what a cluster is like.
 type Spec struct {
@@ -93,9 +98,10 @@ func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
 		return nil, ErrSpecDiffers
 	}
 	c := found.Cluster
+	Attach(c)
 	c.Profile.KnownDeviations = spec.Profile.KnownDeviations
 	for _, node := range c.Nodes {
-		if running, _ := node.Running(ctx); !running {
+		if running, _ := node.Machine().Running(ctx); !running {
 			return nil, fmt.Errorf("%s is not running", node)
 		}
 	}
@@ -113,15 +119,16 @@ func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
 
 // describe returns the cluster as far as it is known before it boots.
 func (s *Slot) describe(spec Spec) *cluster.Cluster {
-	host := func(name string) cluster.Host { return cluster.Host{Name: name, Container: s.name + "-" + name} }
+	host := func(name string) cluster.Host { return cluster.Host{Name: name, Hostname: s.name + "-" + name} }
 	c := &cluster.Cluster{
 		Name: s.name, Kubernetes: spec.Profile.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
 		AgentImage: spec.Images.Agent.Name, HAProxyImage: spec.APIBalancer, Outside: host("outside"),
+		Offers: offers, ClientNamespace: clients.Namespace, KnownDNSReplicas: dnsReplicas,
 	}
 	for i, name := range spec.Profile.Nodes.ControlPlaneNames() {
 		node := cluster.Node{Host: host(name), ControlPlane: true}
 		if i > 0 { // kind makes it as one more worker
-			node.Container = host(fmt.Sprint("worker", spec.Profile.Nodes.Workers+i)).Container
+			node.Hostname = host(fmt.Sprint("worker", spec.Profile.Nodes.Workers+i)).Hostname
 		}
 		c.Nodes = append(c.Nodes, node)
 	}
@@ -131,6 +138,7 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	for i := range c.Nodes {
 		c.Nodes[i].ProxyProcess = spec.Profile.Proxy().Process
 	}
+	Attach(c)
 	return c
 }
 

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	clusterLabel = cluster.Label
+	// clusterLabel marks the network, and the containers that are not kind's, with their cluster's name.
+	clusterLabel = "netdrill.cluster"
 	// toolsLabel, on the network, names an image that has nft, with which the seal can be lifted.
 	toolsLabel = "netdrill.tools"
 	// cacheLabel, on the network, names the cache that holds the cluster's lock.

@@ -39,10 +39,10 @@ func Settings(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	found.addControllerManagers(ctx, c)
 	found.addIPFamily(ctx, c)
-	if c.Existing() { // whose nodes have no shell, from which alone a running proxy can be asked
-		found.addProxyConfigMap(ctx, c)
-	} else {
+	if c.Offers.NodeShell { // a running proxy can be asked only from its own node
 		found.addRunningProxies(ctx, c)
+	} else {
+		found.addProxyConfigMap(ctx, c)
 	}
 	return found.facts()
 }
@@ -63,7 +63,7 @@ func (r readings) addControllerManagers(ctx context.Context, c *cluster.Cluster)
 }
 
 func (r readings) addIPFamily(ctx context.Context, c *cluster.Cluster) {
-	clients, _ := c.ReadyPods(ctx, c.ClientNamespace(), "") // an error leaves it unread
+	clients, _ := c.ReadyPods(ctx, c.ClientNamespace, "") // an error leaves it unread
 	for _, pod := range clients {
 		switch addresses := cluster.PodAddresses(&pod); {
 		case pod.Spec.HostNetwork:

@@ -62,7 +62,7 @@ func existingCluster(t *testing.T, objects map[string]any) *cluster.Cluster {
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	text := fmt.Sprintf(`{"contexts": [{"name": "mine", "context": {"cluster": "c"}}], "clusters": [{"name": "c", "cluster": {"server": %q}}]}`, server.URL)
 	NewWithT(t).Expect(os.WriteFile(kubeconfig, []byte(text), 0o600)).To(Succeed())
-	return &cluster.Cluster{Name: "clients", Context: "mine", Kubeconfig: kubeconfig, Profile: profile.Profile{ProxyMode: profile.IPTables}}
+	return &cluster.Cluster{ClientNamespace: "clients", Context: "mine", Kubeconfig: kubeconfig, Profile: profile.Profile{ProxyMode: profile.IPTables}}
 }
 
 func readyPod(spec corev1.PodSpec, addresses ...corev1.PodIP) corev1.PodList {

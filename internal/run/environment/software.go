@@ -16,11 +16,11 @@ import (
 func Software(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	found.addNodes(ctx, c)
-	namespaces := []string{metav1.NamespaceSystem, c.ClientNamespace()}
-	if !c.Existing() {
+	namespaces := []string{metav1.NamespaceSystem, c.ClientNamespace}
+	if c.Offers.Dedicated {
 		namespaces = []string{metav1.NamespaceAll}
 		// The outside host runs the node image as it came. The nodes run a copy that is made at each boot.
-		id, err := docker.Docker("inspect", "--format", "{{.Image}}", c.Outside.Container).Output(ctx)
+		id, err := docker.Docker("inspect", "--format", "{{.Image}}", c.Outside.Hostname).Output(ctx)
 		if err == nil {
 			found.add(report.ImagePrefix+"node", id)
 		}

@@ -59,7 +59,7 @@ func (o Options) Scenarios(p profile.Profile) ([]run.Scenario, error) {
 type exploration struct {
 	Options
 
-	stage   run.Stage
+	stage   run.Handle
 	profile profile.Profile
 	player  *replay.Player
 	// slots are for all that plays. A known deviation needs one of spare too, so that it keeps no news waiting.
@@ -68,7 +68,7 @@ type exploration struct {
 	tally        tally
 }
 
-func (o Options) explore(ctx context.Context, stage run.Stage) (*history.History, error) {
+func (o Options) explore(ctx context.Context, stage run.Handle) (*history.History, error) {
 	player, err := replay.NewPlayer(ctx, stage.Cluster)
 	if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (e *exploration) play(ctx context.Context, index int, inTime func() bool) e
 		return err
 	}
 	generated.lookout.Familiar = e.triage.familiar
-	err := e.watch(ctx, generated, func(glimpse replay.Glimpse, leads []lead) bool {
+	err := e.watch(ctx, generated, func(glimpse replay.StepResult, leads []lead) bool {
 		e.tally.step(glimpse)
 		for _, l := range leads {
 			l.index = index
@@ -151,17 +151,17 @@ func (e *exploration) play(ctx context.Context, index int, inTime func() bool) e
 }
 
 // watch plays a trial, and shows visit each step with the leads that it gave.
-func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.Glimpse, []lead) bool) error {
+func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.StepResult, []lead) bool) error {
 	played := t
 	played.script.Steps = nil
-	return e.player.Search(ctx, t.script, t.lookout, func(glimpse replay.Glimpse) bool {
+	return e.player.Search(ctx, t.script, t.lookout, func(glimpse replay.StepResult) bool {
 		played.script.Steps = append(slices.Clip(played.script.Steps), glimpse.Played)
 		var leads []lead
-		for _, sighting := range glimpse.Sightings {
+		for _, sighting := range glimpse.Failures {
 			if world, err := played.script.After(len(played.script.Steps), e.profile); err == nil && sighting.Symptom.OfControl() {
 				sighting = suspected(sighting, world, glimpse.Played)
 			}
-			leads = append(leads, lead{Sighting: sighting, trial: played, seen: time.Now()})
+			leads = append(leads, lead{Failure: sighting, trial: played, seen: time.Now()})
 		}
 		return visit(glimpse, leads)
 	})
@@ -188,7 +188,7 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 			shown, _ = e.look(ctx, t, l.Symptom)
 		}
 		if shown != nil {
-			least.Sighting, least.trial = shown.Sighting, shown.trial
+			least.Failure, least.trial = shown.Failure, shown.trial
 		}
 		return shown != nil
 	}}
@@ -202,8 +202,8 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 
 // look plays a trial until it shows a symptom.
 func (e *exploration) look(ctx context.Context, t trial, symptom replay.Symptom) (shown *lead, disturbed bool) {
-	t.lookout.Familiar = func(other replay.Sighting) bool { return other.Symptom != symptom }
-	err := e.watch(ctx, t, func(glimpse replay.Glimpse, leads []lead) bool {
+	t.lookout.Familiar = func(other replay.Failure) bool { return other.Symptom != symptom }
+	err := e.watch(ctx, t, func(glimpse replay.StepResult, leads []lead) bool {
 		e.tally.retrace()
 		for _, l := range leads {
 			if disturbed = disturbed || l.Symptom.OfControl(); l.Symptom == symptom {

@@ -57,7 +57,7 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 		}
 		for _, cell := range [][2]string{
 			{"Verdict", string(verdict)},
-			{"Sightings", fmt.Sprint(f.sightings)},
+			{"Failures", fmt.Sprint(f.sightings)},
 			{"Steps", fmt.Sprint(len(saved.Steps))},
 			{"Needs", cmp.Or(strings.Join(f.Traits, ", "), "only a plain Service")},
 			{"Script", file},

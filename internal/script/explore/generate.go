@@ -23,7 +23,7 @@ const (
 // trial is a script, and the clients that watch it.
 type trial struct {
 	script  script.Script
-	lookout replay.Lookout
+	lookout replay.SearchOptions
 }
 
 // generator makes one script. It knows the API, and no bug.
@@ -42,7 +42,7 @@ type generator struct {
 func generate(seed int64, index int, p profile.Profile) trial {
 	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(index))), profile: p, world: script.NewWorld(p), left: map[string]bool{}}
 	nodes, order := p.Nodes.Names(), g.Perm(len(p.Nodes.Names()))
-	t := trial{lookout: replay.Lookout{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
+	t := trial{lookout: replay.SearchOptions{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
 	restartAt := -1
 	if g.oneIn(3) && p.Lacks(profile.ProxyProcess) == "" {
 		restartAt = 1 + g.IntN(stepsToAScript-1)

@@ -76,7 +76,7 @@ func TestALateTriageFollowsOnlySymptomsWithoutAFinding(t *testing.T) {
 }
 
 func sighted(claim string, second int, traits ...string) lead {
-	return lead{Sighting: replay.Sighting{Symptom: replay.Symptom{Claim: claim, Violation: check.Unanswered}, Traits: traits}, seen: time.Unix(int64(second), 0)}
+	return lead{Failure: replay.Failure{Symptom: replay.Symptom{Claim: claim, Violation: check.Unanswered}, Traits: traits}, seen: time.Unix(int64(second), 0)}
 }
 
 // triaged has leads shrink to the one trait among theirs that is a bug's, and counts how many had to be followed.

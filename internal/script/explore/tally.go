@@ -20,7 +20,7 @@ type tally struct {
 	took                                                          time.Duration
 }
 
-func (t *tally) step(glimpse replay.Glimpse) {
+func (t *tally) step(glimpse replay.StepResult) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	count := func(counter *int, applies bool) {

@@ -22,7 +22,7 @@ const (
 
 // lead is a sighting, and the script that was played up to it.
 type lead struct {
-	replay.Sighting
+	replay.Failure
 	trial
 
 	// index is that of the generated script.
@@ -38,7 +38,7 @@ type kind struct {
 	symptom replay.Symptom
 }
 
-func kindOf(s replay.Sighting) kind {
+func kindOf(s replay.Failure) kind {
 	if s.Known != "" {
 		return kind{known: s.Known}
 	}
@@ -56,7 +56,7 @@ type finding struct {
 // finding is enough for a known deviation.
 func (f *finding) covers(l lead) bool {
 	lacks := func(trait string) bool { return !slices.Contains(l.Traits, trait) }
-	return kindOf(f.Sighting) == kindOf(l.Sighting) && (f.Known != "" || !slices.ContainsFunc(f.Traits, lacks))
+	return kindOf(f.Failure) == kindOf(l.Failure) && (f.Known != "" || !slices.ContainsFunc(f.Traits, lacks))
 }
 
 // triage turns leads into findings.
@@ -83,10 +83,10 @@ func newTriage(follow func(context.Context, lead) (lead, bool)) *triage {
 }
 
 // familiar reports whether a sighting is like a finding, or would have to wait for a lead that may explain it.
-func (t *triage) familiar(s replay.Sighting) bool {
+func (t *triage) familiar(s replay.Failure) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.waiting[kindOf(s)] > 0 || t.like(lead{Sighting: s}) != nil
+	return t.waiting[kindOf(s)] > 0 || t.like(lead{Failure: s}) != nil
 }
 
 func (t *triage) add(ctx context.Context, l lead) {
@@ -96,7 +96,7 @@ func (t *triage) add(ctx context.Context, l lead) {
 		t.suspects = append(t.suspects, l)
 		return
 	}
-	k := kindOf(l.Sighting)
+	k := kindOf(l.Failure)
 	if t.queues[k] == nil {
 		t.queues[k] = &sync.Mutex{}
 	}
@@ -160,8 +160,8 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 			}
 			return false
 		}
-		k := kindOf(l.Sighting)
-		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Sighting) == k })
+		k := kindOf(l.Failure)
+		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Failure) == k })
 		if t.followed[k]++; t.followed[k] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
 			return shelve(&t.unfollowed)
 		}
@@ -187,7 +187,7 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 }
 
 // suspected widens a sighting of the control Service to all that its script had, as any of it may be to blame.
-func suspected(s replay.Sighting, world *script.World, last script.Step) replay.Sighting {
+func suspected(s replay.Failure, world *script.World, last script.Step) replay.Failure {
 	for _, name := range newDraft([]script.Step{{Actions: world.Rebuild()}}).services() {
 		s.Traits = append(s.Traits, world.Traits(name)...)
 	}

@@ -65,7 +65,7 @@ type play struct {
 
 	pace     pace
 	watches  func(path) bool
-	familiar func(Sighting) bool
+	familiar func(Failure) bool
 	recorder *history.Recorder
 	watcher  *kube.Watcher
 	prober   *probe.Prober

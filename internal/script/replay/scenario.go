@@ -46,21 +46,21 @@ func Slug(text string) string {
 
 // Scenario returns one that replays a script. What that cannot check is reported beside it, as skipped.
 func Scenario(id, summary string, s script.Script) run.Scenario {
-	play := func(ctx context.Context, stage run.Stage) (*history.History, error) {
-		player, err := NewPlayer(ctx, stage.Cluster)
+	play := func(ctx context.Context, handle run.Handle) (*history.History, error) {
+		player, err := NewPlayer(ctx, handle.Cluster)
 		if err != nil {
 			return nil, err
 		}
 		defer player.Close()
-		log := func(format string, args ...any) { stage.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
-		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: stage.Folder.Evidence(id), Log: log})
+		log := func(format string, args ...any) { handle.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
+		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: handle.Folder.Evidence(id), Log: log})
 		if len(unchecked) > 0 {
 			lines := []string{"not checked:"}
 			for _, omission := range unchecked {
 				lines = append(lines, omission.What+": "+omission.Why)
 			}
 			rest := run.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &run.Program{Script: s.Origin}}
-			stage.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))
+			handle.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))
 		}
 		return h, nil
 	}

@@ -13,22 +13,22 @@ import (
 	"github.com/netdrill/netdrill/internal/script"
 )
 
-// Glimpse is what a search saw of one step.
-type Glimpse struct {
+// StepResult is what a search saw of one step.
+type StepResult struct {
 	// Played is the step without the actions that the API server refused.
 	Played   script.Step
 	Refusals []error
 	// Covered are the traits of the traffic that was judged, and what was claimed of it.
-	Covered   []string
-	Sightings []Sighting
+	Covered  []string
+	Failures []Failure
 	// Undecided means that some of it could not be judged in time, as on a saturated machine.
 	Undecided bool
 	// Familiar means that some of it was going wrong in a familiar way, and was watched no further.
 	Familiar bool
 }
 
-// Sighting is one way in which one Service's traffic was wrong.
-type Sighting struct {
+// Failure is one way in which one Service's traffic was wrong.
+type Failure struct {
 	Symptom Symptom
 	Service script.Ref
 	Traits  []string
@@ -38,7 +38,7 @@ type Sighting struct {
 	Blocks bool
 }
 
-// Symptom is what sightings of one bug have in common.
+// Symptom is what failures of one bug have in common.
 type Symptom struct {
 	Claim     string
 	Violation check.Violation
@@ -49,15 +49,15 @@ func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
 // OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
 func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
 
-// Lookout is how a search is watched.
-type Lookout struct {
+// SearchOptions is how a search is watched.
+type SearchOptions struct {
 	// A search can afford few clients: the pod on one node, another node itself, and the outside host, through those two.
 	PodOn, Node string
-	// Familiar, if it is set, says that a sighting would be no news, and so is not worth waiting out a deadline for.
-	Familiar func(Sighting) bool
+	// Familiar, if it is set, says that a failure would be no news, and so is not worth waiting out a deadline for.
+	Familiar func(Failure) bool
 }
 
-func (l Lookout) watches(on path) bool {
+func (l SearchOptions) watches(on path) bool {
 	switch via := on.target.Ingress(on.client); on.client.Vantage {
 	case model.InPod:
 		return on.client.Node == l.PodOn && (on.target.Node == "" || via == l.Node)
@@ -70,9 +70,9 @@ func (l Lookout) watches(on path) bool {
 
 // Search plays a script as fast as the cluster follows it. It shows each step to visit, until that returns false or the
 // control Service fails. What it sees is a lead to be replayed, and no verdict.
-func (p *Player) Search(ctx context.Context, s script.Script, lookout Lookout, visit func(Glimpse) bool) (err error) {
+func (p *Player) Search(ctx context.Context, s script.Script, options SearchOptions, visit func(StepResult) bool) (err error) {
 	play := p.newPlay(ctx, "search/script", hasty)
-	play.watches, play.familiar = lookout.watches, lookout.Familiar
+	play.watches, play.familiar = options.watches, options.Familiar
 	defer func() {
 		play.stopRecording()
 		err = errors.Join(err, play.cleanUp(ctx))
@@ -83,39 +83,39 @@ func (p *Player) Search(ctx context.Context, s script.Script, lookout Lookout, v
 		return err
 	}
 	for _, step := range s.Steps {
-		glimpse, err := play.searchStep(ctx, step)
+		result, err := play.searchStep(ctx, step)
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, context.Cause(ctx))
 		}
-		if !visit(glimpse) || slices.ContainsFunc(glimpse.Sightings, func(s Sighting) bool { return s.Symptom.OfControl() }) {
+		if !visit(result) || slices.ContainsFunc(result.Failures, func(s Failure) bool { return s.Symptom.OfControl() }) {
 			break
 		}
 	}
 	return nil
 }
 
-func (p *play) searchStep(ctx context.Context, step script.Step) (glimpse Glimpse, err error) {
+func (p *play) searchStep(ctx context.Context, step script.Step) (result StepResult, err error) {
 	defer p.takeTurn(step)()
 	change, err := p.act(ctx, step)
-	if glimpse.Played, glimpse.Refusals = change.played, change.refusals; err != nil {
-		return glimpse, err
+	if result.Played, result.Refusals = change.played, change.refusals; err != nil {
+		return result, err
 	}
 	// Proxies take changes in order. So once they follow this one, they have had the step's, and probes are worth sending.
 	control, err := p.changeControl(ctx, change.deadline)
 	if err != nil {
-		return glimpse, err
+		return result, err
 	}
-	if p.note(&glimpse, p.await(ctx, control, change.cause.At)); len(glimpse.Sightings) > 0 {
-		return glimpse, nil
+	if p.note(&result, p.await(ctx, control, change.cause.At)); len(result.Failures) > 0 {
+		return result, nil
 	}
 	outcomes, err := p.judgeTraffic(ctx, change, history.Now())
 	if err != nil {
-		return glimpse, err
+		return result, err
 	}
-	p.note(&glimpse, outcomes)
+	p.note(&result, outcomes)
 	flows, err := p.openFlows(outcomes)
-	p.note(&glimpse, p.await(ctx, flows, change.cause.At))
-	return glimpse, err
+	p.note(&result, p.await(ctx, flows, change.cause.At))
+	return result, err
 }
 
 // afterControl is the least time that a search gives traffic once the control Service has shown that the proxies keep up.
@@ -140,40 +140,40 @@ func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*str
 	familiar := map[*stream]bool{}
 	for i, detail := range check.Provisional(h, c.Claim).Details {
 		if s := c.streams[i]; detail.Verdict == check.Fail {
-			familiar[s] = p.familiar(p.sighting(c.Name, Symptom{c.situation, detail.Violation}, s))
+			familiar[s] = p.familiar(p.failure(c.Name, Symptom{c.situation, detail.Violation}, s))
 		}
 	}
 	return familiar
 }
 
-func (p *play) sighting(claim string, symptom Symptom, s *stream) Sighting {
+func (p *play) failure(claim string, symptom Symptom, s *stream) Failure {
 	known := deviationFor(p.deviations, claim, s.client.Vantage, symptom.Violation)
-	return Sighting{Symptom: symptom, Service: s.service, Traits: p.world.Traits(s.service), Known: known.Link, Blocks: known.Blocks}
+	return Failure{Symptom: symptom, Service: s.service, Traits: p.world.Traits(s.service), Known: known.Link, Blocks: known.Blocks}
 }
 
-func (p *play) note(glimpse *Glimpse, outcomes []outcome) {
+func (p *play) note(result *StepResult, outcomes []outcome) {
 	for _, o := range outcomes {
 		for i, detail := range o.Details {
 			s := o.streams[i]
 			if detail.Verdict == check.Inconclusive {
-				glimpse.Undecided = true
+				result.Undecided = true
 				continue
 			}
-			glimpse.Familiar = glimpse.Familiar || detail.Verdict == check.Skipped
+			result.Familiar = result.Familiar || detail.Verdict == check.Skipped
 			if s.service != controlName {
 				situation, _, _ := strings.Cut(o.situation, narrowedBy)
-				glimpse.Covered = append(append(glimpse.Covered, situation), p.traits(s)...)
+				result.Covered = append(append(result.Covered, situation), p.traits(s)...)
 			}
 			symptom := Symptom{o.situation, detail.Violation}
-			seen := slices.ContainsFunc(glimpse.Sightings, func(other Sighting) bool { return other.Symptom == symptom && other.Service == s.service })
+			seen := slices.ContainsFunc(result.Failures, func(other Failure) bool { return other.Symptom == symptom && other.Service == s.service })
 			if detail.Verdict == check.Fail && !seen {
-				glimpse.Sightings = append(glimpse.Sightings, p.sighting(o.Claim.Name, symptom, s))
+				result.Failures = append(result.Failures, p.failure(o.Claim.Name, symptom, s))
 			}
 			if detail.Verdict == check.Fail && !s.mayBeOld() { // or each later step would wait out its deadline
 				p.muted[s.path], s.spent = true, true
 			}
 		}
 	}
-	slices.Sort(glimpse.Covered)
-	glimpse.Covered = slices.Compact(glimpse.Covered)
+	slices.Sort(result.Covered)
+	result.Covered = slices.Compact(result.Covered)
 }

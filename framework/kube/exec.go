@@ -1,9 +1,9 @@
-// Package podexec runs the agent in a pod through the API server, for clusters whose nodes netdrill cannot enter.
-package podexec
+package kube
 
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 
@@ -16,16 +16,20 @@ import (
 	"github.com/netdrill/netdrill/internal/base/command"
 )
 
-// Agent is the agent's container in one pod.
-type Agent struct{ Namespace, Pod string }
+// AgentPod runs the agent in a pod through the API server, for clusters whose nodes netdrill cannot enter.
+type AgentPod struct{ Namespace, Name string }
 
-// Stream runs the agent with some arguments, until it or ctx ends.
-func (a Agent) Stream(ctx context.Context, c *cluster.Cluster, streams remotecommand.StreamOptions, args ...string) error {
+// Stream runs the agent with its input and output joined to ours, until it or ctx ends.
+func (a AgentPod) Stream(ctx context.Context, c *cluster.Cluster, input io.Reader, output io.Writer, args ...string) error {
+	return a.exec(ctx, c, remotecommand.StreamOptions{Stdin: input, Stdout: output, Stderr: io.Discard}, args...)
+}
+
+func (a AgentPod) exec(ctx context.Context, c *cluster.Cluster, streams remotecommand.StreamOptions, args ...string) error {
 	api, err := c.API()
 	if err != nil {
 		return err
 	}
-	url := api.CoreV1().RESTClient().Post().Namespace(a.Namespace).Resource("pods").Name(a.Pod).SubResource("exec").
+	url := api.CoreV1().RESTClient().Post().Namespace(a.Namespace).Resource("pods").Name(a.Name).SubResource("exec").
 		VersionedParams(&corev1.PodExecOptions{
 			Container: "agent", Command: append([]string{"/agent"}, args...), Stdin: streams.Stdin != nil, Stdout: true, Stderr: true,
 		}, scheme.ParameterCodec).URL()
@@ -46,15 +50,15 @@ func (a Agent) Stream(ctx context.Context, c *cluster.Cluster, streams remotecom
 	return either.StreamWithContext(ctx, streams)
 }
 
-// Output runs it to its end, and returns what it printed.
-func (a Agent) Output(ctx context.Context, c *cluster.Cluster, args ...string) (string, error) {
+// Output runs the agent to its end, and returns what it printed.
+func (a AgentPod) Output(ctx context.Context, c *cluster.Cluster, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
-	err := a.Stream(ctx, c, remotecommand.StreamOptions{Stdout: &stdout, Stderr: &stderr}, args...)
+	err := a.exec(ctx, c, remotecommand.StreamOptions{Stdout: &stdout, Stderr: &stderr}, args...)
 	switch {
 	case ctx.Err() != nil: // the streams may still be written to
 		return "", context.Cause(ctx)
 	case err != nil:
-		return "", fmt.Errorf("run the agent in %s: %w %s", a.Pod, err, command.Tail(stderr.String()))
+		return "", fmt.Errorf("run the agent in %s: %w %s", a.Name, err, command.Tail(stderr.String()))
 	default:
 		return stdout.String(), nil
 	}

@@ -1,0 +1,46 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	prometheus "github.com/prometheus/common/model"
+)
+
+// The names of kube-proxy's metrics.
+const (
+	LastSync   = "kubeproxy_sync_proxy_rules_last_timestamp_seconds"
+	LastQueued = "kubeproxy_sync_proxy_rules_last_queued_timestamp_seconds"
+)
+
+// Metrics are one program's, by name.
+type Metrics map[string]*dto.MetricFamily
+
+// Label is a label that a sample must have.
+type Label struct{ Name, Value string }
+
+// ParseMetrics reads a page in Prometheus's text format.
+func ParseMetrics(page string) (Metrics, error) {
+	parser := expfmt.NewTextParser(prometheus.UTF8Validation)
+	// A program's output comes without the last line's end, which the format requires.
+	return parser.TextToMetricFamilies(strings.NewReader(page + "\n"))
+}
+
+// Value returns the first sample of a counter or gauge that has some labels, and is not about IPv6.
+func (m Metrics) Value(name string, labels ...Label) (value float64, found bool) {
+	for _, sample := range m[name].GetMetric() {
+		has := func(label Label) bool {
+			return slices.ContainsFunc(sample.GetLabel(), func(pair *dto.LabelPair) bool {
+				return pair.GetName() == label.Name && pair.GetValue() == label.Value
+			})
+		}
+		lacksOne := slices.ContainsFunc(labels, func(label Label) bool { return !has(label) })
+		if !lacksOne && !has(Label{"ip_family", "IPv6"}) {
+			return cmp.Or(sample.GetGauge().GetValue(), sample.GetCounter().GetValue(), sample.GetUntyped().GetValue()), true
+		}
+	}
+	return 0, false
+}

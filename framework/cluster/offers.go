@@ -1,0 +1,16 @@
+package cluster
+
+// Offers says what may be done with a cluster. Code asks for the one thing that it needs, and never where the cluster
+// came from. The zero value offers nothing, which is right for a cluster that others use.
+type Offers struct {
+	// NodeShell means that each node has a Machine.
+	NodeShell bool `json:"nodeShell,omitempty"`
+	// OutsideHost means that a client stands on the nodes' network, and that Services may open ports to it.
+	OutsideHost bool `json:"outsideHost,omitempty"`
+	// SharedClock means that the nodes keep this machine's time.
+	SharedClock bool `json:"sharedClock,omitempty"`
+	// SharedProcessors means that the nodes run on this machine's processors, so that its load is theirs.
+	SharedProcessors bool `json:"sharedProcessors,omitempty"`
+	// Dedicated means that nobody else uses the cluster, so that it may be broken, and all of it may go in a report.
+	Dedicated bool `json:"dedicated,omitempty"`
+}
