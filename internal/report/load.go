@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/netdrill/netdrill/internal/base/jsonsize"
 )
@@ -39,10 +38,9 @@ func Load(f Folder) (*Run, error) {
 		if slices.ContainsFunc(scenario.Measurements, func(m Measurement) bool { return m.DeadlineSeconds == nil && m.NotBeforeSeconds == nil }) {
 			return nil, fmt.Errorf("%s is damaged: a measurement of %q has no deadline", file, scenario.ID)
 		}
-		if run.Scenarios[i].Folder = f; scenario.Again == "" { // the first reports had it only in the reason
-			_, run.Scenarios[i].Again, _ = strings.Cut(scenario.Reason, againLabel)
-		}
+		run.Scenarios[i].Folder = f
 	}
+	run.migrate()
 	if run.Verdict.Blocks() && !run.Gate().Blocks() {
 		return nil, fmt.Errorf("%s is damaged: it has the verdict %s, which none of its scenarios has", file, run.Verdict)
 	}

@@ -30,6 +30,19 @@ type Client struct {
 	Seconds *float64 `json:"seconds"`
 }
 
+// measurements returns one for each claim that has a cause to measure from.
+func measurements(findings []check.Finding) []Measurement {
+	all := []Measurement{}
+	for _, finding := range findings {
+		switch finding.Claim.Kind {
+		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter:
+			all = append(all, measurement(finding))
+		default:
+		}
+	}
+	return all
+}
+
 func measurement(finding check.Finding) Measurement {
 	claim := finding.Claim
 	m := Measurement{

@@ -35,26 +35,28 @@ func Merge(runs []*Run) *Run {
 		return runs[0]
 	}
 	merged := *runs[0]
-	merged.Seconds, merged.Scenarios, merged.Environment = 0, nil, map[string]string{}
-	merged.Setup = mergeSetups(runs)
+	merged.Seconds = 0
+	merged.Scenarios = nil
 	merged.Nodes = nil
+	merged.Setup = mergeSetups(runs)
+	merged.Environment = mergeValues(runs, func(run *Run) map[string]string { return run.Environment })
+	merged.Digests = mergeValues(runs, func(run *Run) map[string]string { return run.Digests })
+	var images []string
 	tries := map[string][]Scenario{}
 	for _, run := range runs {
 		merged.Seconds += run.Seconds
-		merged.Images = either(merged.Images, run.Images)
 		merged.Boot.Error = cmp.Or(merged.Boot.Error, run.Boot.Error)
 		merged.StartError = cmp.Or(merged.StartError, run.StartError)
 		merged.Drift = distinct(slices.Concat(merged.Drift, run.Drift))
+		images = append(images, run.Images)
 		for _, node := range run.Nodes {
-			place(&merged.Nodes, node, func(other Node) bool { return other.Name == node.Name })
-		}
-		for name, value := range run.Environment {
-			merged.Environment[name] = either(merged.Environment[name], value)
+			indexOrAppend(&merged.Nodes, node, func(other Node) bool { return other.Name == node.Name })
 		}
 		for _, scenario := range run.Scenarios {
 			tries[scenario.ID] = append(tries[scenario.ID], scenario)
 		}
 	}
+	merged.Images = alternatives(images)
 	for _, id := range slices.Sorted(maps.Keys(tries)) {
 		merged.Scenarios = append(merged.Scenarios, worst(tries[id]))
 	}
@@ -76,11 +78,28 @@ func worst(tries []Scenario) Scenario {
 	return found
 }
 
-// either adds a value to those that different runs had.
-func either(values, value string) string {
-	const separator = " or "
-	if values == "" || slices.Contains(strings.Split(values, separator), value) {
-		return cmp.Or(values, value)
+// mergeValues merges one map of each run. Where they differ, it names every value.
+func mergeValues(runs []*Run, of func(*Run) map[string]string) map[string]string {
+	values := map[string][]string{}
+	for _, run := range runs {
+		for name, value := range of(run) {
+			values[name] = append(values[name], value)
+		}
 	}
-	return values + separator + value
+	merged := map[string]string{}
+	for name, all := range values {
+		merged[name] = alternatives(all)
+	}
+	return merged
+}
+
+// alternatives words the values that several runs had, each once.
+func alternatives(values []string) string {
+	var different []string
+	for _, value := range values {
+		if value != "" && !slices.Contains(different, value) {
+			different = append(different, value)
+		}
+	}
+	return strings.Join(different, " or ")
 }

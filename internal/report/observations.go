@@ -26,10 +26,10 @@ func (r *Run) Tabulate() []Table {
 	var tables []Table
 	for _, scenario := range r.Scenarios {
 		for _, o := range scenario.Observations {
-			index := place(&tables, Table{Title: o.Table}, func(t Table) bool { return t.Title == o.Table })
+			index := indexOrAppend(&tables, Table{Title: o.Table}, func(t Table) bool { return t.Title == o.Table })
 			table := &tables[index]
-			column := place(&table.Columns, o.Column, func(name string) bool { return name == o.Column })
-			row := place(&table.Rows, Row{Name: o.Row}, func(row Row) bool { return row.Name == o.Row })
+			column := indexOrAppend(&table.Columns, o.Column, func(name string) bool { return name == o.Column })
+			row := indexOrAppend(&table.Rows, Row{Name: o.Row}, func(row Row) bool { return row.Name == o.Row })
 			for i := range table.Rows {
 				cells := &table.Rows[i].Cells
 				*cells = append(*cells, make([]string, len(table.Columns)-len(*cells))...)
@@ -40,8 +40,8 @@ func (r *Run) Tabulate() []Table {
 	return tables
 }
 
-// place returns the index of the item that matches, and first adds item if none does.
-func place[T any](items *[]T, item T, matches func(T) bool) int {
+// indexOrAppend returns the index of the item that matches, and first adds item if none does.
+func indexOrAppend[T any](items *[]T, item T, matches func(T) bool) int {
 	if i := slices.IndexFunc(*items, matches); i >= 0 {
 		return i
 	}

@@ -20,9 +20,6 @@ const SchemaVersion = 1
 // ExistingCluster is what a run on a user's own cluster has in place of a source of images.
 const ExistingCluster = "existing"
 
-// ImagePrefix starts the names under which a run's environment has its images' digests.
-const ImagePrefix = "image "
-
 // The program's exit statuses.
 const (
 	ExitPassed      = 0
@@ -55,7 +52,9 @@ type Run struct {
 	Repeats int `json:"repeats,omitempty"`
 	// Environment is what was under test, and what it ran on.
 	Environment map[string]string `json:"environment,omitempty"`
-	Scenarios   []Scenario        `json:"scenarios"`
+	// Digests are those of the images that the cluster ran, by name. Environment lists them too.
+	Digests   map[string]string `json:"digests,omitempty"`
+	Scenarios []Scenario        `json:"scenarios"`
 	// Tables are the scenarios' observations, put together.
 	Tables []Table `json:"tables,omitempty"`
 }

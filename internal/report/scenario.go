@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,12 +12,20 @@ import (
 	"github.com/netdrill/netdrill/internal/report/timeline"
 )
 
-// Scenario is one scenario's verdict.
+// Scenario is one scenario's verdict. Judge, Conclude and MarkNotRun keep the verdict and its reasons in step.
 type Scenario struct {
-	ID           string                `json:"id"`
-	Summary      string                `json:"summary"`
-	Verdict      check.Verdict         `json:"verdict"`
-	Reason       string                `json:"reason"`
+	ID      string        `json:"id"`
+	Summary string        `json:"summary"`
+	Verdict check.Verdict `json:"verdict"`
+	// Reason is Explanation, and then any diagnoses, where the evidence is, and how to run it again.
+	Reason string `json:"reason"`
+	// Explanation says why it did not pass.
+	Explanation string `json:"explanation,omitempty"`
+	// NotRun is set if its run never came to it.
+	NotRun NotRunCause `json:"notRun,omitempty"`
+	// KnownBugs are the links of the deviations that it showed, if that is its verdict.
+	KnownBugs []string `json:"knownBugs,omitempty"`
+
 	Seconds      float64               `json:"seconds"`
 	Measurements []Measurement         `json:"measurements"`
 	Violations   []Violation           `json:"violations,omitempty"`
@@ -46,44 +55,76 @@ type Violation struct {
 	Text    string          `json:"text"`
 }
 
+// Conclude gives the scenario a verdict that does not come from its history, in place of any that it had.
+func (s *Scenario) Conclude(verdict check.Verdict, reason string) {
+	s.Verdict = verdict
+	s.Reason = reason
+	s.Explanation = reason
+	s.NotRun = ""
+	s.KnownBugs = nil
+}
+
 // Judge fills in a scenario's verdict and measurements from its history.
 func (s *Scenario) Judge(h *history.History) {
 	result := check.History(h)
-	s.Verdict, s.Reason, s.Measurements, s.Violations = result.Verdict, result.Reason, []Measurement{}, nil
-	s.Diagnoses, s.Observations, s.Timeline = h.Diagnoses, h.Observations, timeline.New(h, result)
+	s.Conclude(result.Verdict, result.Reason)
+	if len(h.Diagnoses) > 0 {
+		undiagnosed := *h
+		undiagnosed.Diagnoses = nil
+		s.Explanation = check.History(&undiagnosed).Reason
+	}
+	s.Intermittent = false
+	if s.Verdict == check.KnownDeviation {
+		s.KnownBugs = knownBugs(result.Findings)
+		s.Intermittent = !slices.ContainsFunc(h.Deviations, func(d history.Deviation) bool { return !d.Intermittent })
+	}
+	s.Measurements = measurements(result.Findings)
+	s.Violations = violations(result.Findings)
+	s.Diagnoses = h.Diagnoses
+	s.Observations = h.Observations
 	s.Probed = probedNodes(h)
-	s.Intermittent = s.Verdict == check.KnownDeviation && !slices.ContainsFunc(h.Deviations, func(d history.Deviation) bool { return !d.Intermittent })
-	for _, finding := range result.Findings {
-		switch finding.Claim.Kind {
-		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter:
-			s.Measurements = append(s.Measurements, measurement(finding))
-		default:
+	s.Timeline = timeline.New(h, result)
+}
+
+func knownBugs(findings []check.Finding) []string {
+	var links []string
+	for _, finding := range findings {
+		if !finding.Excused() {
+			continue
 		}
+		for _, deviation := range finding.Known {
+			links = append(links, deviation.Link)
+		}
+	}
+	return distinct(links)
+}
+
+func violations(findings []check.Finding) []Violation {
+	var all []Violation
+	for _, finding := range findings {
 		for _, d := range finding.Details {
 			if d.Verdict == check.Fail {
-				s.Violations = append(s.Violations, Violation{d.Violation, finding.Claim.Name, d.Subject, d.Via, d.Text})
+				all = append(all, Violation{Kind: d.Violation, Claim: finding.Claim.Name, Subject: d.Subject, Via: d.Via, Text: d.Text})
 			}
 		}
 	}
+	return all
 }
-
-const evidenceLabel, againLabel = "\n  evidence: ", "\n  again:    "
 
 // PointToEvidence ends the reason with where the evidence is, if there is any, and how to get it again.
 func (s *Scenario) PointToEvidence() {
-	if _, err := os.Stat(s.Folder.Evidence(s.ID)); err == nil && s.Verdict != check.Pass {
-		if s.Reason += evidenceLabel + s.Folder.Evidence(s.ID) + "/"; s.Again != "" {
-			s.Reason += againLabel + s.Again
-		}
+	folder := s.Folder.Evidence(s.ID)
+	if _, err := os.Stat(folder); err != nil || s.Verdict == check.Pass {
+		return
+	}
+	s.Reason += "\n  evidence: " + folder + "/"
+	if s.Again != "" {
+		s.Reason += "\n  again:    " + s.Again
 	}
 }
 
-// Explanation returns the reason without the diagnosis and the pointers that end it.
-func (s Scenario) Explanation() string {
-	text, _, _ := strings.Cut(s.Reason, "\n  diagnosis: ")
-	text, _, _ = strings.Cut(text, evidenceLabel)
-	return text
-}
+// Area returns the part of its id before the slash, such as udp.
+func (s Scenario) Area() string { return path.Dir(s.ID) }
 
 // Headline says in one line why it did not pass, and where that was placed.
 func (s Scenario) Headline() string {
@@ -125,7 +166,8 @@ func (s Scenario) FailedVia() (via []string) {
 
 // Brief is its cell in a matrix: the verdict and, for a pass, the measurement that came nearest to its deadline.
 func (s Scenario) Brief() string {
-	switch nearest, _ := s.nearest(); {
+	nearest, _ := s.nearest()
+	switch {
 	case s.Verdict.Blocks():
 		return strings.ToUpper(string(s.Verdict)) + s.Frequency()
 	case s.Verdict != check.Pass || nearest == nil:
@@ -153,7 +195,8 @@ func (s Scenario) runs() (total int) {
 func (s Scenario) nearest() (nearest *Measurement, most float64) {
 	for _, m := range s.Measurements {
 		if used, timed := m.Used(); timed && (nearest == nil || used > most) {
-			nearest, most = &m, used
+			nearest = &m
+			most = used
 		}
 	}
 	return nearest, most

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -124,33 +123,11 @@ func (r *Run) Problems() (lines []string) {
 	for _, scenario := range blocking {
 		lines = append(lines, fmt.Sprintf("%s [%s] %s", scenario.Brief(), scenario.ID, scenario.Headline()))
 	}
-	if lines = append(lines, r.Unplayed()...); len(lines) == 0 && r.Gate() != check.Pass {
+	lines = append(lines, r.Unplayed()...)
+	if len(lines) == 0 && r.Gate() != check.Pass {
 		lines = append(lines, nothingPlayed)
 	}
 	return lines
 }
 
-const (
-	// NotRun starts the reason of a scenario that a run never came to.
-	NotRun = "not run: "
-	// NoCluster is that reason after a failed boot.
-	NoCluster     = NotRun + "the cluster did not come up"
-	nothingPlayed = "no scenario was played"
-)
-
-// Unplayed reports whether its run never came to it.
-func (s Scenario) Unplayed() bool { return strings.HasPrefix(s.Reason, NotRun) }
-
-// Unplayed counts such scenarios, with a line for each reason, so that they do not bury the one that matters.
-func (r *Run) Unplayed() (lines []string) {
-	counts := map[string]int{}
-	for _, scenario := range r.Scenarios {
-		if scenario.Unplayed() && scenario.Reason != NoCluster {
-			counts[FirstLine(scenario.Reason)]++
-		}
-	}
-	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		lines = append(lines, fmt.Sprintf("%d of %d scenarios %s", counts[reason], len(r.Scenarios), reason))
-	}
-	return lines
-}
+const nothingPlayed = "no scenario was played"

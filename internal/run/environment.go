@@ -34,6 +34,7 @@ func (p plan) declared() map[string]string {
 type observation struct {
 	nodes       []report.Node
 	environment map[string]string
+	digests     map[string]string
 	drift       []string
 }
 
@@ -43,6 +44,7 @@ func (r *run) observe(ctx context.Context, reused bool) (observation, error) {
 	defer cancel()
 	settings := environment.Settings(ctx, r.cluster)
 	found := observation{nodes: nodesOf(r.cluster), environment: environment.Software(ctx, r.cluster)}
+	found.digests = environment.Digests(ctx, r.cluster)
 	maps.Copy(found.environment, settings)
 	found.environment["nodes"] = strings.Join(r.cluster.NodeNames(), ", ")
 	if r.onExisting() {

@@ -40,23 +40,22 @@ func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Sce
 	h, err := history.Load(in.folder.History(scenario.ID))
 	switch {
 	case err != nil && ctx.Err() != nil:
-		result.Reason = "the run was interrupted"
+		result.Conclude(check.Inconclusive, "the run was interrupted")
 	case err != nil && scenario.Program != nil:
-		result.Reason = cmp.Or(processErr, err).Error()
+		result.Conclude(check.Inconclusive, cmp.Or(processErr, err).Error())
 	case err != nil:
-		result.Reason = fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), in.folder.Log(scenario.ID))
+		result.Conclude(check.Inconclusive, fmt.Sprintf("its process left no history (%v); see %s", cmp.Or(processErr, err), in.folder.Log(scenario.ID)))
 	default:
 		result.Judge(h)
 	}
 	if (result.Verdict == check.Pass || result.Verdict == check.KnownDeviation) && processErr != nil {
-		result.Verdict = check.Inconclusive
-		result.Reason = fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, in.folder.Log(scenario.ID))
+		result.Conclude(check.Inconclusive, fmt.Sprintf("its history passes, but its process did not (%v); see %s", processErr, in.folder.Log(scenario.ID)))
 	}
 	if result.Verdict.Blocks() && !r.onExisting() {
 		r.abortFor(docker.Lost(ctx))
 		if cause := context.Cause(ctx); errors.Is(cause, docker.ErrLost) { // and took the nodes with it, perhaps
 			result = r.notRun(scenario, in, "")
-			result.Reason = cause.Error()
+			result.Conclude(check.Inconclusive, cause.Error())
 		}
 	}
 	result.PointToEvidence()

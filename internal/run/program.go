@@ -38,7 +38,7 @@ func (h Handle) Play(ctx context.Context, scenario Scenario) report.Scenario {
 // Withhold reports something that has no history, and so can be neither a pass nor a failure.
 func (h Handle) Withhold(scenario Scenario, verdict check.Verdict, reason string) {
 	result := h.run.notRun(scenario, h.round, "")
-	result.Verdict, result.Reason = verdict, reason
+	result.Conclude(verdict, reason)
 	h.run.results.record(h.round, result)
 }
 

@@ -46,7 +46,7 @@ func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
 		for _, scenario := range p.scenarios {
 			result := p.notRun(scenario, next, "the run ended before it")
 			if reason := p.lacks(scenario); reason != "" {
-				result.Verdict, result.Reason = check.Skipped, reason
+				result.Conclude(check.Skipped, reason)
 			}
 			next.Scenarios = append(next.Scenarios, result)
 		}
@@ -81,10 +81,12 @@ func (r *results) folders() []report.Folder {
 }
 
 func (p plan) notRun(scenario Scenario, in *round, why string) report.Scenario {
-	return report.Scenario{
-		ID: scenario.ID, Summary: scenario.Summary, Verdict: check.Inconclusive, Reason: report.NotRun + why,
+	result := report.Scenario{
+		ID: scenario.ID, Summary: scenario.Summary,
 		Measurements: []report.Measurement{}, Again: p.again(scenario, in), Folder: in.folder,
 	}
+	result.MarkNotRun(report.EndedEarly, why)
+	return result
 }
 
 func (r *results) booted(boot report.Boot, found observation) {
@@ -93,6 +95,7 @@ func (r *results) booted(boot report.Boot, found observation) {
 		played.Nodes = found.nodes
 		played.Drift = found.drift
 		maps.Copy(played.Environment, found.environment)
+		played.RecordDigests(found.digests)
 	})
 }
 
@@ -101,7 +104,7 @@ func (r *results) bootFailed(err error) {
 		played.Boot.Error = err.Error()
 		for i := range played.Scenarios {
 			if scenario := &played.Scenarios[i]; scenario.Verdict != check.Skipped {
-				scenario.Reason = report.NoCluster
+				scenario.MarkNotRun(report.NoCluster, "the cluster did not come up")
 			}
 		}
 	})

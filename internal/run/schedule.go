@@ -88,7 +88,7 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 		result := r.play(ctx, in, scenario)
 		err := health.Prove(ctx, r.cluster)
 		if err != nil && !result.Verdict.Blocks() {
-			result.Verdict, result.Reason = check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err)
+			result.Conclude(check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err))
 		}
 		r.conclude(in, result)
 		if err != nil && ctx.Err() == nil {

@@ -43,7 +43,7 @@ func (c *Comparison) verdicts(base, candidate side) {
 func (c *Comparison) scenario(id string, mergedBase, mergedCandidate *report.Run, base, candidate side) {
 	before, inBase := mergedBase.Scenario(id)
 	after, inCandidate := mergedCandidate.Scenario(id)
-	if after.Reason == report.NoCluster || before.Reason == report.NoCluster && !blocking(after) {
+	if after.NotRun == report.NoCluster || before.NotRun == report.NoCluster && !blocking(after) {
 		return // one remark on the cluster stands for them all
 	}
 	verdict, why := weigh(id, after, base, candidate)
@@ -135,9 +135,10 @@ func state(s report.Scenario, present bool) string {
 
 // environments says what differs between the sides, but for images, whose digests tell a reader nothing.
 func (c *Comparison) environments(base, candidate *report.Run) {
-	for _, name := range slices.Sorted(maps.Keys(base.Environment)) {
-		if after, known := candidate.Environment[name]; known && after != base.Environment[name] && !strings.HasPrefix(name, report.ImagePrefix) {
-			c.remark(check.Pass, "  %s is %s, and was %s", name, after, base.Environment[name])
+	before := base.EnvironmentWithoutDigests()
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if after, known := candidate.Environment[name]; known && after != before[name] {
+			c.remark(check.Pass, "  %s is %s, and was %s", name, after, before[name])
 		}
 	}
 }

@@ -58,7 +58,7 @@ func TestTheVerdictSaysWhatItCoveredAndWhereItFailed(t *testing.T) {
 			{ID: "wedge/canary", Verdict: check.Fail, Probed: []string{"worker", "worker4"}, Violations: []report.Violation{{Via: "worker4"}}},
 			{ID: "udp/one", Verdict: check.KnownDeviation, Probed: []string{"worker"}, Violations: []report.Violation{{Via: "worker"}}},
 			{ID: "wedge/frozen", Verdict: check.Skipped},
-			{ID: "udp/later", Verdict: check.Inconclusive, Reason: report.NotRun + "it ended"},
+			{ID: "udp/later", Verdict: check.Inconclusive, Reason: "not run: it ended", NotRun: report.EndedEarly},
 		},
 	})
 	const coverage = "scenarios: 2 played, 1 skipped; probed worker, worker4; not probed: worker5 (no scenario used it), gpu (not ready)"

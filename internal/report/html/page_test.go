@@ -60,20 +60,25 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestAFailureComesFirstWithLinksToItsEvidence(t *testing.T) {
-	g, run := NewWithT(t), reporttest.Copy(t).Failing()
+	g := NewWithT(t)
+	run := reporttest.Copy(t).Failing().EditReport(func(run *report.Run) {
+		for i, scenario := range run.Scenarios {
+			run.Scenarios[i].Again = "netdrill run --focus " + scenario.ID
+		}
+	})
 	g.Expect(atomicfile.Write(run.Evidence(reporttest.Deviating)+"/worker/a #1.txt", nil)).To(Succeed())
 	_, first, _ := strings.Cut(render(t, run), `<details class="scenario"`)
 	first, _, _ = strings.Cut(first, `<details class="scenario"`)
 	g.Expect(first).To(And(
 		HavePrefix(" open>"), ContainSubstring(`class="misses"`),
 		ContainSubstring(`href="./evidence/udp-flow-service-deleted/worker/a%20%231.txt"`),
-		ContainSubstring("netdrill run --profile cilium-iptables --k8s v1.37.2 --focus"),
+		ContainSubstring("netdrill run --focus "+reporttest.Deviating),
 	))
 }
 
 func TestAKnownDeviationLinksToItsCauseAndWhatWasNotRunIsOnlyCounted(t *testing.T) {
 	run := reporttest.Copy(t).EditReport(func(run *report.Run) {
-		run.Scenarios = append(run.Scenarios, report.Scenario{ID: "udp/later", Verdict: check.Inconclusive, Reason: report.NotRun + "it ended"})
+		run.Scenarios = append(run.Scenarios, report.Scenario{ID: "udp/later", Verdict: check.Inconclusive, Reason: "not run: it ended", NotRun: report.EndedEarly})
 	})
 	NewWithT(t).Expect(render(t, run)).To(And(
 		ContainSubstring(`<a href="https://github.com/kubernetes/kubernetes/pull/141371">`),

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -41,15 +40,6 @@ type link struct{ Name, URL string }
 
 // FirstLine is the claim that was missed, or why nothing could be judged.
 func (s *scenario) FirstLine() string { return report.FirstLine(s.Reason) }
-
-// Upstream is the link of its known deviation, if it shows one.
-func (s *scenario) Upstream() string {
-	if s.Verdict != check.KnownDeviation {
-		return ""
-	}
-	_, link, _ := strings.Cut(s.FirstLine(), ", ")
-	return link
-}
 
 func gravestFirst(a, b *scenario) int { return report.ByGravity(a.Verdict, b.Verdict) }
 

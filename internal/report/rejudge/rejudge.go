@@ -114,8 +114,7 @@ func (t *trial) judge(h *history.History, err error, deadlines Deadlines) {
 		return // it was never played
 	}
 	if err != nil {
-		s.Verdict = check.Worse(check.Inconclusive, s.Verdict)
-		s.Reason = "cannot be judged again: " + err.Error()
+		s.Conclude(check.Worse(check.Inconclusive, s.Verdict), "cannot be judged again: "+err.Error())
 		s.Measurements = nil
 		return
 	}
@@ -129,11 +128,10 @@ func (t *trial) judge(h *history.History, err error, deadlines Deadlines) {
 	switch {
 	case t.milder(underOwnDeadlines) && t.milder(s.Verdict):
 		// A run also knows whether the process ended well and the cluster recovered, which no history shows.
-		s.Reason = fmt.Sprintf("its run's verdict stands, though its history alone gives %s: %s", s.Verdict, t.saved.Explanation())
-		s.Verdict = t.saved.Verdict
+		s.Conclude(t.saved.Verdict, fmt.Sprintf("its run's verdict stands, though its history alone gives %s: %s", s.Verdict, t.saved.Explanation))
 		s.Violations = t.saved.Violations
 	case changed && s.Verdict == check.Inconclusive && h.Ending.Kind == history.Stopped:
-		s.Reason = "the run stopped early under its own deadlines, so it cannot show a pass under these\n" + s.Reason
+		s.Conclude(s.Verdict, "the run stopped early under its own deadlines, so it cannot show a pass under these\n"+s.Reason)
 	}
 	s.PointToEvidence()
 }

@@ -9,27 +9,32 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/internal/provider/docker"
-	"github.com/netdrill/netdrill/internal/report"
 )
 
-// Software returns the versions on the nodes that a run uses, and the digests of the system's images.
+// Software returns the versions on the nodes that a run uses.
 func Software(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	found.addNodes(ctx, c)
+	return found.facts()
+}
+
+// Digests returns those of the system's images, by name.
+func Digests(ctx context.Context, c *cluster.Cluster) map[string]string {
+	found := readings{}
 	namespaces := []string{metav1.NamespaceSystem, c.ClientNamespace}
 	if c.Offers.Dedicated {
 		namespaces = []string{metav1.NamespaceAll}
 		// The outside host runs the node image as it came. The nodes run a copy that is made at each boot.
 		id, err := docker.Docker("inspect", "--format", "{{.Image}}", c.Outside.Hostname).Output(ctx)
 		if err == nil {
-			found.add(report.ImagePrefix+"node", id)
+			found.add("node", id)
 		}
 	}
 	for _, namespace := range namespaces {
 		pods, _ := c.ReadyPods(ctx, namespace, "") // an error leaves their images out
 		for _, pod := range pods {
 			for _, container := range pod.Status.ContainerStatuses {
-				found.add(report.ImagePrefix+container.Image, container.ImageID[strings.LastIndex(container.ImageID, "@")+1:])
+				found.add(container.Image, container.ImageID[strings.LastIndex(container.ImageID, "@")+1:])
 			}
 		}
 	}
