@@ -3,9 +3,11 @@ package history_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -38,6 +40,7 @@ func TestTheFirstFormatLoadsWholeAndIsJudgedAgain(t *testing.T) {
 	again := filepath.Join(t.TempDir(), "again.json.gz")
 	g.Expect(h.Save(again)).To(Succeed())
 	renumbered := bytes.Replace(decompressed(t, firstFormat), []byte(`"schemaVersion":1`), []byte(`"schemaVersion":2`), 1)
+	renumbered = bytes.ReplaceAll(renumbered, []byte(`killing worker"}`), []byte(`killing worker","outage":1}`))
 	g.Expect(bytes.Equal(decompressed(t, again), renumbered)).To(BeTrue(), "saving it again must lose nothing")
 
 	for i := range h.Claims {
@@ -71,6 +74,37 @@ func TestOnlyAFirstFormatHistoryMayStopAtItsKnownDeviation(t *testing.T) {
 		g.Expect(os.WriteFile(file, compress(g, text), 0o600)).To(Succeed())
 		g.Expect(history.Load(file)).To(HaveField("Ending.Kind", kind), text)
 	}
+}
+
+func TestTheFirstFormatsFaultsAndHealsAreNumberedByTheirWording(t *testing.T) {
+	g := NewWithT(t)
+	events := []struct {
+		kind   history.EventKind
+		what   string
+		outage int
+	}{
+		{history.Fault, "killing worker", 1},
+		{history.Fault, "killing worker2", 2},
+		{history.Heal, "recovering from killing worker", 1},
+		{history.Action, "scaling web to 3", 0},
+		{history.Heal, "recovering from killing worker2", 2},
+		{history.Fault, "injecting freeze-proxy on worker", 3},
+		{history.Fault, "injecting restart-proxy on worker2", 0},
+		{history.Fault, "injecting restart-kubelet on worker2", 0},
+		{history.Fault, "injecting reuse-address of web-0", 0},
+		{history.Heal, "healing freeze-proxy on worker", 3},
+		{history.Fault, "injecting freeze-proxy on worker", 4},
+		{history.Heal, "healing freeze-proxy on worker", 4},
+	}
+	var stored []string
+	var numbered []history.Event
+	for _, event := range events {
+		stored = append(stored, fmt.Sprintf(`{"kind": %q, "what": %q}`, event.kind, event.what))
+		numbered = append(numbered, history.Event{Kind: event.kind, What: event.what, Outage: event.outage})
+	}
+	file := filepath.Join(t.TempDir(), "faults.json.gz")
+	g.Expect(os.WriteFile(file, compress(g, `{"schemaVersion": 1, "events": [`+strings.Join(stored, ",")+`]}`), 0o600)).To(Succeed())
+	g.Expect(history.Load(file)).To(HaveField("Events", numbered))
 }
 
 func compress(g Gomega, text string) []byte {

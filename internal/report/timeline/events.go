@@ -3,7 +3,6 @@ package timeline
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/netdrill/netdrill/framework/history"
 )
@@ -28,7 +27,8 @@ func events(h *history.History, a axis) (steps, changes []Event) {
 		}
 		object, state := describe(event)
 		before, known := last[object]
-		last[object], placed.What = state, object+" "+state
+		last[object] = state
+		placed.What = object + " " + state
 		if state != before && (known || event.Node == nil) { // a node's first event is only the watch's start
 			changes = append(changes, placed)
 		}
@@ -43,16 +43,23 @@ func events(h *history.History, a axis) (steps, changes []Event) {
 func describe(event history.Event) (object, state string) {
 	switch {
 	case event.Pod != nil:
-		object, state = "pod "+event.Pod.Name, map[bool]string{true: "is ready", false: "is not ready"}[event.Pod.Ready]
+		object = "pod " + event.Pod.Name
+		state = "is not ready"
+		if event.Pod.Ready {
+			state = "is ready"
+		}
 		if event.Pod.Terminating {
 			state += ", and terminating"
 		}
 	case event.Service != nil:
-		object, state = "Service "+event.Service.Name, "exists"
+		object = "Service " + event.Service.Name
+		state = "exists"
 	case event.Slice != nil:
-		object, state = "EndpointSlice "+event.Slice.Name, fmt.Sprintf("lists %d ready", len(event.Slice.Ready))
+		object = "EndpointSlice " + event.Slice.Name
+		state = fmt.Sprintf("lists %d ready", len(event.Slice.Ready))
 	case event.Node != nil:
-		object, state = "node "+event.Node.Name, "has Ready="+event.Node.Ready
+		object = "node " + event.Node.Name
+		state = "has Ready=" + event.Node.Ready
 		if event.Node.Evicting {
 			state += ", and evicts its pods"
 		}
@@ -63,15 +70,18 @@ func describe(event history.Event) (object, state string) {
 	return object, state
 }
 
-// faults returns the time from each fault until its heal began, or else until the end.
-func faults(h *history.History, a axis) (spans []Span) {
-	for i, fault := range h.Events {
-		if fault.Kind != history.Fault {
+// faults returns the time from each fault until its heal began, or else until the end. A fault without a number is
+// only a moment, and has no span.
+func faults(h *history.History, a axis) []Span {
+	var spans []Span
+	for _, fault := range h.Events {
+		if fault.Kind != history.Fault || fault.Outage == 0 {
 			continue
 		}
-		end, later := h.Ended, h.Events[i:]
-		if heal := slices.IndexFunc(later, func(e history.Event) bool { return e.Kind == history.Heal && strings.HasSuffix(e.What, fault.What) }); heal >= 0 {
-			end = later[heal].At
+		end := h.Ended
+		heals := func(event history.Event) bool { return event.Kind == history.Heal && event.Outage == fault.Outage }
+		if i := slices.IndexFunc(h.Events, heals); i >= 0 {
+			end = h.Events[i].At
 		}
 		spans = append(spans, a.span(fault.At, end))
 	}

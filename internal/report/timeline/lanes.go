@@ -46,9 +46,9 @@ type layout struct {
 	rows     map[*Lane]map[ending]*Row
 	answers  map[string]int
 	pods     map[podName]string
-	// namesakes counts the pods that have had each name, and firstPort is where each pod first answered each stream.
-	namesakes map[string]int
-	firstPort map[podOfStream]uint16
+	// podsByName counts the pods that have had each name, and firstPort is where each pod first answered each stream.
+	podsByName map[string]int
+	firstPort  map[podOfStream]uint16
 }
 
 type podName struct{ name, uid string }
@@ -61,7 +61,7 @@ type podOfStream struct {
 func lanes(h *history.History, result check.Result, a axis) []Lane {
 	l := &layout{
 		axis: a, h: h, rows: map[*Lane]map[ending]*Row{},
-		answers: map[string]int{}, pods: map[podName]string{}, namesakes: map[string]int{}, firstPort: map[podOfStream]uint16{},
+		answers: map[string]int{}, pods: map[podName]string{}, podsByName: map[string]int{}, firstPort: map[podOfStream]uint16{},
 	}
 	for index, stream := range h.Streams {
 		l.ofStream = append(l.ofStream, l.lane(stream.Client.String()))
@@ -94,7 +94,8 @@ func (l *layout) lane(client string) *Lane {
 		return l.lanes[i]
 	}
 	lane := &Lane{Client: client}
-	l.lanes, l.rows[lane] = append(l.lanes, lane), map[ending]*Row{}
+	l.lanes = append(l.lanes, lane)
+	l.rows[lane] = map[ending]*Row{}
 	return lane
 }
 
@@ -107,7 +108,8 @@ func (l *layout) row(stream int, sample history.Sample) *Row {
 			l.answers[label] = len(l.answers) + 1
 		}
 		row = &Row{Label: label, Backend: l.answers[label], Outcome: sample.Outcome}
-		lane.Rows, l.rows[lane][ending{sample.Outcome, label}] = append(lane.Rows, row), row
+		lane.Rows = append(lane.Rows, row)
+		l.rows[lane][ending{sample.Outcome, label}] = row
 	}
 	return row
 }
@@ -132,8 +134,9 @@ func (l *layout) backend(stream int, who history.Identity) string {
 	label, known := l.pods[podName{who.Pod, who.UID}]
 	if !known {
 		label = who.String()
-		if l.namesakes[who.Pod]++; l.namesakes[who.Pod] > 1 {
-			label += fmt.Sprint(" #", l.namesakes[who.Pod])
+		l.podsByName[who.Pod]++
+		if l.podsByName[who.Pod] > 1 {
+			label += fmt.Sprint(" #", l.podsByName[who.Pod])
 		}
 		l.pods[podName{who.Pod, who.UID}] = label
 	}
@@ -158,10 +161,13 @@ func (l *layout) markMisses(finding check.Finding) {
 // markConvergence takes a client to have converged when the last of its streams has.
 func (l *layout) markConvergence(finding check.Finding) {
 	claim := finding.Claim
-	took, never := map[*Lane]time.Duration{}, map[*Lane]bool{}
+	took := map[*Lane]time.Duration{}
+	never := map[*Lane]bool{}
 	for i, stream := range claim.Streams {
-		lane, detail := l.ofStream[stream], finding.Details[i]
-		took[lane], never[lane] = max(took[lane], detail.Took), never[lane] || !detail.Measured
+		lane := l.ofStream[stream]
+		detail := finding.Details[i]
+		took[lane] = max(took[lane], detail.Took)
+		never[lane] = never[lane] || !detail.Measured
 	}
 	for lane, slowest := range took {
 		if deadline := l.axis.within(claim.Cause.At.Add(claim.Deadline.Limit)); deadline != nil {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -33,10 +34,12 @@ func paths(h *history.History, result check.Result) (p Paths) {
 	var clients []string
 	type place struct{ row, column int }
 	places := make([]place, len(h.Streams))
-	for _, i := range troubledFirst(h, result) {
+	for _, i := range failedFirst(h, result) {
 		stream := h.Streams[i]
-		client := stream.Client.String()
-		places[i] = place{indexOrAppend(&clients, client), indexOrAppend(&p.Targets, strings.TrimPrefix(stream.String(), client+" → "))}
+		places[i] = place{
+			row:    indexOrAppend(&clients, stream.Client.String()),
+			column: indexOrAppend(&p.Targets, heading(stream)),
+		}
 	}
 	for _, client := range clients {
 		p.Sources = append(p.Sources, Source{client, make([]Cell, len(p.Targets))})
@@ -45,7 +48,8 @@ func paths(h *history.History, result check.Result) (p Paths) {
 
 	bySubject := map[string]*Cell{}
 	for i, stream := range h.Streams {
-		cell(i).Text, bySubject[stream.String()] = "not claimed", cell(i)
+		cell(i).Text = "not claimed"
+		bySubject[stream.String()] = cell(i)
 	}
 	for _, finding := range result.Findings {
 		for _, detail := range finding.Details {
@@ -57,10 +61,26 @@ func paths(h *history.History, result check.Result) (p Paths) {
 	return p
 }
 
-// troubledFirst orders the streams so that a wide table shows what failed, and its like, without being scrolled.
-func troubledFirst(h *history.History, result check.Result) []int {
-	const failed, alike, other = -2, -1, 0
-	rank, order := map[string]int{}, make([]int, len(h.Streams))
+// heading returns the heading of a stream's column: its target, and what tells it from other streams to that target.
+func heading(stream history.Stream) string {
+	parts := []string{stream.Target.String()}
+	if stream.Held {
+		parts = append(parts, "held")
+	}
+	if stream.Size > 0 {
+		parts = append(parts, fmt.Sprint(stream.Size, " bytes"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// failedFirst orders the streams so that a wide table shows what failed, and its like, without being scrolled.
+func failedFirst(h *history.History, result check.Result) []int {
+	const (
+		failed = -2
+		alike  = -1
+		other  = 0
+	)
+	rank := map[string]int{}
 	for _, finding := range result.Findings {
 		for _, detail := range finding.Details {
 			if detail.Verdict == check.Fail {
@@ -70,6 +90,7 @@ func troubledFirst(h *history.History, result check.Result) []int {
 			}
 		}
 	}
+	order := make([]int, len(h.Streams))
 	for i := range order {
 		order[i] = i
 	}
@@ -81,13 +102,16 @@ func (c *Cell) add(finding check.Finding, detail check.Detail) {
 	switch {
 	case detail.Pending && finding.Verdict == check.Fail: // only cut short by the failure
 	case detail.Verdict != check.Pass && check.Worse(c.Verdict, detail.Verdict) != c.Verdict:
-		c.Verdict, c.Text = detail.Verdict, detail.Text
+		c.Verdict = detail.Verdict
+		c.Text = detail.Text
 	case c.Verdict != "" && c.Verdict != check.Pass:
 	case detail.Measured:
 		c.slowest = max(c.slowest, detail.Took)
-		c.Verdict, c.Text = check.Pass, seconds(c.slowest)
+		c.Verdict = check.Pass
+		c.Text = seconds(c.slowest)
 	case c.Verdict == "":
-		c.Verdict, c.Text = check.Pass, "right"
+		c.Verdict = check.Pass
+		c.Text = "right"
 	}
 }
 

@@ -61,19 +61,22 @@ func New(h *history.History, result check.Result) *Timeline {
 }
 
 func (a axis) claim(finding check.Finding) Claim {
-	cause, limit := finding.Claim.Cause.At, finding.Claim.Deadline.Limit
+	cause := finding.Claim.Cause.At
+	limit := finding.Claim.Deadline.Limit
 	c := Claim{Name: finding.Claim.Name, Verdict: finding.Verdict, Allowed: a.span(cause, cause.Add(limit))}
 	if limit > 0 {
 		c.Deadline = a.within(cause.Add(limit))
 	}
 	if finding.Measured && limit > 0 {
-		c.Taken, c.Converged = a.span(cause, cause.Add(finding.Took)), a.within(cause.Add(finding.Took))
+		c.Taken = a.span(cause, cause.Add(finding.Took))
+		c.Converged = a.within(cause.Add(finding.Took))
 		c.Outcome = fmt.Sprintf("%s of %s", seconds(finding.Took), limit)
 		if finding.Claim.Kind == history.HappensAfter {
 			c.Outcome = fmt.Sprintf("%s, at least %s", seconds(finding.Took), limit)
 		}
 	} else if finding.Verdict == check.Fail {
-		c.Taken, c.Outcome = a.span(cause, a.began.Add(a.length)), "missed"
+		c.Taken = a.span(cause, a.began.Add(a.length))
+		c.Outcome = "missed"
 	}
 	return c
 }

@@ -21,7 +21,7 @@ func TestThingsStandWhereTheyHappened(t *testing.T) {
 	}
 	h := &history.History{
 		Began: began, Ended: at(100),
-		Events: []history.Event{{At: at(20), Kind: history.Fault, What: "killing it"}, {At: at(50), Kind: history.Heal, What: "recovering from killing it"}},
+		Events: []history.Event{{At: at(20), Kind: history.Fault, Outage: 1}, {At: at(50), Kind: history.Heal, Outage: 1}},
 		Streams: []history.Stream{{
 			Client:  model.Client{Vantage: model.OnNode, Node: "worker2"},
 			Samples: []history.Sample{answer(0, "a"), answer(10, "a"), {Start: at(25), Outcome: history.TimedOut}, answer(100, "b")},
@@ -39,6 +39,24 @@ func TestThingsStandWhereTheyHappened(t *testing.T) {
 		paths[row.Label] = row.Probes.Path()
 	}
 	g.Expect(paths).To(Equal(map[string]string{"db-0 (worker)": "M0 1m0 0h1m49 0h1", "db-0 (worker) #2": "M0 1m499 0h1", "timed out": "M0 1m125 0h1"}))
+}
+
+func TestAFaultEndsAtTheHealThatHasItsNumber(t *testing.T) {
+	began := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	at := func(seconds int) time.Time { return began.Add(time.Duration(seconds) * time.Second) }
+	h := &history.History{Began: began, Ended: at(100), Events: []history.Event{
+		{At: at(5), Kind: history.Fault, What: "injecting restart-proxy on worker"},
+		{At: at(10), Kind: history.Fault, Outage: 1, What: "injecting freeze-proxy on worker"},
+		{At: at(20), Kind: history.Fault, Outage: 2, What: "injecting freeze-proxy on worker2"},
+		{At: at(30), Kind: history.Heal, Outage: 2, What: "healing freeze-proxy on worker2"},
+		{At: at(60), Kind: history.Heal, Outage: 1, What: "healing freeze-proxy on worker"},
+		{At: at(70), Kind: history.Fault, Outage: 3, What: "injecting freeze-proxy on worker"},
+	}}
+	NewWithT(t).Expect(timeline.New(h, check.Result{}).Faults).To(Equal([]timeline.Span{
+		{From: 10, Width: 50},
+		{From: 20, Width: 10},
+		{From: 70, Width: 30},
+	}))
 }
 
 func TestTheTableAndTheLanesBlameTheSameClients(t *testing.T) {
