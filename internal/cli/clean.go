@@ -36,7 +36,8 @@ func cleanCommand() *cobra.Command {
 			}
 			found := false
 			err = kind.Clean(ctx, store, func(name string, outcome error) {
-				if found = true; outcome == nil {
+				found = true
+				if outcome == nil {
 					cmd.Printf("removed %s\n", name)
 				} else {
 					cmd.Printf("left %s: %v\n", name, outcome)

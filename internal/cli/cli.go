@@ -17,6 +17,7 @@ import (
 	"github.com/netdrill/netdrill/internal/base/version"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/matrix"
 )
 
 // Catalogue lists the scenarios that the program was built with.
@@ -38,10 +39,22 @@ func exitFor(verdict check.Verdict) error {
 // exitAfter ends a command that has its results. Any error is shown, and keeps them from passing.
 func exitAfter(cmd *cobra.Command, verdict check.Verdict, err error) error {
 	if err != nil {
-		cmd.PrintErrln("netdrill:", err)
+		showError(cmd, err)
 		verdict = check.Worse(verdict, check.Inconclusive)
 	}
 	return exitFor(verdict)
+}
+
+// showError prints the error that ends a command, and leaves it for the matrix that started the command, if one did.
+func showError(cmd *cobra.Command, err error) {
+	cmd.PrintErrln("netdrill:", err)
+	errorFile := cmd.Flags().Lookup(matrix.ErrorFileFlag)
+	if errorFile == nil || !errorFile.Changed {
+		return
+	}
+	if err := os.WriteFile(errorFile.Value.String(), []byte(err.Error()), 0o600); err != nil {
+		cmd.PrintErrln("netdrill:", err)
+	}
 }
 
 // paths is cobra.MinimumNArgs and its like, with a message that says what is wanted.
@@ -59,7 +72,7 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	// Later signals are caught too: they must not cut short the teardown that the first one starts.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// Nor may a closed output: Ctrl-C on `netdrill run | tee log` ends tee first.
+	// A closed output must not cut the teardown short either: Ctrl-C on `netdrill run | tee log` ends tee first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := &cobra.Command{
@@ -88,8 +101,9 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if status, decided := errors.AsType[exitStatus](err); decided {
 		return int(status)
-	} else if err != nil {
-		fmt.Fprintln(stderr, "netdrill:", err)
+	}
+	if err != nil {
+		showError(cmd, err)
 		if err := supersedePasses(cmd, args, err); err != nil {
 			fmt.Fprintln(stderr, "netdrill: an earlier run's reports may be taken for this one's:", err)
 		}

@@ -21,12 +21,12 @@ func forTerminal(out io.Writer) io.Writer {
 type coloured struct{ out io.Writer }
 
 var (
-	colours = map[string]string{"PASS": "32", "FAIL": "1;31", "SLOWER": "1;31", "BROKEN": "1;31", "INCONCLUSIVE": "1;33", "MISSING": "1;33", "KNOWN-DEVIATION": "35"}
-	shouted = regexp.MustCompile(`\b[A-Z][A-Z-]+\b`)
+	colours       = map[string]string{"PASS": "32", "FAIL": "1;31", "SLOWER": "1;31", "BROKEN": "1;31", "INCONCLUSIVE": "1;33", "MISSING": "1;33", "KNOWN-DEVIATION": "35"}
+	upperCaseWord = regexp.MustCompile(`\b[A-Z][A-Z-]+\b`)
 )
 
 func (c coloured) Write(text []byte) (int, error) {
-	_, err := io.WriteString(c.out, shouted.ReplaceAllStringFunc(string(text), func(word string) string {
+	_, err := io.WriteString(c.out, upperCaseWord.ReplaceAllStringFunc(string(text), func(word string) string {
 		if colour, known := colours[word]; known {
 			return "\x1b[" + colour + "m" + word + "\x1b[0m"
 		}

@@ -13,7 +13,7 @@ import (
 // addCompletions offers values for whichever of these flags a command has.
 func addCompletions(command *cobra.Command, catalogue Catalogue) {
 	ids := func() []string {
-		scenarios, _ := catalogue() // then there is nothing to offer
+		scenarios, _ := catalogue() // an error leaves nothing to offer
 		return run.IDs(scenarios)
 	}
 	for flag, offer := range map[string]struct {

@@ -21,11 +21,11 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			checkup := hostsetup.Examine(cmd.Context(), image.Builder{Store: store, Log: progress.New(cmd.ErrOrStderr())})
-			if err := checkup.Print(cmd.OutOrStdout()); err != nil {
+			checks := hostsetup.Examine(cmd.Context(), image.Builder{Store: store, Log: progress.New(cmd.ErrOrStderr())})
+			if err := checks.Print(cmd.OutOrStdout()); err != nil {
 				return err
 			}
-			if checkup.Err() != nil {
+			if checks.Err() != nil {
 				return exitStatus(report.ExitCouldNotRun)
 			}
 			return nil

@@ -10,7 +10,10 @@ import (
 )
 
 func exploreCommand(catalogue Catalogue) *cobra.Command {
-	const scriptsToACore, mostByDefault = 4, 12
+	const (
+		scriptsPerCore = 4
+		mostByDefault  = 12
+	)
 	options := newOptions()
 	var search explore.Options
 	command := &cobra.Command{
@@ -20,13 +23,13 @@ func exploreCommand(catalogue Catalogue) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Programs = search.Scenarios
-			return carryOut(cmd, options, catalogue)
+			return runScenarios(cmd, options, catalogue)
 		},
 	}
 	addClusterFlags(command, &options)
 	flags := command.Flags()
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed, which decides the scripts (default: random)")
 	flags.DurationVar(&search.For, "for", 10*time.Minute, "how long to search; shrinking and confirming the findings may go on after that")
-	flags.IntVar(&search.Parallel, "parallel", min(scriptsToACore*runtime.NumCPU(), mostByDefault), "how many scripts to play at once")
+	flags.IntVar(&search.Parallel, "parallel", min(scriptsPerCore*runtime.NumCPU(), mostByDefault), "how many scripts to play at once")
 	return command
 }

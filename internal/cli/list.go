@@ -50,7 +50,8 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 			case !asJSON:
 				return all.print(cmd.OutOrStdout(), selection.Headline)
 			}
-			if all.Matrix, err = matrix.ForWorkflows(selection, scenarios); err != nil {
+			all.Matrix, err = matrix.ForWorkflows(selection, scenarios)
+			if err != nil {
 				return err
 			}
 			return json.NewEncoder(cmd.OutOrStdout()).Encode(all)
@@ -63,7 +64,8 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 }
 
 func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, err error) {
-	if all.Scenarios, err = selection.Scenarios(scenarios); err != nil {
+	all.Scenarios, err = selection.Scenarios(scenarios)
+	if err != nil {
 		return all, err
 	}
 	untried, err := matrix.NotYetRun()
@@ -75,7 +77,14 @@ func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, er
 		if err != nil {
 			return all, err
 		}
-		all.Profiles = append(all.Profiles, listedProfile{p.Name, p.Kubernetes, p.CNI.Name, p.ProxyMode, p.IPFamily, slices.Contains(untried, name)})
+		all.Profiles = append(all.Profiles, listedProfile{
+			Name:       p.Name,
+			Kubernetes: p.Kubernetes,
+			CNI:        p.CNI.Name,
+			ProxyMode:  p.ProxyMode,
+			IPFamily:   p.IPFamily,
+			NotYetRun:  slices.Contains(untried, name),
+		})
 	}
 	return all, nil
 }

@@ -47,7 +47,8 @@ func (f *matrixFlags) judge(cmd *cobra.Command, catalogue Catalogue, outcomes fu
 	if err != nil {
 		return err
 	}
-	return exitAfter(cmd, all.Verdict(), f.summary.show(cmd, all.Summary()))
+	gate := all.Gate()
+	return exitAfter(cmd, gate.Verdict(), f.summary.show(cmd, gate.Summary()))
 }
 
 const matrixName = "matrix"
@@ -69,7 +70,8 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 			if err := errors.Join(err, run.Writable(runs.Artifacts)); err != nil {
 				return err
 			}
-			runs.Program, runs.Out = []string{self}, cmd.OutOrStdout()
+			runs.Program = []string{self}
+			runs.Out = cmd.OutOrStdout()
 			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) {
 				artifacts := report.Folder(runs.Artifacts)
 				if err := artifacts.CheckReplaceable(report.PageFile); err != nil {
@@ -79,7 +81,7 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 					return nil, err
 				}
 				all := runs.Run(cmd.Context(), jobs)
-				if err := html.Save(all.Set(), artifacts); err != nil {
+				if err := html.Save(all.Gate().Set(), artifacts); err != nil {
 					cmd.PrintErrln("netdrill:", err) // the table is still worth having
 				}
 				return all, nil

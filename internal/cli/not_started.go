@@ -22,7 +22,7 @@ func supersedePasses(cmd *cobra.Command, args []string, cause error) error {
 	if cmd.Flags().Lookup("artifacts") == nil {
 		return nil
 	}
-	options := salvageOptions(args)
+	options := readReportFlags(args)
 	var earlier []*report.Run
 	var pageErr error
 	if cmd.Name() == matrixName {
@@ -41,8 +41,8 @@ func supersedePasses(cmd *cobra.Command, args []string, cause error) error {
 	return errors.Join(pageErr, err)
 }
 
-// salvageOptions reads the flags that decide where reports go. The command's own parser stops at the first mistake.
-func salvageOptions(args []string) run.Options {
+// readReportFlags reads the flags that decide where reports go. The command's own parser stops at the first mistake.
+func readReportFlags(args []string) run.Options {
 	var options run.Options
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	flags := lenient.Flags()

@@ -20,7 +20,7 @@ func replayCommand(catalogue Catalogue) *cobra.Command {
 		Args: paths(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, files []string) error {
 			options.Programs = func(p profile.Profile) ([]run.Scenario, error) { return replay.Scenarios(files, p) }
-			return carryOut(cmd, options, catalogue)
+			return runScenarios(cmd, options, catalogue)
 		},
 	}
 	addClusterFlags(command, &options)

@@ -72,7 +72,8 @@ func (f reportFlags) run(cmd *cobra.Command, dirs []string, catalogue Catalogue)
 		return err
 	}
 	set.Problems = append(set.Problems, required.Missing(set.Runs)...)
-	summary := set.Summary()
+	gate := set.Gate()
+	summary := gate.Summary()
 	err = errors.Join(
 		set.SaveJUnit(out),
 		html.Save(set, out),
@@ -83,7 +84,7 @@ func (f reportFlags) run(cmd *cobra.Command, dirs []string, catalogue Catalogue)
 		return err
 	}
 	cmd.Printf("Reports: %s\n", out)
-	return exitFor(set.Verdict())
+	return exitFor(gate.Verdict())
 }
 
 func (f reportFlags) required(cmd *cobra.Command, catalogue Catalogue) (rejudge.Required, error) {

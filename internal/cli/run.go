@@ -10,6 +10,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/matrix"
 )
 
 func runCommand(catalogue Catalogue) *cobra.Command {
@@ -27,7 +28,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 			if err := chooseCluster(cmd, &options); err != nil {
 				return err
 			}
-			return carryOut(cmd, options, catalogue)
+			return runScenarios(cmd, options, catalogue)
 		},
 	}
 	addClusterFlags(command, &options)
@@ -41,6 +42,8 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Existing.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
 	flags.StringVar(&options.Existing.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
 	flags.StringSliceVar(&options.Existing.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: every ready node)")
+	flags.String(matrix.ErrorFileFlag, "", "a file to which to write the error, if there is one")
+	flags.Lookup(matrix.ErrorFileFlag).Hidden = true
 	return command
 }
 
@@ -57,33 +60,38 @@ func addClusterFlags(command *cobra.Command, options *run.Options) {
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
 }
 
-func carryOut(cmd *cobra.Command, options run.Options, catalogue Catalogue) error {
+func runScenarios(cmd *cobra.Command, options run.Options, catalogue Catalogue) error {
 	scenarios, err := catalogue()
 	if err != nil {
 		return err
 	}
-	run, err := run.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
-	if run == nil {
+	result, err := run.Run(cmd.Context(), options, scenarios, cmd.OutOrStdout())
+	if result == nil {
 		return err
 	}
-	return exitAfter(cmd, run.Gate(), err)
+	return exitAfter(cmd, result.Gate(), err)
 }
 
 // chooseCluster refuses the flags that are for the other kind of cluster, so that neither is used by mistake.
 func chooseCluster(cmd *cobra.Command, options *run.Options) error {
-	given := cmd.Flags().Changed
-	wrong, why := []string{"context", "agent-image", "nodes"}, "--%s needs --kubeconfig"
-	if given("kubeconfig") {
-		if options.Existing.Kubeconfig == "" {
-			return errors.New("--kubeconfig names no file")
-		}
-		if options.Make = false; !given("profile") {
-			options.Profile = ""
-		}
-		wrong, why = []string{"k8s", "images", "keep"}, "--%s is for a cluster that netdrill boots, and not for --kubeconfig"
+	flags := cmd.Flags()
+	if !flags.Changed("kubeconfig") {
+		return refuseFlags(cmd, "needs --kubeconfig", "context", "agent-image", "nodes")
 	}
-	if i := slices.IndexFunc(wrong, given); i >= 0 {
-		return fmt.Errorf(why, wrong[i])
+	if options.Existing.Kubeconfig == "" {
+		return errors.New("--kubeconfig names no file")
+	}
+	options.Make = false
+	if !flags.Changed("profile") {
+		options.Profile = ""
+	}
+	return refuseFlags(cmd, "is for a cluster that netdrill boots, and not for --kubeconfig", "k8s", "images", "keep")
+}
+
+// refuseFlags returns an error that names the first of some flags that was given.
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], why)
 	}
 	return nil
 }

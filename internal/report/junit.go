@@ -177,9 +177,3 @@ func (s Scenario) properties() []Property {
 	}
 	return properties
 }
-
-// minorVersion returns 1.37 for v1.37.2.
-func minorVersion(version string) string {
-	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
-	return strings.Join(parts[:min(2, len(parts))], ".")
-}

@@ -105,8 +105,8 @@ func (f Folder) repeats() (found []Folder) {
 // has left a history.
 func (f Folder) removeRecords() (err error) {
 	ids := append(f.withHistories(), "cluster/boot")
-	if run, unread := Load(f); unread == nil {
-		ids = append(ids, Set{Runs: []*Run{run}}.IDs()...)
+	if run, loadErr := Load(f); loadErr == nil {
+		ids = append(ids, IDs(run)...)
 	}
 	for _, id := range ids {
 		if !filepath.IsLocal(id) || filepath.Clean(id) == "." { // its evidence would be a folder further up

@@ -56,7 +56,7 @@ type Run struct {
 	Digests   map[string]string `json:"digests,omitempty"`
 	Scenarios []Scenario        `json:"scenarios"`
 	// Tables are the scenarios' observations, put together.
-	Tables []Table `json:"tables,omitempty"`
+	Tables []ObservationTable `json:"tables,omitempty"`
 }
 
 // Boot is how getting a working cluster went.
@@ -80,6 +80,14 @@ func (r *Run) Scenario(id string) (Scenario, bool) {
 	return Scenario{}, false
 }
 
+// Lacks returns those of some ids that none of the run's scenarios has.
+func (r *Run) Lacks(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := r.Scenario(id)
+		return found
+	})
+}
+
 // Counts says how many scenarios got each verdict.
 func (r *Run) Counts() string {
 	counts := map[check.Verdict]int{}
@@ -92,7 +100,8 @@ func (r *Run) Counts() string {
 
 // Gate returns pass, fail or inconclusive for the whole run. One in which every scenario was skipped does not pass.
 func (r *Run) Gate() check.Verdict {
-	verdict, passed := check.Pass, false
+	verdict := check.Pass
+	passed := false
 	for _, scenario := range r.Scenarios {
 		verdict = check.Worse(verdict, scenario.Verdict)
 		passed = passed || scenario.Verdict == check.Pass || scenario.Verdict == check.KnownDeviation
@@ -132,6 +141,31 @@ func (r *Run) Result() string {
 	return line + "; " + r.Covered().String()
 }
 
+// Problems says, a line each, why the run does not pass.
+func (r *Run) Problems() (lines []string) {
+	if r.StartError != "" {
+		lines = append(lines, "the run did not start: "+FirstLine(r.StartError))
+	}
+	if warning := r.DriftWarning(); warning != "" {
+		lines = append(lines, warning)
+	}
+	if r.Boot.Error != "" {
+		lines = append(lines, "the cluster did not come up: "+FirstLine(r.Boot.Error))
+	}
+	blocking := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s Scenario) bool { return !s.Verdict.Blocks() || s.Unplayed() })
+	slices.SortStableFunc(blocking, func(a, b Scenario) int { return ByGravity(a.Verdict, b.Verdict) })
+	for _, scenario := range blocking {
+		lines = append(lines, fmt.Sprintf("%s [%s] %s", scenario.Brief(), scenario.ID, scenario.Headline()))
+	}
+	lines = append(lines, r.Unplayed()...)
+	if len(lines) == 0 && r.Gate() != check.Pass {
+		lines = append(lines, nothingPlayed)
+	}
+	return lines
+}
+
+const nothingPlayed = "no scenario was played"
+
 // DriftWarning says why the run cannot stand for its profile, if its cluster had drifted.
 func (r *Run) DriftWarning() string {
 	if len(r.Drift) == 0 {
@@ -166,9 +200,4 @@ func (r *Run) Save(f Folder) error {
 		return err
 	}
 	return errors.Join(atomicfile.Write(f.File(File), append(asJSON, '\n')), Set{Runs: []*Run{r}}.SaveJUnit(f))
-}
-
-// Covers reports whether a version, which may be a minor one, includes another. The empty one includes all.
-func Covers(version, other string) bool {
-	return version == "" || strings.HasPrefix(strings.TrimPrefix(other, "v")+".", strings.TrimPrefix(version, "v")+".")
 }

@@ -134,9 +134,9 @@ func TestScenariosFillOneTableTogether(t *testing.T) {
 		{Observations: []history.Observation{cell("canary", "api-cut", "9.2s"), cell("healthz", "api-cut", "never")}},
 	}}
 	g.Expect(run.Save(report.Folder(t.TempDir()))).To(Succeed())
-	g.Expect(run.Tables).To(Equal([]report.Table{{
+	g.Expect(run.Tables).To(Equal([]report.ObservationTable{{
 		Title: "Detectors", Columns: []string{"frozen", "api-cut"},
-		Rows: []report.Row{{Name: "healthz", Cells: []string{"1.9s", "never"}}, {Name: "canary", Cells: []string{"", "9.2s"}}},
+		Rows: []report.ObservationRow{{Name: "healthz", Cells: []string{"1.9s", "never"}}, {Name: "canary", Cells: []string{"", "9.2s"}}},
 	}}))
 	var printed strings.Builder
 	g.Expect(run.Print(&printed)).To(Succeed())

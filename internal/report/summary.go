@@ -8,9 +8,6 @@ import (
 	"text/tabwriter"
 )
 
-// BriefLegend explains a table of Scenario.Brief's cells.
-const BriefLegend = "A time is the scenario's measurement that came nearest to its deadline, and that deadline."
-
 // Summary is a verdict in few words, for a terminal or a job's summary.
 type Summary struct {
 	Conclusion string

@@ -78,8 +78,10 @@ func load(dir string) ([]*report.Run, error) {
 // Runs compares one profile and version with any other. Several are paired by profile, and then by version.
 func Runs(base, candidate []*report.Run) (*Comparison, error) {
 	c := &Comparison{Verdict: check.Pass, rows: [][]string{{"Convergence", "Base", "Candidate", "Change", "Noise", ""}}}
-	bases, candidates := report.Group(base), report.Group(candidate)
-	pairs, paired := map[int]int{}, map[int]bool{}
+	bases := report.Group(base)
+	candidates := report.Group(candidate)
+	pairs := map[int]int{} // from a base's index to its candidate's
+	paired := map[int]bool{}
 	for i, b := range bases {
 		partners := partners(b, candidates)
 		if len(bases) == 1 && len(candidates) == 1 {
@@ -90,13 +92,15 @@ func Runs(base, candidate []*report.Run) (*Comparison, error) {
 			c.remark(check.Inconclusive, "%s is only in the base", side(b))
 			c.scenarios += len(report.Merge(b).Scenarios)
 		case 1:
-			pairs[i], paired[partners[0]] = partners[0], true
+			pairs[i] = partners[0]
+			paired[partners[0]] = true
 		default:
 			return nil, fmt.Errorf("the candidate has %d other versions of the base's %s: name the folder of one", len(partners), b[0].Name())
 		}
 	}
 	for _, i := range slices.Sorted(maps.Keys(pairs)) {
-		b, partner := side(bases[i]), side(candidates[pairs[i]])
+		b := side(bases[i])
+		partner := side(candidates[pairs[i]])
 		c.remark(check.Pass, "%s → %s", b, partner)
 		c.verdicts(b, partner)
 		if len(pairs) > 1 {
@@ -118,7 +122,8 @@ func partners(base side, candidates [][]*report.Run) (found []int) {
 	for i, candidate := range candidates {
 		if candidate[0].Name() == base[0].Name() {
 			return []int{i}
-		} else if candidate[0].Profile == base[0].Profile {
+		}
+		if candidate[0].Profile == base[0].Profile {
 			found = append(found, i)
 		}
 	}
@@ -126,7 +131,8 @@ func partners(base side, candidates [][]*report.Run) (found []int) {
 }
 
 func (c *Comparison) remark(verdict check.Verdict, format string, args ...any) {
-	c.Verdict, c.remarks = check.Worse(c.Verdict, verdict), append(c.remarks, fmt.Sprintf(format, args...))
+	c.Verdict = check.Worse(c.Verdict, verdict)
+	c.remarks = append(c.remarks, fmt.Sprintf(format, args...))
 }
 
 // Summary returns the comparison for a reader.

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,13 +19,20 @@ type series struct {
 // collect returns the measurements that met their deadlines on both sides, by the name of the base's deadline.
 func collect(base, candidate side) map[string][]series {
 	groups := map[string][]series{}
-	for _, id := range (report.Set{Runs: base}).IDs() {
+	for _, id := range report.IDs(base...) {
 		before := base.measured(id)
 		after := candidate.measured(id)
 		for _, name := range slices.Sorted(maps.Keys(before)) {
-			if b, a := before[name], after[name]; len(a.seconds) > 0 {
-				groups[b.group] = append(groups[b.group], series{id + ": " + name, b.deadline, b.seconds, a.seconds})
+			if len(after[name].seconds) == 0 {
+				continue
 			}
+			group := before[name].group
+			groups[group] = append(groups[group], series{
+				name:      id + ": " + name,
+				deadline:  before[name].deadline,
+				base:      before[name].seconds,
+				candidate: after[name].seconds,
+			})
 		}
 	}
 	return groups
@@ -55,7 +61,7 @@ type measured struct {
 func (s side) measured(id string) map[string]measured {
 	all := map[string]measured{}
 	for _, run := range s {
-		scenario, _ := run.Scenario(id) // then it has no measurements
+		scenario, _ := run.Scenario(id) // an absent scenario has no measurements
 		uses := map[string]int{}
 		for _, m := range scenario.Measurements {
 			name := m.Name
@@ -64,8 +70,7 @@ func (s side) measured(id string) map[string]measured {
 				name = fmt.Sprintf("%s (%d)", m.Name, uses[m.Name])
 			}
 			if _, timed := m.Used(); timed && m.Verdict == check.Pass {
-				// The first reports did not name their deadlines.
-				group := fmt.Sprintf("%s (%gs)", cmp.Or(m.Deadline, "deadline"), *m.DeadlineSeconds)
+				group := fmt.Sprintf("%s (%gs)", m.Deadline, *m.DeadlineSeconds)
 				all[name] = measured{group, *m.DeadlineSeconds, append(all[name].seconds, *m.Seconds)}
 			}
 		}

@@ -17,7 +17,7 @@ func (c *Comparison) verdicts(base, candidate side) {
 	after := report.Merge(candidate)
 	c.environments(before, after)
 	compared := 0
-	for _, id := range (report.Set{Runs: []*report.Run{before, after}}).IDs() {
+	for _, id := range report.IDs(before, after) {
 		c.scenarios++
 		if base.count(id, judged) > 0 && candidate.count(id, judged) > 0 {
 			compared++
@@ -46,7 +46,7 @@ func (c *Comparison) scenario(id string, mergedBase, mergedCandidate *report.Run
 	if after.NotRun == report.NoCluster || before.NotRun == report.NoCluster && !blocking(after) {
 		return // one remark on the cluster stands for them all
 	}
-	verdict, why := weigh(id, after, base, candidate)
+	verdict, why := gateVerdict(id, after, base, candidate)
 	if after.Verdict != check.Pass && inCandidate {
 		why += ": " + after.Headline()
 	}
@@ -68,10 +68,10 @@ func judged(s report.Scenario) bool {
 
 func passed(s report.Scenario) bool { return s.Verdict == check.Pass }
 
-func doubted(s report.Scenario) bool { return s.Verdict == check.Inconclusive }
+func inconclusive(s report.Scenario) bool { return s.Verdict == check.Inconclusive }
 
 // blocking is false of a scenario that is absent, whose verdict is empty.
-func blocking(s report.Scenario) bool { return s.Verdict == check.Fail || doubted(s) }
+func blocking(s report.Scenario) bool { return s.Verdict == check.Fail || inconclusive(s) }
 
 // count returns in how many runs a scenario meets a condition.
 func (s side) count(id string, meets func(report.Scenario) bool) (runs int) {
@@ -83,9 +83,9 @@ func (s side) count(id string, meets func(report.Scenario) bool) (runs int) {
 	return runs
 }
 
-// weigh returns what a scenario means for the gate, given the candidate's worst try, and any doubt that the verdicts
+// gateVerdict returns what a scenario means for the gate, given the candidate's worst try, and any doubt that the verdicts
 // do not make plain. A failure blocks whether or not it is new.
-func weigh(id string, worst report.Scenario, base, candidate side) (verdict check.Verdict, doubt string) {
+func gateVerdict(id string, worst report.Scenario, base, candidate side) (verdict check.Verdict, doubt string) {
 	before := tally{base.count(id, judged), base.count(id, passed)}
 	after := tally{candidate.count(id, judged), candidate.count(id, passed)}
 	switch {
@@ -93,7 +93,7 @@ func weigh(id string, worst report.Scenario, base, candidate side) (verdict chec
 		return worst.Verdict, ""
 	case before.judged > 0 && after.judged == 0:
 		return check.Inconclusive, ""
-	case before.judged == 0 && base.count(id, doubted) > 0:
+	case before.judged == 0 && base.count(id, inconclusive) > 0:
 		return check.Inconclusive, ", with nothing to compare it with"
 	case worst.Verdict != check.KnownDeviation || before.judged == 0:
 		return check.Pass, ""

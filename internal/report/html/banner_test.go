@@ -27,7 +27,7 @@ func show(t *testing.T, run *report.Run) (forms, *report.Run) {
 	loaded, err := report.Load(f)
 	g.Expect(err).NotTo(HaveOccurred())
 
-	shown := forms{terminal: terminal.String(), page: saved(t, set, f), junit: string(junit), markdown: set.Summary().Markdown()}
+	shown := forms{terminal: terminal.String(), page: saved(t, set, f), junit: string(junit), markdown: set.Gate().Summary().Markdown()}
 	lines := strings.Split(strings.TrimSpace(shown.terminal), "\n")
 	shown.lastLine = lines[len(lines)-1]
 	_, shown.banner, _ = strings.Cut(shown.page, "<header")
@@ -46,7 +46,7 @@ func TestARunOfOnlyKnownBugsIsNoPassAndDoesNotBlock(t *testing.T) {
 	g.Expect(report.ExitStatus(loaded.Verdict)).To(BeZero())
 
 	passed := &report.Run{Scenarios: []report.Scenario{{ID: "udp/one", Verdict: check.Pass}}}
-	g.Expect(report.Set{Runs: []*report.Run{run, passed}}.Summary().Conclusion).To(Equal("PASS: 1 of 2 runs passed, and a known bug was reproduced in 1"))
+	g.Expect(report.Set{Runs: []*report.Run{run, passed}}.Gate().Summary().Conclusion).To(Equal("PASS: 1 of 2 runs passed, and a known bug was reproduced in 1"))
 }
 
 func TestTheVerdictSaysWhatItCoveredAndWhereItFailed(t *testing.T) {

@@ -23,7 +23,7 @@ var files embed.FS
 // templates are parsed on first use, as most of the program's processes play a scenario and draw nothing.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"legend":  func() string { return report.BriefLegend },
+		"legend":  func() string { return report.TableLegend },
 		"columns": func() int { return timeline.Columns },
 		"colour":  colour,
 		"sign":    sign,
@@ -35,18 +35,25 @@ var templates = sync.OnceValue(func() *template.Template {
 type view struct {
 	report.Set
 
-	Title string
-	Runs  []*run
+	Outcome check.Verdict
+	Title   string
+	Runs    []*run
 	// Blocking and Others are the scenarios of all runs, gravest first.
 	Blocking, Others []*scenario
-	Matrix           []matrixRow
+	// Matrix is nil on the page of one run.
+	Matrix *report.Table
 }
 
-type matrixRow struct {
-	ID string
-	// Cells are nil where a run lacks the scenario.
-	Cells []*scenario
+// Anchor returns the id of a scenario's element, given its run's place on the page.
+func (v view) Anchor(id string, runIndex int) string {
+	if len(v.Set.Runs) == 1 {
+		return anchor(id)
+	}
+	return fmt.Sprint(anchor(id), "-", runIndex+1)
 }
+
+// anchor returns the id of a scenario's element on its own run's page.
+func anchor(id string) string { return strings.ReplaceAll(id, "/", "-") }
 
 // Save writes report.html into a folder.
 func Save(set report.Set, f report.Folder) error {
@@ -62,21 +69,24 @@ func Save(set report.Set, f report.Folder) error {
 }
 
 func newView(set report.Set, f report.Folder) (view, error) {
-	v := view{Set: set, Title: fmt.Sprintf("%d runs", len(set.Runs))}
+	gate := set.Gate()
+	v := view{Set: set, Outcome: gate.Outcome(), Title: fmt.Sprintf("%d runs", len(set.Runs))}
+	if len(set.Runs) == 1 {
+		v.Title = set.Runs[0].Name()
+	} else if table := gate.Table(); len(table.Rows) > 0 {
+		v.Matrix = new(table.BlockingFirst())
+	}
 	var all []*scenario
 	for i, saved := range set.Runs {
 		r := newRun(saved, f)
 		for _, s := range r.Scenarios {
-			if s.Anchor = strings.ReplaceAll(s.ID, "/", "-"); len(set.Runs) > 1 {
-				s.Anchor, s.Run = fmt.Sprint(s.Anchor, "-", i+1), saved.Name()
+			s.Anchor = v.Anchor(s.ID, i)
+			if len(set.Runs) > 1 {
+				s.Run = saved.Name()
 			}
 		}
-		v.Runs, all = append(v.Runs, r), append(all, r.Scenarios...)
-	}
-	if len(set.Runs) == 1 {
-		v.Title = set.Runs[0].Name()
-	} else {
-		v.Matrix = matrix(set.IDs(), v.Runs)
+		v.Runs = append(v.Runs, r)
+		all = append(all, r.Scenarios...)
 	}
 	slices.SortStableFunc(all, gravestFirst)
 	for _, s := range all {
@@ -87,22 +97,6 @@ func newView(set report.Set, f report.Folder) (view, error) {
 		}
 	}
 	return v, draw(all)
-}
-
-func matrix(ids []string, runs []*run) (rows []matrixRow) {
-	for _, id := range ids {
-		row := matrixRow{id, make([]*scenario, len(runs))}
-		for column, r := range runs {
-			if i := slices.IndexFunc(r.Scenarios, func(s *scenario) bool { return s.ID == id }); i >= 0 {
-				row.Cells[column] = r.Scenarios[i]
-			}
-		}
-		rows = append(rows, row)
-	}
-	blocks := func(row matrixRow) bool {
-		return slices.ContainsFunc(row.Cells, func(s *scenario) bool { return s != nil && s.Verdict.Blocks() })
-	}
-	return slices.Concat(slices.DeleteFunc(slices.Clone(rows), func(row matrixRow) bool { return !blocks(row) }), slices.DeleteFunc(rows, blocks))
 }
 
 // sign gives each verdict a shape, so that none depends on colour.

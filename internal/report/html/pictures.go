@@ -2,12 +2,9 @@ package html
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -64,7 +61,8 @@ func newRun(saved *report.Run, from report.Folder) *run {
 		}
 		r.Scenarios = append(r.Scenarios, s)
 	}
-	r.Recoveries, r.Grids = recoveries(r.Scenarios), grids(saved)
+	r.Recoveries = recoveries(r.Scenarios)
+	r.Grids = grids(saved)
 	slices.SortStableFunc(r.Scenarios, gravestFirst)
 	return r
 }
@@ -73,7 +71,7 @@ func limit(m report.Measurement) float64 { return *cmp.Or(m.DeadlineSeconds, m.N
 
 // newBar draws what never happened at full length.
 func newBar(m report.Measurement, scale float64) bar {
-	return bar{m, share(*cmp.Or(m.Seconds, &scale), scale), share(limit(m), scale)}
+	return bar{m, share(secondsOr(m, scale), scale), share(limit(m), scale)}
 }
 
 func share(part, whole float64) float64 {
@@ -83,17 +81,23 @@ func share(part, whole float64) float64 {
 	return math.Round(min(max(part/whole, 0), 1)*1000) / 10
 }
 
+// nodeLossArea has the scenarios whose measurements are the stages of one recovery.
+const nodeLossArea = "node-loss"
+
 // recoveries draws all of them to one scale.
-func recoveries(scenarios []*scenario) (found []recovery) {
-	scale, never := 0.0, math.Inf(1)
+func recoveries(scenarios []*scenario) []recovery {
+	var found []recovery
+	scale := 0.0
 	for _, s := range scenarios {
-		r := recovery{Scenario: s}
-		for _, m := range s.Measurements {
-			if r.Cause = s.Measurements[0].Since; m.Since == r.Cause && limit(m) > 0 && strings.HasPrefix(s.ID, "node-loss/") {
-				r.Stages, scale = append(r.Stages, bar{Measurement: m}), max(scale, limit(m), *cmp.Or(m.Seconds, &scale))
-			}
+		if s.Area() != nodeLossArea {
+			continue
 		}
-		slices.SortStableFunc(r.Stages, func(a, b bar) int { return cmp.Compare(*cmp.Or(a.Seconds, &never), *cmp.Or(b.Seconds, &never)) })
+		r := recovery{Scenario: s}
+		for _, m := range stages(s.Measurements) {
+			r.Cause = m.Since
+			r.Stages = append(r.Stages, bar{Measurement: m})
+			scale = max(scale, limit(m), secondsOr(m, 0))
+		}
 		if len(r.Stages) > 0 {
 			found = append(found, r)
 		}
@@ -106,16 +110,36 @@ func recoveries(scenarios []*scenario) (found []recovery) {
 	return found
 }
 
-func grids(r *report.Run) (found []grid) {
-	times, longest := map[string]float64{}, map[string]float64{}
-	key := func(o history.Observation) string { return fmt.Sprintf("%q %q %q", o.Table, o.Row, o.Column) }
+// stages returns the timed measurements that run from the first one's cause, in the order in which they came.
+func stages(measurements []report.Measurement) []report.Measurement {
+	timed := slices.DeleteFunc(slices.Clone(measurements), func(m report.Measurement) bool {
+		return m.Since != measurements[0].Since || limit(m) <= 0
+	})
+	never := math.Inf(1)
+	slices.SortStableFunc(timed, func(a, b report.Measurement) int { return cmp.Compare(secondsOr(a, never), secondsOr(b, never)) })
+	return timed
+}
+
+func secondsOr(m report.Measurement, ifNever float64) float64 {
+	if m.Seconds == nil {
+		return ifNever
+	}
+	return *m.Seconds
+}
+
+func grids(r *report.Run) []grid {
+	type place struct{ table, row, column string }
+	times := map[place]float64{}
+	longest := map[string]float64{}
 	for _, s := range r.Scenarios {
 		for _, o := range s.Observations {
 			if o.Seconds != nil {
-				times[key(o)], longest[o.Table] = *o.Seconds, max(longest[o.Table], *o.Seconds)
+				times[place{o.Table, o.Row, o.Column}] = *o.Seconds
+				longest[o.Table] = max(longest[o.Table], *o.Seconds)
 			}
 		}
 	}
+	var found []grid
 	for _, table := range r.Tabulate() {
 		g := grid{Title: table.Title, Columns: table.Columns}
 		_, timed := longest[table.Title]
@@ -123,7 +147,7 @@ func grids(r *report.Run) (found []grid) {
 			cells := make([]gridCell, len(row.Cells))
 			for i, text := range row.Cells {
 				cells[i] = gridCell{Text: text, Miss: timed && text != ""}
-				if seconds, known := times[key(history.Observation{Table: table.Title, Row: row.Name, Column: table.Columns[i]})]; known {
+				if seconds, known := times[place{table.Title, row.Name, table.Columns[i]}]; known {
 					cells[i] = gridCell{Text: text, Length: new(share(seconds, longest[table.Title]))}
 				}
 			}

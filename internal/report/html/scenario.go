@@ -54,7 +54,8 @@ func draw(scenarios []*scenario) error {
 		if err := templates().ExecuteTemplate(&drawing, "timeline", s.Timeline); err != nil {
 			return err
 		}
-		if left -= drawing.Len(); left >= 0 {
+		left -= drawing.Len()
+		if left >= 0 {
 			s.Drawing = template.HTML(drawing.String()) // which html/template has escaped
 		}
 	}
@@ -67,7 +68,7 @@ func (s *scenario) link(from report.Folder) {
 		return
 	}
 	if own := relative(from, s.Folder.File(report.PageFile)); own != "./"+report.PageFile && own != "" {
-		s.OwnPage = own + "#" + strings.ReplaceAll(s.ID, "/", "-")
+		s.OwnPage = own + "#" + anchor(s.ID)
 	}
 	s.add("record", "history", relative(from, s.Folder.History(s.ID)))
 	s.add("record", "log", relative(from, s.Folder.Log(s.ID)))
@@ -91,10 +92,13 @@ func (s *scenario) add(group, name, address string) {
 
 // relative returns a file's URL from a folder, or "" if there is no such file.
 func relative(from report.Folder, file string) string {
-	base, _ := filepath.Abs(string(from)) // then Rel fails
+	if _, err := os.Stat(file); err != nil {
+		return ""
+	}
+	base, _ := filepath.Abs(string(from)) // an error leaves it empty, which Rel refuses
 	target, _ := filepath.Abs(file)
 	between, err := filepath.Rel(base, target)
-	if _, missing := os.Stat(file); err != nil || missing != nil {
+	if err != nil {
 		return ""
 	}
 	return (&url.URL{Path: "./" + filepath.ToSlash(between)}).EscapedPath()

@@ -38,7 +38,8 @@ func (d Deadlines) applyTo(h *history.History) (changed bool) {
 		limit, given := d[claim.Deadline.Name]
 		if given && claim.Deadline.Limit > 0 && (claim.Kind == history.Settles || claim.Kind == history.HappensWithin) {
 			claim.Deadline.Derivation = fmt.Sprintf("--deadline, in place of %s", claim.Deadline.Limit)
-			claim.Deadline.Limit, changed = limit, true
+			claim.Deadline.Limit = limit
+			changed = true
 		}
 	}
 	return changed

@@ -45,17 +45,17 @@ func Find(dirs []string, deadlines Deadlines) (Saved, error) {
 // Judge returns one run for each profile and version, and notes each verdict that is not the one that was saved.
 // It fails only if it is interrupted.
 func (s Saved) Judge(ctx context.Context) (report.Set, error) {
-	var trials []*trial
+	var tasks []*task
 	for _, run := range s.runs {
 		for i, scenario := range run.Scenarios {
-			trials = append(trials, &trial{scenario: &run.Scenarios[i], saved: scenario})
+			tasks = append(tasks, &task{scenario: &run.Scenarios[i], saved: scenario})
 		}
 	}
-	if err := s.judgeAll(ctx, trials); err != nil {
+	if err := s.judgeAll(ctx, tasks); err != nil {
 		return report.Set{}, err
 	}
 	set := report.Set{Problems: s.problems, Notes: s.deadlines.notes()}
-	for _, t := range trials {
+	for _, t := range tasks {
 		if t.scenario.Verdict != t.saved.Verdict {
 			set.Notes = append(set.Notes, fmt.Sprintf("%s was saved as %s in %s, and is now %s.", t.saved.ID, t.saved.Verdict, t.saved.Folder, t.scenario.Verdict))
 		}
@@ -66,18 +66,18 @@ func (s Saved) Judge(ctx context.Context) (report.Set, error) {
 	return set, nil
 }
 
-// trial is one scenario of one run, and a copy of it as the run saved it.
-type trial struct {
+// task is one scenario to judge again, and a copy of it as the run saved it.
+type task struct {
 	scenario *report.Scenario
 	saved    report.Scenario
 	// large means that its history must have the memory to itself.
 	large bool
 }
 
-func (s Saved) judgeAll(ctx context.Context, trials []*trial) error {
+func (s Saved) judgeAll(ctx context.Context, tasks []*task) error {
 	var judging errgroup.Group
 	judging.SetLimit(min(runtime.GOMAXPROCS(0), mostAtOnce))
-	for _, t := range trials {
+	for _, t := range tasks {
 		judging.Go(func() error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -93,7 +93,7 @@ func (s Saved) judgeAll(ctx context.Context, trials []*trial) error {
 	if err := judging.Wait(); err != nil {
 		return err
 	}
-	for _, t := range trials {
+	for _, t := range tasks {
 		if t.large && ctx.Err() == nil {
 			h, err := history.Load(t.historyFile())
 			t.judge(h, err, s.deadlines)
@@ -102,10 +102,10 @@ func (s Saved) judgeAll(ctx context.Context, trials []*trial) error {
 	return context.Cause(ctx)
 }
 
-func (t *trial) historyFile() string { return t.saved.Folder.History(t.saved.ID) }
+func (t *task) historyFile() string { return t.saved.Folder.History(t.saved.ID) }
 
 // judge sets the scenario's verdict from its history, or from the error that there was in its place.
-func (t *trial) judge(h *history.History, err error, deadlines Deadlines) {
+func (t *task) judge(h *history.History, err error, deadlines Deadlines) {
 	s := t.scenario
 	if err == nil && h.Scenario != s.ID {
 		err = fmt.Errorf("%s is the history of %q", t.historyFile(), h.Scenario)
@@ -137,6 +137,6 @@ func (t *trial) judge(h *history.History, err error, deadlines Deadlines) {
 }
 
 // milder reports whether the saved verdict blocks, and another is less grave.
-func (t *trial) milder(verdict check.Verdict) bool {
+func (t *task) milder(verdict check.Verdict) bool {
 	return t.saved.Verdict.Blocks() && report.ByGravity(t.saved.Verdict, verdict) < 0
 }

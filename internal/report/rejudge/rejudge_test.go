@@ -38,8 +38,8 @@ func TestARunIsJudgedAsItWas(t *testing.T) {
 	saved, err := report.Load(run.Folder)
 	g.Expect(err).NotTo(HaveOccurred())
 	set := judged(t, nil, run, run)
-	g.Expect(set.Verdict()).To(Equal(check.Pass))
-	g.Expect(set.Summary()).To(Equal(report.Set{Runs: []*report.Run{saved}}.Summary()))
+	g.Expect(set.Gate().Verdict()).To(Equal(check.Pass))
+	g.Expect(set.Gate().Summary()).To(Equal(report.Set{Runs: []*report.Run{saved}}.Gate().Summary()))
 	g.Expect(set.Runs[0].Scenarios).To(HaveEach(HaveField("Tally", BeEmpty())), "a folder that is named twice is one run")
 }
 
@@ -68,8 +68,8 @@ func TestNothingDoubtfulPasses(t *testing.T) {
 		g, run := NewWithT(t), reporttest.Copy(t).EditReport(only(reporttest.Quick, reporttest.Deviating))
 		g.Expect(test.spoil(run)).To(Succeed())
 		set := judged(t, nil, run)
-		g.Expect(set.Verdict()).To(Equal(test.verdict), complaint)
-		g.Expect(set.Summary().Remarks).To(ContainElement(ContainSubstring(complaint)))
+		g.Expect(set.Gate().Verdict()).To(Equal(test.verdict), complaint)
+		g.Expect(set.Gate().Summary().Remarks).To(ContainElement(ContainSubstring(complaint)))
 	}
 }
 
@@ -82,12 +82,12 @@ func edited(edit func(*report.Run)) func(reporttest.Run) error {
 
 func TestOtherDeadlines(t *testing.T) {
 	g, run := NewWithT(t), reporttest.Copy(t).EditReport(only(reporttest.Wedge))
-	g.Expect(judged(t, rejudge.Deadlines{"programming": 3 * time.Second}, run).Verdict()).To(Equal(check.Pass))
-	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Minute}, run).Verdict()).To(Equal(check.Pass), "the wedge still counts as having held")
-	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Millisecond}, run).Verdict()).To(Equal(check.Fail))
+	g.Expect(judged(t, rejudge.Deadlines{"programming": 3 * time.Second}, run).Gate().Verdict()).To(Equal(check.Pass))
+	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Minute}, run).Gate().Verdict()).To(Equal(check.Pass), "the wedge still counts as having held")
+	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Millisecond}, run).Gate().Verdict()).To(Equal(check.Fail))
 
 	failing := reporttest.Copy(t).EditReport(only(reporttest.Deviating)).Failing()
-	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Hour}, failing).Verdict()).To(Equal(check.Inconclusive), "it was never seen to come right")
+	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Hour}, failing).Gate().Verdict()).To(Equal(check.Inconclusive), "it was never seen to come right")
 
 	g.Expect(rejudge.Find([]string{run.Dir()}, rejudge.Deadlines{"programing": time.Second})).Error().To(
 		MatchError(ContainSubstring(`did you mean "programming"?`)))
@@ -99,7 +99,7 @@ func TestPartsAreMergedAndTheWorstStands(t *testing.T) {
 	excused, failing := reporttest.Copy(t).EditReport(only(reporttest.Deviating)), reporttest.Copy(t).EditReport(only(reporttest.Deviating)).Failing()
 	other := reporttest.Copy(t).EditReport(only(reporttest.Quick)).EditReport(func(run *report.Run) { run.Profile = "mine" })
 	set := judged(t, nil, excused, quick, failing, other, excused)
-	g.Expect(set.Summary().Rows).To(HaveExactElements(
+	g.Expect(set.Gate().Summary().Rows).To(HaveExactElements(
 		HaveExactElements("Scenario", "cilium-iptables v1.37.2", "mine v1.37.2"),
 		HaveExactElements(reporttest.Quick, HavePrefix("pass, "), HavePrefix("pass, ")),
 		HaveExactElements(reporttest.Deviating, "FAIL in 1 of 2 runs", ""),

@@ -82,7 +82,8 @@ func ParseRequired(items, catalogue []string) (r Required, err error) {
 		return r, err
 	}
 	for _, item := range items {
-		switch item = strings.TrimSpace(item); {
+		item = strings.TrimSpace(item)
+		switch {
 		case item == "":
 			return r, errors.New("--require has an empty item")
 		case !strings.Contains(item, "/") || isProfileFile(item):
@@ -92,7 +93,8 @@ func ParseRequired(items, catalogue []string) (r Required, err error) {
 			}
 			r.profiles = append(r.profiles, required)
 		case !strings.ContainsAny(item, "*?["):
-			r.scenarios, r.named = append(r.scenarios, item), append(r.named, item)
+			r.scenarios = append(r.scenarios, item)
+			r.named = append(r.named, item)
 		default:
 			matched := slices.DeleteFunc(slices.Clone(catalogue), func(id string) bool {
 				matches, _ := path.Match(item, id) // a bad pattern matches nothing
@@ -117,24 +119,21 @@ func (r Required) Missing(runs []*report.Run) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s is required, and there is no run of it", strings.TrimSpace(p.name+" "+p.version)))
 		}
 	}
-	skipped, played := map[string]bool{}, map[string]bool{}
+	skipped := map[string]bool{}
+	played := map[string]bool{}
 	for _, run := range runs {
 		if len(r.profiles) > 0 && !slices.ContainsFunc(r.profiles, func(p requiredProfile) bool { return p.ran(run) }) {
 			continue
 		}
 		lines = append(lines, r.objections(run)...)
-		var lacking []string
-		for _, id := range r.scenarios {
-			switch scenario, found := run.Scenario(id); {
-			case !found:
-				lacking = append(lacking, id)
-			case scenario.Verdict == check.Skipped:
-				skipped[id] = true
-			default:
-				played[id] = true
+		for _, scenario := range run.Scenarios {
+			if scenario.Verdict == check.Skipped {
+				skipped[scenario.ID] = true
+			} else {
+				played[scenario.ID] = true
 			}
 		}
-		if len(lacking) > 0 {
+		if lacking := run.Lacks(r.scenarios); len(lacking) > 0 {
 			lines = append(lines, fmt.Sprintf("%s lacks what is required: %s", run.Name(), strings.Join(lacking, ", ")))
 		}
 	}

@@ -25,8 +25,8 @@ func TestASavedFailureThatItsHistoryDoesNotShowStands(t *testing.T) {
 	g := NewWithT(t)
 	for _, deadlines := range []rejudge.Deadlines{nil, {"programming": time.Minute}, {"dns": time.Minute}} {
 		set := judged(t, deadlines, savedAsFailed(t))
-		g.Expect(set.Verdict()).To(Equal(check.Fail))
-		g.Expect(set.Summary().Remarks).To(ContainElement(ContainSubstring("its history alone gives pass: it was late")))
+		g.Expect(set.Gate().Verdict()).To(Equal(check.Fail))
+		g.Expect(set.Gate().Summary().Remarks).To(ContainElement(ContainSubstring("its history alone gives pass: it was late")))
 	}
 }
 
@@ -39,11 +39,11 @@ func TestAFailureThatAnotherDeadlineLiftsIsNamed(t *testing.T) {
 			}
 		}
 	})
-	g.Expect(judged(t, nil, run)).To(And(HaveField("Verdict()", check.Fail), HaveField("Notes", BeEmpty())))
+	g.Expect(judged(t, nil, run)).To(And(HaveField("Gate().Verdict()", check.Fail), HaveField("Notes", BeEmpty())))
 
 	set := judged(t, rejudge.Deadlines{"programming": 5 * time.Second}, run)
-	g.Expect(set.Verdict()).To(Equal(check.Pass))
-	g.Expect(set.Summary().Remarks).To(ContainElement("wedge/frozen was saved as fail in " + run.Dir() + ", and is now pass."))
+	g.Expect(set.Gate().Verdict()).To(Equal(check.Pass))
+	g.Expect(set.Gate().Summary().Remarks).To(ContainElement("wedge/frozen was saved as fail in " + run.Dir() + ", and is now pass."))
 }
 
 func TestAHistoryThatIsTooLargeToShareMemoryIsStillJudged(t *testing.T) {
@@ -53,5 +53,5 @@ func TestAHistoryThatIsTooLargeToShareMemoryIsStillJudged(t *testing.T) {
 		h.Ending = history.Ending{Kind: history.Failed, Reason: "it was judged"}
 	})
 	g.Expect(history.LoadOneOf(run.History(reporttest.Quick), 4)).Error().To(MatchError(history.ErrTooLarge))
-	g.Expect(judged(t, nil, run).Verdict()).To(Equal(check.Fail))
+	g.Expect(judged(t, nil, run).Gate().Verdict()).To(Equal(check.Fail))
 }

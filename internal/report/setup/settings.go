@@ -55,7 +55,8 @@ func withoutPaths(p profile.Profile) (_ profile.Profile, err error) {
 		}
 	}
 	for _, path := range paths {
-		if *path, err = digest(*path); err != nil {
+		*path, err = digest(*path)
+		if err != nil {
 			return profile.Profile{}, err
 		}
 	}

@@ -52,7 +52,7 @@ func passing(g Gomega, name string) *report.Run {
 
 func printed(g Gomega, outcomes matrix.Outcomes) string {
 	var out strings.Builder
-	g.Expect(outcomes.Summary().Print(&out)).To(Succeed())
+	g.Expect(outcomes.Gate().Summary().Print(&out)).To(Succeed())
 	return out.String()
 }
 
@@ -125,9 +125,9 @@ func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
 		g.Expect(passing(g, "flannel-iptables").Save(report.Folder(filepath.Join(dir, "one")))).To(Succeed())
 		g.Expect(second.Save(report.Folder(filepath.Join(dir, "further", "down")))).To(Succeed())
 		outcomes, err := matrix.Collect(twoJobs(g), dir)
-		g.Expect(outcomes.Verdict(), err).To(Equal(test.verdict), name)
+		g.Expect(outcomes.Gate().Verdict(), err).To(Equal(test.verdict), name)
 		g.Expect(printed(g, outcomes)).To(MatchRegexp(test.says), name)
-		g.Expect(outcomes.Set().Verdict()).To(Equal(test.verdict), "the page must agree: "+name)
+		g.Expect(outcomes.Gate().Set().Gate().Verdict()).To(Equal(test.verdict), "the page must agree: "+name)
 	}
 }
 
@@ -163,7 +163,7 @@ func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
 
 	var log strings.Builder
 	outcomes := matrix.Runner{
-		Program: []string{"sh", "-c", `echo "$1"; echo netdrill: the engine is gone >&2; exit 2`}, Artifacts: dir, AtOnce: 1, Out: &log,
+		Program: []string{"sh", "-c", `echo "$1"; echo the engine is gone > "${7#--error-file=}"; echo netdrill: noise >&2; exit 2`}, Artifacts: dir, AtOnce: 1, Out: &log,
 	}.Run(t.Context(), twoJobs(g))
 	g.Expect(log.String()).To(ContainSubstring("flannel-nftables-1.37 | --profile=flannel-nftables\n"))
 	g.Expect(printed(g, outcomes)).To(HaveSuffix("flannel-iptables-1.37: could not run: the engine is gone\n" +
@@ -173,5 +173,5 @@ func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
 func TestTextStaysTextInMarkdown(t *testing.T) {
 	g := NewWithT(t)
 	outcomes := matrix.Outcomes{{Job: twoJobs(g)[0], Trouble: "<img src=x> | [a](b) `c`\r\n# d"}}
-	g.Expect(outcomes.Summary().Markdown()).To(ContainSubstring("\\<img src=x\\> \\| \\[a\\](b) \\`c\\` \\# d\n"))
+	g.Expect(outcomes.Gate().Summary().Markdown()).To(ContainSubstring("\\<img src=x\\> \\| \\[a\\](b) \\`c\\` \\# d\n"))
 }

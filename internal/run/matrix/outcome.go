@@ -3,9 +3,7 @@ package matrix
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/provider/image"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/report/setup"
@@ -39,7 +37,7 @@ func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 			}
 		}
 		if len(outcomes) == before {
-			outcomes = append(outcomes, Outcome{Job: job, Trouble: job.absence(runs)})
+			outcomes = append(outcomes, Outcome{Job: job, Trouble: job.whyNoReport(runs)})
 		}
 	}
 	return outcomes, nil
@@ -47,17 +45,17 @@ func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 
 func (j Job) wrote(run *report.Run) bool {
 	images := j.Images == run.Images || j.Images == string(image.Auto) && run.Images != report.ExistingCluster
-	return j.namesake(run) && images
+	return j.sharesNameWith(run) && images
 }
 
-func (j Job) namesake(run *report.Run) bool {
+func (j Job) sharesNameWith(run *report.Run) bool {
 	return run.Profile == j.profileName && report.Covers(j.Kubernetes, run.Kubernetes)
 }
 
-// absence says that none of the runs is the job's, and what is wrong with one that has its name.
-func (j Job) absence(runs []*report.Run) string {
+// whyNoReport says that none of the runs is the job's, and what is wrong with one that has its name.
+func (j Job) whyNoReport(runs []*report.Run) string {
 	const absent = "there is no report of it"
-	i := slices.IndexFunc(runs, j.namesake)
+	i := slices.IndexFunc(runs, j.sharesNameWith)
 	switch {
 	case i < 0:
 		return absent
@@ -68,80 +66,28 @@ func (j Job) absence(runs []*report.Run) string {
 	}
 }
 
-// Verdict is the gravest of the gating jobs'.
-func (all Outcomes) Verdict() check.Verdict {
-	verdict := check.Pass
-	for _, outcome := range all.gating() {
-		verdict = check.Worse(verdict, outcome.verdict())
+// Gate returns the gate that expects each job's run, as its job describes it.
+func (all Outcomes) Gate() report.Gate {
+	var gate report.Gate
+	for _, outcome := range all {
+		gate.Entries = append(gate.Entries, report.Entry{
+			Name:       outcome.Job.Name,
+			Run:        outcome.Run,
+			Scenarios:  outcome.Job.scenarios,
+			Objections: outcome.objections(),
+			Advisory:   !outcome.Job.Gates,
+		})
 	}
-	return verdict
+	return gate
 }
 
-func (all Outcomes) gating() Outcomes {
-	return slices.DeleteFunc(slices.Clone(all), func(o Outcome) bool { return !o.Job.Gates })
-}
-
-// played reports whether the job got as far as its scenarios.
-func (o Outcome) played() bool {
-	return o.Run != nil && o.Run.StartError == "" && o.Run.Boot.Error == ""
-}
-
-func (o Outcome) verdict() check.Verdict {
-	if o.Run == nil {
-		return check.Inconclusive
-	}
-	if len(o.gaps()) > 0 {
-		return check.Worse(o.Run.Gate(), check.Inconclusive)
-	}
-	return o.Run.Outcome()
-}
-
-// missing returns the job's scenarios that its report lacks.
-func (o Outcome) missing() []string {
-	return slices.DeleteFunc(slices.Clone(o.Job.scenarios), func(id string) bool {
-		_, found := o.scenario(id)
-		return found
-	})
-}
-
-func (o Outcome) scenario(id string) (report.Scenario, bool) {
-	if o.Run == nil {
-		return report.Scenario{}, false
-	}
-	return o.Run.Scenario(id)
-}
-
-// gaps says, a line each, what is wrong with the job that its report does not show.
-func (o Outcome) gaps() (lines []string) {
+func (o Outcome) objections() []string {
+	var lines []string
 	if o.Trouble != "" {
 		lines = append(lines, o.Trouble)
 	}
 	if o.Run != nil {
 		lines = append(lines, setup.Objections(o.Run, o.Job.setup, o.Job.scenarios)...)
 	}
-	if o.played() && len(o.missing()) > 0 {
-		lines = append(lines, "its report lacks "+strings.Join(o.missing(), ", "))
-	}
 	return lines
-}
-
-// problems says why the job does not pass.
-func (o Outcome) problems() []string {
-	if o.Run == nil {
-		return o.gaps()
-	}
-	return append(o.gaps(), o.Run.Problems()...)
-}
-
-// Set returns the gating jobs for one report, which has the matrix's verdict.
-func (all Outcomes) Set() (set report.Set) {
-	for _, outcome := range all.gating() {
-		if outcome.Run != nil {
-			set.Runs = append(set.Runs, outcome.Run)
-		}
-		for _, gap := range outcome.gaps() {
-			set.Problems = append(set.Problems, outcome.Job.Name+": "+gap)
-		}
-	}
-	return set
 }

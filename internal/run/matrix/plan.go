@@ -80,7 +80,8 @@ func ForWorkflows(s Selection, catalogue []run.Scenario) ([]Job, error) {
 			return nil, err
 		}
 		for _, job := range jobs {
-			job.Name, job.Gates = job.Name+"-"+job.Images, job.Gates && source == image.Built
+			job.Name += "-" + job.Images
+			job.Gates = job.Gates && source == image.Built
 			all = append(all, job)
 		}
 	}
@@ -97,11 +98,18 @@ func newJob(reference, version, images string, scenarios, catalogue []run.Scenar
 	}
 	version = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(cmp.Or(version, p.Kubernetes))), "v")
 	job := Job{
-		Name: strings.TrimSuffix(p.Name+"-"+version, "-"), Profile: reference, Kubernetes: version, Images: strings.ToLower(cmp.Or(images, string(image.Auto))),
-		profileName: p.Name, scenarios: run.IDs(scenarios),
+		Name:        p.Name,
+		Profile:     reference,
+		Kubernetes:  version,
+		Images:      strings.ToLower(cmp.Or(images, string(image.Auto))),
+		profileName: p.Name,
+		scenarios:   run.IDs(scenarios),
+	}
+	if version != "" {
+		job.Name += "-" + version
 	}
 	if len(scenarios) < len(catalogue) {
-		job.Focus = exactly(job.scenarios)
+		job.Focus = focusOn(job.scenarios)
 	}
 	job.setup, err = run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus}.Setup(catalogue)
 	return job, err
@@ -111,7 +119,8 @@ func (j Job) sharesFolderWith(other Job) bool {
 	return j.profileName == other.profileName && (report.Covers(j.Kubernetes, other.Kubernetes) || report.Covers(other.Kubernetes, j.Kubernetes))
 }
 
-func exactly(ids []string) string {
+// focusOn returns the regular expression that matches just some ids.
+func focusOn(ids []string) string {
 	quoted := make([]string, len(ids))
 	for i, id := range ids {
 		quoted[i] = regexp.QuoteMeta(id)

@@ -35,7 +35,7 @@ func TestTheGateRefusesARunOfAnotherProfileWithTheSameName(t *testing.T) {
 		run := passing(g, file)
 		run.Profile = "flannel-iptables"
 		outcomes := gate(t, run)
-		g.Expect(outcomes.Verdict()).To(Equal(check.Inconclusive), settings)
+		g.Expect(outcomes.Gate().Verdict()).To(Equal(check.Inconclusive), settings)
 		g.Expect(printed(g, outcomes)).To(ContainSubstring("it is not the run that is required: " + difference))
 	}
 }
@@ -54,8 +54,8 @@ func TestTheGateRefusesARunThatCannotStandForItsJob(t *testing.T) {
 		run := passing(g, "flannel-iptables")
 		spoil(run)
 		outcomes := gate(t, run)
-		g.Expect(outcomes.Verdict()).To(Equal(check.Inconclusive), complaint)
-		g.Expect(outcomes.Set().Verdict()).To(Equal(check.Inconclusive), complaint)
+		g.Expect(outcomes.Gate().Verdict()).To(Equal(check.Inconclusive), complaint)
+		g.Expect(outcomes.Gate().Set().Gate().Verdict()).To(Equal(check.Inconclusive), complaint)
 		g.Expect(printed(g, outcomes)).To(ContainSubstring(complaint))
 	}
 }
@@ -66,7 +66,7 @@ func TestTheGateAcceptsASkipThatTheProfilePredicts(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	run := passing(g, "flannel-iptables")
 	run.Scenarios[1] = report.Scenario{ID: "node-loss/control-plane", Verdict: check.Skipped}
-	g.Expect(matrix.Outcomes{{Job: jobs[0], Run: run}}.Verdict()).To(Equal(check.Pass))
+	g.Expect(matrix.Outcomes{{Job: jobs[0], Run: run}}.Gate().Verdict()).To(Equal(check.Pass))
 }
 
 func TestAMatrixOfOnlyKnownBugsDoesNotSayPass(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAMatrixOfOnlyKnownBugsDoesNotSayPass(t *testing.T) {
 	run.Scenarios[0].Verdict = check.KnownDeviation
 	run.Scenarios[1].Verdict = check.KnownDeviation
 	outcomes := gate(t, run)
-	g.Expect(report.ExitStatus(outcomes.Verdict())).To(BeZero())
+	g.Expect(report.ExitStatus(outcomes.Gate().Verdict())).To(BeZero())
 	g.Expect(printed(g, outcomes)).To(HaveSuffix("\nKNOWN-DEVIATION: a known bug was reproduced in 1 of 1 runs\n"))
 }
 

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -61,12 +63,13 @@ func (r Runner) run(ctx context.Context, job Job) Outcome {
 		return Outcome{Job: job, Trouble: "could not run: the matrix was interrupted"}
 	}
 	began := time.Now()
-	complaint, err := r.spawn(ctx, job)
+	reported, err := r.spawn(ctx, job)
 	outcome := Outcome{Job: job, Run: r.reportSince(began, job)}
-	switch reason := cmp.Or(complaint, fmt.Sprint(cmp.Or(err, errNoReport))); {
+	reason := cmp.Or(reported, cmp.Or(err, errNoReport).Error())
+	switch {
 	case outcome.Run == nil:
 		outcome.Trouble = "could not run: " + reason
-	case err != nil && (complaint != "" || outcome.Run.Gate() == check.Pass):
+	case err != nil && (reported != "" || outcome.Run.Gate() == check.Pass):
 		outcome.Trouble = "did not end cleanly: " + reason
 	}
 	return outcome
@@ -74,32 +77,56 @@ func (r Runner) run(ctx context.Context, job Job) Outcome {
 
 var errNoReport = errors.New("it wrote no report")
 
-// spawn passes on what the run prints, and returns the error that it reported, if any.
-func (r Runner) spawn(ctx context.Context, job Job) (complaint string, err error) {
-	process := command.New(slices.Concat(r.Program, []string{
-		"run", "--profile=" + job.Profile, "--k8s=" + job.Kubernetes, "--images=" + job.Images, "--focus=" + job.Focus,
-		"--artifacts=" + r.Artifacts, fmt.Sprint("--seed=", r.Seed),
-	})...).Prepare(ctx)
-	// A terminal's Ctrl-C reaches it through us, once. It then takes as long as it needs to remove its cluster.
-	process.SysProcAttr.Setpgid, process.WaitDelay = true, 0
-	var stderr bytes.Buffer
-	process.Stderr = &stderr
-	stdout, err := process.StdoutPipe()
-	if err == nil {
-		err = process.Start()
-	}
+// ErrorFileFlag is the hidden flag of `netdrill run` that names a file for its error. The exit status alone does not
+// tell an error from a verdict that blocks.
+const ErrorFileFlag = "error-file"
+
+// spawn runs a job's process, and returns the first line of the error that it reported, if any.
+func (r Runner) spawn(ctx context.Context, job Job) (reported string, err error) {
+	errorFile, err := os.CreateTemp("", "netdrill-error-")
 	if err != nil {
 		return "", err
 	}
+	defer os.Remove(errorFile.Name())
+	defer errorFile.Close()
+
+	process := command.New(slices.Concat(r.Program, []string{
+		"run",
+		"--profile=" + job.Profile,
+		"--k8s=" + job.Kubernetes,
+		"--images=" + job.Images,
+		"--focus=" + job.Focus,
+		"--artifacts=" + r.Artifacts,
+		fmt.Sprint("--seed=", r.Seed),
+		"--" + ErrorFileFlag + "=" + errorFile.Name(),
+	})...).Prepare(ctx)
+	process.SysProcAttr.Setpgid = true // so that a terminal's Ctrl-C reaches it through us, once
+	process.WaitDelay = 0              // it takes as long as it needs to remove its cluster
+	runErr := r.runAndRelay(job, process)
+	text, err := io.ReadAll(errorFile)
+	return report.FirstLine(string(text)), errors.Join(runErr, err)
+}
+
+// runAndRelay passes on what a process prints, and once it has ended, what it wrote to its standard error.
+func (r Runner) runAndRelay(job Job, process *exec.Cmd) error {
+	var stderr bytes.Buffer
+	process.Stderr = &stderr
+	stdout, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
 	r.relay(job, stdout)
 	err = process.Wait()
-	_, complaint, _ = strings.Cut("\n"+stderr.String(), "\nnetdrill: ")
 	r.relay(job, &stderr)
-	return report.FirstLine(complaint), err
+	return err
 }
 
 func (r Runner) relay(job Job, output io.Reader) {
-	for lines := bufio.NewReader(output); ; {
+	lines := bufio.NewReader(output)
+	for {
 		line, err := lines.ReadString('\n')
 		if line != "" {
 			fmt.Fprintf(r.Out, "%s | %s\n", job.Name, strings.TrimSuffix(line, "\n"))
