@@ -37,7 +37,9 @@ func execute(args ...string) (status int, stdout, stderr string) {
 }
 
 func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
-	g, dir, store := NewWithT(t), t.TempDir(), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
+	store := t.TempDir()
 	t.Chdir(dir)
 	t.Setenv("NETDRILL_CACHE", store)
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(dir, "no-engine.sock"))
@@ -99,7 +101,8 @@ func TestList(t *testing.T) {
 }
 
 func TestReportNeverLeavesAnEarlierPassBehind(t *testing.T) {
-	g, run := NewWithT(t), reporttest.Copy(t)
+	g := NewWithT(t)
+	run := reporttest.Copy(t)
 	t.Chdir(t.TempDir())
 	status, stdout, _ := execute("report", run.Dir())
 	g.Expect(status).To(BeZero())

@@ -105,7 +105,8 @@ func TestTheGateSaysWhyTheLastRunDidNotStart(t *testing.T) {
 }
 
 func TestARunThatCannotStartLeavesAnEarlierFailureAsItIs(t *testing.T) {
-	g, f := NewWithT(t), report.Folder(filepath.Join("_artifacts", usual))
+	g := NewWithT(t)
+	f := report.Folder(filepath.Join("_artifacts", usual))
 	withoutAnEngine(t)
 	failed := &report.Run{Profile: "flannel-iptables", Kubernetes: "v1.37.2", Scenarios: []report.Scenario{{ID: "udp/one", Verdict: check.Fail}}}
 	g.Expect(failed.Save(f)).To(Succeed())

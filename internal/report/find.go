@@ -27,7 +27,8 @@ func FindSome(dirs ...string) (runs []*Run, problems []error) {
 	runs, problems = Find(dirs...)
 	for _, dir := range dirs {
 		// Each alone, as a folder that lies within another adds nothing to a search of both.
-		own, unread := runs, problems
+		own := runs
+		unread := problems
 		if len(dirs) > 1 {
 			own, unread = Find(dir)
 		}

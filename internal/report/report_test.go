@@ -28,7 +28,8 @@ func runOf(verdicts ...check.Verdict) *report.Run {
 
 func savedSuite(t *testing.T, run *report.Run) junit.Suite {
 	t.Helper()
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
 	suites, err := junit.IngestFile(filepath.Join(dir, "junit.xml"))
 	g.Expect(err).NotTo(HaveOccurred())
@@ -54,7 +55,8 @@ func TestExitStatus(t *testing.T) {
 }
 
 func TestAnotherParserReadsTheJUnit(t *testing.T) {
-	g, run := NewWithT(t), runOf(check.Pass, check.Fail, check.Inconclusive, check.Skipped)
+	g := NewWithT(t)
+	run := runOf(check.Pass, check.Fail, check.Inconclusive, check.Skipped)
 	run.Scenarios[1].Reason = "a log said ]]></failure> & \x00\x1b[31m\xff\nand more"
 	suite := savedSuite(t, run)
 	g.Expect(suite.Name).To(Equal("netdrill flannel-iptables 1.37"))
@@ -67,7 +69,9 @@ func TestAnotherParserReadsTheJUnit(t *testing.T) {
 }
 
 func TestJUnitCarriesMeasurementsTheEnvironmentAndTheDiagnosis(t *testing.T) {
-	g, dir, run := NewWithT(t), t.TempDir(), runOf(check.Fail)
+	g := NewWithT(t)
+	dir := t.TempDir()
+	run := runOf(check.Fail)
 	run.Environment = map[string]string{"kernel": "6.1.0", "image node": "sha256:abc"}
 	failed := &run.Scenarios[0]
 	failed.Measurements = []report.Measurement{{Name: "it follows", Seconds: new(6.25), DeadlineSeconds: new(5.0)}}
@@ -93,10 +97,12 @@ func TestJUnitStaysValidWithAnyBytes(t *testing.T) {
 	awkward := rapid.SampledFrom([]string{"]]>", "<", "&", `"`, "\x00", "\x1b", "\r\n", "\xff", "\xed\xa0\x80", "\ufffe"})
 	pieces := rapid.SliceOf(rapid.OneOf(awkward, rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) })))
 	rapid.Check(t, func(property *rapid.T) {
-		text, run := strings.Join(pieces.Draw(property, "text"), ""), runOf(check.Fail, check.Inconclusive, check.KnownDeviation)
+		text := strings.Join(pieces.Draw(property, "text"), "")
+		run := runOf(check.Fail, check.Inconclusive, check.KnownDeviation)
 		run.Environment = map[string]string{text: text}
 		for i := range run.Scenarios {
-			run.Scenarios[i].Reason, run.Scenarios[i].Summary = text, text
+			run.Scenarios[i].Reason = text
+			run.Scenarios[i].Summary = text
 		}
 		NewWithT(property).Expect(savedSuite(t, run).Totals).To(And(HaveField("Failed", 1), HaveField("Error", 1), HaveField("Skipped", 1)))
 	})
@@ -107,7 +113,8 @@ func TestJUnitDoesNotPassARunThatPlayedNothing(t *testing.T) {
 }
 
 func TestAClusterThatDidNotBootIsAFailedCase(t *testing.T) {
-	g, run := NewWithT(t), runOf(check.Inconclusive)
+	g := NewWithT(t)
+	run := runOf(check.Inconclusive)
 	run.Boot.Error = "kubeadm init failed"
 	g.Expect(savedSuite(t, run).Tests[0]).To(And(HaveField("Name", HavePrefix("[cluster/boot]")), HaveField("Status", junit.StatusFailed)))
 	g.Expect(report.ExitStatus(run.Verdict)).To(Equal(2))
@@ -115,7 +122,8 @@ func TestAClusterThatDidNotBootIsAFailedCase(t *testing.T) {
 
 // The sample is a real run's report in the first format. No later release may drop or change any part of it.
 func TestTheFirstFormatIsReadAndWrittenWhole(t *testing.T) {
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	sample, err := os.ReadFile("testdata/v1.json")
 	g.Expect(err).NotTo(HaveOccurred())
 	var run report.Run

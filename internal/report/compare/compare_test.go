@@ -79,7 +79,8 @@ func taking(times ...[]float64) (made []*report.Run) {
 }
 
 func TestASlowdownCannotHideInItsOwnNoise(t *testing.T) {
-	quick, slow := []float64{0.28, 0.28}, []float64{4.9, 4.9}
+	quick := []float64{0.28, 0.28}
+	slow := []float64{4.9, 4.9}
 	steady := taking(quick, []float64{0.3, 0.25}, []float64{0.26, 0.31})
 	for name, test := range map[string]struct {
 		base, candidate []*report.Run

@@ -18,7 +18,9 @@ type forms struct{ terminal, lastLine, page, banner, junit, markdown string }
 
 func show(t *testing.T, run *report.Run) (forms, *report.Run) {
 	t.Helper()
-	g, f, set := NewWithT(t), report.Folder(t.TempDir()), report.Set{Runs: []*report.Run{run}}
+	g := NewWithT(t)
+	f := report.Folder(t.TempDir())
+	set := report.Set{Runs: []*report.Run{run}}
 	g.Expect(run.Save(f)).To(Succeed())
 	var terminal strings.Builder
 	g.Expect(run.Print(&terminal)).To(Succeed())

@@ -13,7 +13,8 @@ import (
 func BenchmarkJudgeAndRender(b *testing.B) {
 	for _, times := range []int{1, 10} {
 		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
-			run, probes := reporttest.Copy(b), 0
+			run := reporttest.Copy(b)
+			probes := 0
 			for _, id := range []string{reporttest.Wedge, reporttest.NodeLoss, reporttest.Quick, reporttest.Deviating} {
 				run.EditHistory(id, func(h *history.History) { probes += thicken(h, times) })
 			}

@@ -46,12 +46,14 @@ const hostile = `"><img src=x onerror=alert(1)></pre></style><script>alert(1)</s
 func hostileRun(tb testing.TB) reporttest.Run {
 	tb.Helper()
 	return reporttest.Copy(tb).Failing().EditReport(func(run *report.Run) {
-		run.Profile, run.Environment = hostile, map[string]string{hostile: hostile}
+		run.Profile = hostile
+		run.Environment = map[string]string{hostile: hostile}
 	}).EditHistory(reporttest.Deviating, func(h *history.History) {
 		h.Diagnoses = []history.Diagnosis{{Layer: hostile, Where: hostile, Evidence: hostile + "\xff"}}
 		h.Observations = []history.Observation{{Table: hostile, Row: hostile, Column: hostile, Text: hostile}}
 		h.Events = append(h.Events, history.Event{At: h.Ended, Kind: history.Action, What: hostile})
-		h.Streams[0].Client.Node, h.Streams[0].Samples[0].Backend.Pod = hostile, hostile
+		h.Streams[0].Client.Node = hostile
+		h.Streams[0].Samples[0].Backend.Pod = hostile
 	})
 }
 
@@ -87,7 +89,8 @@ func TestAKnownDeviationLinksToItsCauseAndWhatWasNotRunIsOnlyCounted(t *testing.
 }
 
 func TestAWholeMatrixStaysSmallAndKeepsTheTimelinesOfItsFailures(t *testing.T) {
-	g, run := NewWithT(t), reporttest.Copy(t).Failing()
+	g := NewWithT(t)
+	run := reporttest.Copy(t).Failing()
 	found, err := rejudge.Find([]string{run.Dir()}, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	one, err := found.Judge(t.Context())

@@ -34,7 +34,8 @@ func only(ids ...string) func(*report.Run) {
 }
 
 func TestARunIsJudgedAsItWas(t *testing.T) {
-	g, run := NewWithT(t), reporttest.Copy(t)
+	g := NewWithT(t)
+	run := reporttest.Copy(t)
 	saved, err := report.Load(run.Folder)
 	g.Expect(err).NotTo(HaveOccurred())
 	set := judged(t, nil, run, run)
@@ -61,11 +62,13 @@ func TestNothingDoubtfulPasses(t *testing.T) {
 		}, check.Inconclusive},
 		"repeat 1 of 2": {edited(func(run *report.Run) { run.Repeats = 2 }), check.Inconclusive},
 		"the cluster never mended": {edited(func(run *report.Run) {
-			run.Scenarios[0].Verdict, run.Scenarios[0].Reason = check.Inconclusive, "the cluster never mended"
+			run.Scenarios[0].Verdict = check.Inconclusive
+			run.Scenarios[0].Reason = "the cluster never mended"
 		}), check.Inconclusive},
 		"failed through": {func(r reporttest.Run) error { r.Failing(); return nil }, check.Fail},
 	} {
-		g, run := NewWithT(t), reporttest.Copy(t).EditReport(only(reporttest.Quick, reporttest.Deviating))
+		g := NewWithT(t)
+		run := reporttest.Copy(t).EditReport(only(reporttest.Quick, reporttest.Deviating))
 		g.Expect(test.spoil(run)).To(Succeed())
 		set := judged(t, nil, run)
 		g.Expect(set.Gate().Verdict()).To(Equal(test.verdict), complaint)
@@ -81,7 +84,8 @@ func edited(edit func(*report.Run)) func(reporttest.Run) error {
 }
 
 func TestOtherDeadlines(t *testing.T) {
-	g, run := NewWithT(t), reporttest.Copy(t).EditReport(only(reporttest.Wedge))
+	g := NewWithT(t)
+	run := reporttest.Copy(t).EditReport(only(reporttest.Wedge))
 	g.Expect(judged(t, rejudge.Deadlines{"programming": 3 * time.Second}, run).Gate().Verdict()).To(Equal(check.Pass))
 	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Minute}, run).Gate().Verdict()).To(Equal(check.Pass), "the wedge still counts as having held")
 	g.Expect(judged(t, rejudge.Deadlines{"programming": time.Millisecond}, run).Gate().Verdict()).To(Equal(check.Fail))
@@ -96,7 +100,8 @@ func TestOtherDeadlines(t *testing.T) {
 func TestPartsAreMergedAndTheWorstStands(t *testing.T) {
 	g := NewWithT(t)
 	quick := reporttest.Copy(t).EditReport(only(reporttest.Quick))
-	excused, failing := reporttest.Copy(t).EditReport(only(reporttest.Deviating)), reporttest.Copy(t).EditReport(only(reporttest.Deviating)).Failing()
+	excused := reporttest.Copy(t).EditReport(only(reporttest.Deviating))
+	failing := reporttest.Copy(t).EditReport(only(reporttest.Deviating)).Failing()
 	other := reporttest.Copy(t).EditReport(only(reporttest.Quick)).EditReport(func(run *report.Run) { run.Profile = "mine" })
 	set := judged(t, nil, excused, quick, failing, other, excused)
 	g.Expect(set.Gate().Summary().Rows).To(HaveExactElements(
@@ -108,7 +113,8 @@ func TestPartsAreMergedAndTheWorstStands(t *testing.T) {
 }
 
 func TestWhatIsRequiredMustBeThere(t *testing.T) {
-	g, run := NewWithT(t), recordedRun(t, "cilium-iptables")
+	g := NewWithT(t)
+	run := recordedRun(t, "cilium-iptables")
 	for _, test := range []struct{ required, missing []string }{
 		{[]string{"cilium-iptables@1.37", "cilium-iptables@v1.37.2", reporttest.Quick, "node-loss/*"}, nil},
 		{[]string{"cilium-iptables@1.3"}, []string{"cilium-iptables 1.3 is required, and there is no run of it"}},

@@ -55,7 +55,8 @@ func TestARunMustBeTheOneThatIsRequired(t *testing.T) {
 		},
 	} {
 		for _, items := range []string{"cilium-iptables", "*/*"} {
-			g, run := NewWithT(t), recordedRun(t, "cilium-iptables")
+			g := NewWithT(t)
+			run := recordedRun(t, "cilium-iptables")
 			g.Expect(missing(g, items, run)).To(BeEmpty())
 			spoil(run)
 			g.Expect(missing(g, items, run)).To(ConsistOf(ContainSubstring(complaint)), items)
@@ -64,7 +65,8 @@ func TestARunMustBeTheOneThatIsRequired(t *testing.T) {
 }
 
 func TestAnExistingClusterCountsOnlyIfItIsAskedFor(t *testing.T) {
-	g, run := NewWithT(t), recordedRun(t, "cilium-iptables")
+	g := NewWithT(t)
+	run := recordedRun(t, "cilium-iptables")
 	g.Expect(missing(g, "cilium-iptables@existing", run)).To(ConsistOf(ContainSubstring("not an existing one")))
 	run.Setup.Existing = true
 	g.Expect(missing(g, "cilium-iptables@existing,*/*", run)).To(BeEmpty())
@@ -73,7 +75,8 @@ func TestAnExistingClusterCountsOnlyIfItIsAskedFor(t *testing.T) {
 }
 
 func TestARequiredProfilesSettingsAreHeldAgainstTheRuns(t *testing.T) {
-	g, file := NewWithT(t), filepath.Join(t.TempDir(), "mine.yaml")
+	g := NewWithT(t)
+	file := filepath.Join(t.TempDir(), "mine.yaml")
 	g.Expect(os.WriteFile(file, []byte("name: cilium-iptables\nextends: cilium-iptables\ndeadlines: {programming: 600s}\n"), 0o600)).To(Succeed())
 	lax := recordedRun(t, file)
 	g.Expect(missing(g, file+"@1.37", lax)).To(BeEmpty())

@@ -15,7 +15,8 @@ import (
 // checkout describes a profile in a folder of its own, in which one file may be other than usual.
 func checkout(t *testing.T, changed string, edit func(*profile.Profile)) report.Setup {
 	t.Helper()
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	for _, name := range []string{"pool.yaml", "chart/templates/agent.yaml", "chart/.git/index", "cni.tar"} {
 		content := "usual"
 		if name == changed {

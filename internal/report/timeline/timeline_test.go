@@ -14,7 +14,8 @@ import (
 )
 
 func TestThingsStandWhereTheyHappened(t *testing.T) {
-	g, began := NewWithT(t), time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	g := NewWithT(t)
+	began := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	at := func(seconds int) time.Time { return began.Add(time.Duration(seconds) * time.Second) }
 	answer := func(seconds int, uid string) history.Sample {
 		return history.Sample{Start: at(seconds), Outcome: history.Answered, Backend: history.Identity{Pod: "db-0", UID: uid, Node: "worker"}}

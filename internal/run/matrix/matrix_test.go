@@ -119,7 +119,8 @@ func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
 			func(r *report.Run) { r.Profile, r.Scenarios[0].Verdict = "flannel-iptables", check.Fail }, check.Fail, "1 of 3 runs passed",
 		},
 	} {
-		g, dir := NewWithT(t), t.TempDir()
+		g := NewWithT(t)
+		dir := t.TempDir()
 		second := passing(g, "flannel-nftables")
 		test.spoil(second)
 		g.Expect(passing(g, "flannel-iptables").Save(report.Folder(filepath.Join(dir, "one")))).To(Succeed())
@@ -132,7 +133,8 @@ func TestTheGatePassesOnlyWithEveryResult(t *testing.T) {
 }
 
 func TestARunOnAnExistingClusterIsNoResultForTheGate(t *testing.T) {
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	run := passing(g, "flannel-iptables")
 	run.Images = report.ExistingCluster
 	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
@@ -148,16 +150,20 @@ func TestTheGateRefusesAReportThatItCannotRead(t *testing.T) {
 		`{"scenarios": []}`:                                         "no schemaVersion",
 		`{"schemaVersion": 1, "scenarios": [{"verdict": "flaky"}]}`: `unknown verdict "flaky"`,
 	} {
-		g, dir := NewWithT(t), t.TempDir()
+		g := NewWithT(t)
+		dir := t.TempDir()
 		g.Expect(os.WriteFile(filepath.Join(dir, report.File), []byte(text), 0o600)).To(Succeed())
 		g.Expect(matrix.Collect(twoJobs(g), dir)).Error().To(MatchError(ContainSubstring(complaint)))
 	}
 }
 
 func TestARunIsJudgedByItsOwnReportAndItsOwnEnd(t *testing.T) {
-	g, dir := NewWithT(t), t.TempDir()
-	stale, fresh := passing(g, "flannel-iptables"), passing(g, "flannel-nftables")
-	stale.Began, fresh.Began = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
+	g := NewWithT(t)
+	dir := t.TempDir()
+	stale := passing(g, "flannel-iptables")
+	fresh := passing(g, "flannel-nftables")
+	stale.Began = time.Now().Add(-time.Hour)
+	fresh.Began = time.Now().Add(time.Hour)
 	g.Expect(stale.Save(report.Folder(filepath.Join(dir, "flannel-iptables-v1.37.2")))).To(Succeed())
 	g.Expect(fresh.Save(report.Folder(filepath.Join(dir, "flannel-nftables-v1.37.2")))).To(Succeed())
 

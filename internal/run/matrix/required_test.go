@@ -15,7 +15,8 @@ import (
 // gate judges one run as the headline scenarios of flannel-iptables.
 func gate(t *testing.T, run *report.Run) matrix.Outcomes {
 	t.Helper()
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	g.Expect(run.Save(report.Folder(dir))).To(Succeed())
 	outcomes, err := matrix.Collect(twoJobs(g)[:1], dir)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -30,7 +31,8 @@ func TestTheGateRefusesARunOfAnotherProfileWithTheSameName(t *testing.T) {
 		"timings: {nodeMonitorGrace: 50s}":         "timings.nodeMonitorGrace is 50s, not 10s",
 		"nodeSetup: [{nodes: [all], run: 'date'}]": "nodeSetup is a list of 1",
 	} {
-		g, file := NewWithT(t), filepath.Join(t.TempDir(), "namesake.yaml")
+		g := NewWithT(t)
+		file := filepath.Join(t.TempDir(), "namesake.yaml")
 		g.Expect(os.WriteFile(file, []byte("name: flannel-iptables\nextends: flannel-iptables\n"+settings), 0o600)).To(Succeed())
 		run := passing(g, file)
 		run.Profile = "flannel-iptables"
@@ -80,7 +82,8 @@ func TestAMatrixOfOnlyKnownBugsDoesNotSayPass(t *testing.T) {
 }
 
 func TestAMatrixThatIsCutShortLeavesNoEarlierPassForTheGate(t *testing.T) {
-	g, dir := NewWithT(t), t.TempDir()
+	g := NewWithT(t)
+	dir := t.TempDir()
 	for _, name := range []string{"flannel-iptables", "flannel-nftables", "cilium-ebpf"} {
 		g.Expect(passing(g, name).Save(report.Folder(filepath.Join(dir, name+"-v1.37.2")))).To(Succeed())
 	}
