@@ -12,15 +12,26 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
+func init() {
+	declare(Declaration{
+		Name:     "block-rule-writes",
+		Needs:    profile.KubeProxy,
+		Reach:    ItsProxy,
+		Recovery: repairDeadline,
+		OnNode:   BlockRuleWrites,
+	})
+}
+
 // BlockRuleWrites leaves a node's service proxy running and watching, but takes away the program with which it writes
 // its rules.
 func BlockRuleWrites(node string) Fault { return &blockRuleWrites{node: node} }
 
 type blockRuleWrites struct {
 	node string
-	// program is its path as the node sees it, and before the proxy's metrics before it went.
+	// program is the path, as the node sees it, of the program that is taken away.
 	program string
-	before  cluster.Metrics
+	// before has the proxy's metrics from before the fault.
+	before cluster.Metrics
 }
 
 // ruleWriters gives each proxy mode's program, and the metric that counts its failures if there is one.
@@ -51,10 +62,12 @@ func (b *blockRuleWrites) Inject(ctx context.Context, c *cluster.Cluster) (time.
 	if err != nil {
 		return time.Time{}, err
 	}
-	if b.before, err = node.ProxyMetrics(ctx); err != nil {
+	b.before, err = node.ProxyMetrics(ctx)
+	if err != nil {
 		return time.Time{}, err
 	}
-	if b.program, err = node.Shell(ctx, `ls /proc/"$1"/root/{usr/,}sbin/"$2" 2>/dev/null | sort -r | grep -m 1 .`, pid, writer.program); err != nil {
+	b.program, err = node.Shell(ctx, `ls /proc/"$1"/root/{usr/,}sbin/"$2" 2>/dev/null | sort -r | grep -m 1 .`, pid, writer.program)
+	if err != nil {
 		return time.Time{}, fmt.Errorf("find the proxy's %s: %w", writer.program, err)
 	}
 	return timed(ctx, node, `mv "$1" "$1.away"`, b.program)
@@ -65,18 +78,21 @@ func (b *blockRuleWrites) Heal(ctx context.Context, c *cluster.Cluster) (time.Ti
 	if err != nil || b.program == "" {
 		return time.Time{}, err
 	}
-	during, unread := node.ProxyMetrics(ctx)
+	during, metricsErr := node.ProxyMetrics(ctx)
 	at, err := timed(ctx, node, `mv "$1.away" "$1"`, b.program)
-	if err = cmp.Or(err, unread); err == nil && !failedToWrite(ruleWriters[c.Profile.ProxyMode].failures, b.before, during) {
-		err = errors.New("no write of the proxy's failed")
+	if err := cmp.Or(err, metricsErr); err != nil {
+		return at, err
 	}
-	return at, err
+	if !failedToWrite(ruleWriters[c.Profile.ProxyMode].failures, b.before, during) {
+		return at, errors.New("no write of the proxy's failed")
+	}
+	return at, nil
 }
 
 // failedToWrite goes by a counter of failures, or else by a sync that is still waiting.
 func failedToWrite(counter string, before, during cluster.Metrics) bool {
 	value := func(metrics cluster.Metrics, series string) float64 {
-		found, _ := metrics.Value(series) // a counter is absent until its first
+		found, _ := metrics.Value(series) // a counter is absent until it first counts
 		return found
 	}
 	if counter == "" {

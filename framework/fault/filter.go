@@ -13,10 +13,11 @@ import (
 
 // filter is a fault that silently drops some of a node's packets. It proves itself by having counted some.
 type filter struct {
-	what, node string
-	breaks     history.Part
-	chains     chains
-	// table is set once it may exist.
+	what   string
+	node   string
+	breaks history.Part
+	chains chains
+	// table is the name of the nftables table. It is set as soon as the table may exist.
 	table string
 }
 

@@ -11,6 +11,16 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
+func init() {
+	declare(Declaration{
+		Name:     "flush-rules",
+		Needs:    profile.KubeProxy,
+		Reach:    ItsProxy,
+		Recovery: programmingDeadline,
+		OnNode:   FlushRules,
+	})
+}
+
 // FlushRules removes, behind a proxy's back, the rules by which its node knows Service addresses.
 // Healing restarts the proxy.
 func FlushRules(node string) Fault { return flushRules{restartProxy{node}} }

@@ -9,19 +9,30 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:     "freeze-proxy",
+		Needs:    profile.ProxyProcess,
+		Reach:    ItsProxy,
+		Recovery: programmingDeadline,
+		OnNode:   FreezeProxy,
+	})
+}
 
 // FreezeProxy stops a node's service proxy where it stands. Its process, its sockets and its rules all remain.
 func FreezeProxy(node string) Fault { return &freezeProxy{node: node} }
 
 // FreezeProxyUntilKilled is FreezeProxy for a proxy that the cluster should replace by itself.
-func FreezeProxyUntilKilled(node string) Fault { return &freezeProxy{node: node, mortal: true} }
+func FreezeProxyUntilKilled(node string) Fault { return &freezeProxy{node: node, mayBeKilled: true} }
 
 type freezeProxy struct {
-	node   string
-	mortal bool
-	pid    string
-	frozen processState
+	node        string
+	mayBeKilled bool
+	pid         string
+	frozen      processState
 }
 
 func (f *freezeProxy) String() string { return "freezing the proxy on " + f.node }
@@ -35,15 +46,18 @@ func (f *freezeProxy) Inject(ctx context.Context, c *cluster.Cluster) (time.Time
 	if err != nil {
 		return time.Time{}, err
 	}
-	if f.pid, err = node.ProxyPID(ctx); err != nil {
+	f.pid, err = node.ProxyPID(ctx)
+	if err != nil {
 		return time.Time{}, err
 	}
 	at, err := timed(ctx, node, `kill -STOP "$1"`, f.pid)
 	if err != nil {
 		return time.Time{}, err
 	}
-	return at, cluster.Await(ctx, "the proxy to stop", func(ctx context.Context) (err error) {
-		if f.frozen, err = inspectProcess(ctx, node, f.pid); err == nil && !f.frozen.stopped {
+	return at, cluster.Await(ctx, "the proxy to stop", func(ctx context.Context) error {
+		state, err := inspectProcess(ctx, node, f.pid)
+		f.frozen = state
+		if err == nil && !state.stopped {
 			return errors.New("it is running")
 		}
 		return err
@@ -56,9 +70,10 @@ func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, 
 		return time.Time{}, err
 	}
 	before, err := inspectProcess(ctx, node, f.pid)
-	if err != nil && f.mortal {
+	if err != nil && f.mayBeKilled {
 		return history.Now(), awaitProxy(ctx, c, node)
-	} else if err != nil {
+	}
+	if err != nil {
 		return time.Time{}, fmt.Errorf("the frozen proxy is gone: %w", err)
 	}
 	at, err := timed(ctx, node, `kill -CONT "$1"`, f.pid)

@@ -7,7 +7,19 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:         "kill-node",
+		Needs:        profile.NodeShell,
+		Reach:        ItsNode,
+		Recovery:     programmingDeadline,
+		OnNode:       KillNode,
+		RestartsPods: true,
+	})
+}
 
 // KillNode cuts a node's power. Healing starts it again, and is done once the API says that it and its pods are ready.
 func KillNode(node string) Fault { return killNode{node} }
@@ -43,9 +55,11 @@ func (k killNode) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, erro
 	if err != nil {
 		return time.Time{}, err
 	}
-	if running, err := node.Machine().Running(ctx); err != nil {
+	running, err := node.Machine().Running(ctx)
+	if err != nil {
 		return time.Time{}, err
-	} else if running {
+	}
+	if running {
 		return time.Time{}, errors.New("the node was running while it should have been dead")
 	}
 	started := history.Now()

@@ -7,7 +7,25 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:     "stop-runtime",
+		Needs:    profile.NodeShell,
+		Reach:    ItsPods,
+		Recovery: programmingDeadline,
+		OnNode:   StopRuntime,
+	})
+	declare(Declaration{
+		Name:     "restart-kubelet",
+		Needs:    profile.NodeShell,
+		Reach:    Momentary,
+		Recovery: programmingDeadline,
+		OnNode:   RestartKubelet,
+	})
+}
 
 // StopRuntime stops a node's container runtime. Its containers go on running.
 func StopRuntime(node string) Fault { return stopRuntime{node} }

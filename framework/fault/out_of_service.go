@@ -11,7 +11,19 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:          "mark-out-of-service",
+		Needs:         profile.NodeShell,
+		Reach:         ItsNode,
+		Recovery:      programmingDeadline,
+		OnNode:        MarkOutOfService,
+		NeedsLostNode: true,
+	})
+}
 
 // MarkOutOfService tells the control plane that a lost node is really off, as its operator would.
 func MarkOutOfService(node string) Fault { return outOfService{node} }

@@ -8,7 +8,18 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:     "partition-node",
+		Needs:    profile.NodeShell,
+		Reach:    ItsNode,
+		Recovery: reconnectDeadline,
+		OnNode:   PartitionNode,
+	})
+}
 
 // PartitionNode silently drops all that a node sends or is sent, while it and its pods go on running.
 // Healing is done when packets flow again; how long the node then takes to recover is the scenario's to judge.
@@ -16,7 +27,7 @@ func PartitionNode(node string) Fault { return partitionNode{node} }
 
 type partitionNode struct{ node string }
 
-// Rules, because taking the link down would lose the node its default route for good.
+// partitionRules drop packets, because taking the link down would lose the node its default route for good.
 const partitionRules = `table inet netdrill_partition {
 	chain arriving { type filter hook prerouting priority -500; iifname "eth0" drop; }
 	chain leaving { type filter hook postrouting priority 500; oifname "eth0" drop; }

@@ -10,24 +10,54 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:     "break-pod-network",
+		Needs:    profile.NodeShell,
+		Reach:    ItsPods,
+		Recovery: programmingDeadline,
+		OnNode:   BreakPodNetwork,
+	})
+	declare(Declaration{
+		Name:     "break-local-path",
+		Needs:    profile.NodeShell,
+		Reach:    ItsPods,
+		Recovery: programmingDeadline,
+		OnNode:   BreakLocalPath,
+	})
+}
 
 // BreakPodNetwork drops all that a node would forward to a pod. The node itself, and its proxy, stay healthy.
 func BreakPodNetwork(node string) Fault {
+	return &filter{
+		what:   "breaking the pod network on " + node,
+		node:   node,
+		breaks: history.WholeNode,
+		chains: dropForwardedToPods,
+	}
+}
+
+func dropForwardedToPods(_ context.Context, c *cluster.Cluster, _ cluster.Node) (string, error) {
 	// What eBPF forwards meets netfilter only once it is wrapped, in VXLAN or Geneve.
 	const overlay = "chain overlay { type filter hook postrouting priority -10; udp dport { 4789, 6081, 8472 } counter drop; }"
-	return &filter{what: "breaking the pod network on " + node, node: node, breaks: history.WholeNode, chains: func(_ context.Context, c *cluster.Cluster, _ cluster.Node) (string, error) {
-		subnets := map[model.Family][]string{}
-		for _, family := range c.Families() {
-			subnets[family] = []string{cluster.PodSubnet(family).String()}
-		}
-		return dropTo("forward", subnets) + overlay, nil
-	}}
+	subnets := map[model.Family][]string{}
+	for _, family := range c.Families() {
+		subnets[family] = []string{cluster.PodSubnet(family).String()}
+	}
+	return dropTo("forward", subnets) + overlay, nil
 }
 
 // BreakLocalPath drops what a node itself sends to the pods that it has, as kubelet's probes are. Others still reach them.
 func BreakLocalPath(node string) Fault {
-	return &filter{what: "cutting " + node + " off from its own pods", node: node, breaks: history.WholeNode, chains: dropToOwnPods}
+	return &filter{
+		what:   "cutting " + node + " off from its own pods",
+		node:   node,
+		breaks: history.WholeNode,
+		chains: dropToOwnPods,
+	}
 }
 
 // dropToOwnPods lists the pods, as not every CNI takes their addresses from the node's podCIDR.
@@ -42,16 +72,18 @@ func dropToOwnPods(ctx context.Context, c *cluster.Cluster, node cluster.Node) (
 	}
 	addresses := map[model.Family][]string{}
 	for _, pod := range pods.Items {
+		if pod.Spec.HostNetwork {
+			continue
+		}
 		for _, address := range cluster.PodAddresses(&pod) {
-			if family := model.FamilyOf(address); !pod.Spec.HostNetwork {
-				addresses[family] = append(addresses[family], address.String())
-			}
+			family := model.FamilyOf(address)
+			addresses[family] = append(addresses[family], address.String())
 		}
 	}
 	return dropTo("output", addresses), nil
 }
 
-// dropTo spares neighbour discovery, as it spares ARP.
+// dropTo returns a chain that drops packets to some destinations. It lets IPv6 neighbour discovery pass, just as ARP does.
 func dropTo(hook string, destinations map[model.Family][]string) string {
 	rules := []string{"icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept;"}
 	for family, addresses := range destinations {

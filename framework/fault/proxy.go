@@ -35,8 +35,8 @@ func stopProxy(ctx context.Context, c *cluster.Cluster, node cluster.Node) error
 	})
 }
 
-// awaitProxy returns once a node's proxy is running and has written its rules. Only kube-proxy says when that is, and
-// only it has no readiness check.
+// awaitProxy returns once a node's proxy is running and has written its rules. For kube-proxy, which has no
+// readiness check, it goes by the metrics. For any other proxy it goes by the readiness of the node's pods.
 func awaitProxy(ctx context.Context, c *cluster.Cluster, node cluster.Node) error {
 	return cluster.Await(ctx, "the proxy to write its rules", func(ctx context.Context) error {
 		if !c.Profile.HasKubeProxy() {
@@ -46,9 +46,12 @@ func awaitProxy(ctx context.Context, c *cluster.Cluster, node cluster.Node) erro
 			return c.NodeReady(ctx, node.Name)
 		}
 		metrics, err := node.ProxyMetrics(ctx)
-		if synced, _ := metrics.Value(cluster.LastSync); err == nil && synced <= 0 {
+		if err != nil {
+			return err
+		}
+		if synced, _ := metrics.Value(cluster.LastSync); synced <= 0 {
 			return errors.New("it has not synced")
 		}
-		return err
+		return nil
 	})
 }

@@ -6,7 +6,21 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+// RestartProxyName is what scripts call RestartProxy.
+const RestartProxyName = "restart-proxy"
+
+func init() {
+	declare(Declaration{
+		Name:     RestartProxyName,
+		Needs:    profile.ProxyProcess,
+		Reach:    Momentary,
+		Recovery: programmingDeadline,
+		OnNode:   RestartProxy,
+	})
+}
 
 // RestartProxy replaces a node's service proxy, as an upgrade would. The cluster starts the new one itself, so healing
 // only waits until that has written its rules.

@@ -9,7 +9,18 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
+
+func init() {
+	declare(Declaration{
+		Name:         "reuse-address",
+		Needs:        profile.NodeShell,
+		Reach:        Momentary,
+		Recovery:     programmingDeadline,
+		OfRemovedPod: ReuseAddress,
+	})
+}
 
 // ReuseAddress has a deleted pod's node give that pod's address to its next one, as it would anyway sooner or later.
 // Only that pod's address can prove it, so that is the scenario's to check.
@@ -29,16 +40,17 @@ func (r reuseAddress) Inject(ctx context.Context, c *cluster.Cluster) (time.Time
 		return time.Time{}, err
 	}
 	// The host-local plugin keeps a file for each address in use, and hands out the first free one after the last.
-	state, err := node.Shell(ctx, `shopt -s nullglob; for last in {/var/lib/cni/networks,/run/cni-ipam-state}/*/last_reserved_ip.0; do dirname "$last"; done`)
+	stateDir, err := node.Shell(ctx, `shopt -s nullglob; for last in {/var/lib/cni/networks,/run/cni-ipam-state}/*/last_reserved_ip.0; do dirname "$last"; done`)
 	if err != nil {
 		return time.Time{}, err
-	} else if state == "" {
+	}
+	if stateDir == "" {
 		return time.Time{}, fmt.Errorf("%w: it needs address reuse, and the pods' addresses do not come from host-local", ErrUnsupported)
 	}
 	err = cluster.Await(ctx, "the address to be free", func(ctx context.Context) error {
 		for i, address := range r.pod.Addresses() {
 			const rewind = `[ ! -e "$1/$2" ]; printf %s "$3" > "$1/last_reserved_ip.$4"`
-			if _, err := node.Shell(ctx, rewind, state, address.String(), address.Prev().String(), strconv.Itoa(i)); err != nil {
+			if _, err := node.Shell(ctx, rewind, stateDir, address.String(), address.Prev().String(), strconv.Itoa(i)); err != nil {
 				return err
 			}
 		}

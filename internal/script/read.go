@@ -164,7 +164,8 @@ func (r *reader) do(node *yaml.Node, action Action) error {
 	err := r.world.Do(action)
 	if mistake, placed := errors.AsType[*field.Error](err); placed {
 		return fmt.Errorf("%s:%d: %w", r.script.Origin, yamlfile.Line(node, mistake.Field), err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return r.errorf(node, "%w", err)
 	}
 	r.burst = append(r.burst, action)

@@ -45,7 +45,8 @@ func (g group) backend(index int, workers []string) Backend {
 	if len(g.Nodes) == 0 {
 		g.Nodes = workers
 	}
-	if b.Node = g.Nodes[index%len(g.Nodes)]; b.Labels == nil {
+	b.Node = g.Nodes[index%len(g.Nodes)]
+	if b.Labels == nil {
 		b.Labels = defaultLabels(g.Name)
 	}
 	if b.Ports == nil {
@@ -91,9 +92,10 @@ func (r *reader) scale(node *yaml.Node) error {
 	if err != nil {
 		return r.errorf(node, "%w", err)
 	}
-	if g.Replicas = wanted.Replicas; g.Replicas == nil {
+	if wanted.Replicas == nil {
 		return r.errorf(node, "scale needs replicas")
 	}
+	g.Replicas = wanted.Replicas
 	return r.resize(node, g)
 }
 
@@ -109,7 +111,8 @@ func (r *reader) resize(node *yaml.Node, g group) (err error) {
 		}
 	}
 	for i := 0; i < *g.Replicas && err == nil; i++ {
-		if backend := g.backend(i, r.world.profile.Nodes.WorkerNames()); !slices.Contains(r.members(g.ref()), backend.Ref()) {
+		backend := g.backend(i, r.world.profile.Nodes.WorkerNames())
+		if !slices.Contains(r.members(g.ref()), backend.Ref()) {
 			err = r.do(node, Start{backend})
 		}
 	}

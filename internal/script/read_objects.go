@@ -52,7 +52,7 @@ func (r *reader) applyAll(nodes []*yaml.Node) error {
 		}
 	}
 	for _, o := range objects {
-		if action := r.application(o.value); action != nil {
+		if action := r.applyAction(o.value); action != nil {
 			if err := r.do(o.node, action); err != nil {
 				return err
 			}
@@ -83,7 +83,8 @@ func (r *reader) objects(nodes []*yaml.Node) (objects []object, err error) {
 
 func text(node *yaml.Node, path ...string) string {
 	for _, key := range path {
-		if node = yamlfile.Field(node, key); node == nil {
+		node = yamlfile.Field(node, key)
+		if node == nil {
 			return ""
 		}
 	}
@@ -91,7 +92,9 @@ func text(node *yaml.Node, path ...string) string {
 }
 
 func (r *reader) object(node *yaml.Node) ([]object, error) {
-	version, kind, name := text(node, "apiVersion"), text(node, "kind"), text(node, "metadata", "name")
+	version := text(node, "apiVersion")
+	kind := text(node, "kind")
+	name := text(node, "metadata", "name")
 	if version == "" || kind == "" || name == "" {
 		return nil, r.errorf(node, "an object needs apiVersion, kind and metadata.name")
 	}
@@ -132,8 +135,8 @@ func removal(value runtime.Object) string {
 	return message
 }
 
-// application returns the action that applies an object, without what only its last cluster knew of it; or nil.
-func (r *reader) application(value runtime.Object) Action {
+// applyAction returns the action that applies an object, without what only its last cluster knew of it; or nil.
+func (r *reader) applyAction(value runtime.Object) Action {
 	switch o := value.(type) {
 	case *corev1.Namespace:
 		return ApplyNamespace{newRef(o.Name, "").Namespace}
@@ -144,7 +147,8 @@ func (r *reader) application(value runtime.Object) Action {
 			r.omit(sliceKind+" "+RefTo(o).String(), "it is not applied, as Kubernetes writes such slices itself")
 			return nil
 		}
-		o.TypeMeta, o.ObjectMeta = metav1.TypeMeta{}, r.portable(sliceKind, o.ObjectMeta)
+		o.TypeMeta = metav1.TypeMeta{}
+		o.ObjectMeta = r.portable(sliceKind, o.ObjectMeta)
 		return ApplySlice{o}
 	default:
 		return nil
@@ -161,7 +165,8 @@ func (r *reader) portable(kind string, meta metav1.ObjectMeta) metav1.ObjectMeta
 
 // named returns the kind and the name of the object that a patch or a deletion is for.
 func (r *reader) named(node *yaml.Node, kinds ...string) (string, Ref, error) {
-	kind, name := text(node, "kind"), newRef(text(node, "metadata", "namespace"), text(node, "metadata", "name"))
+	kind := text(node, "kind")
+	name := newRef(text(node, "metadata", "namespace"), text(node, "metadata", "name"))
 	switch {
 	case kind == "" || name.Name == "":
 		return "", name, r.errorf(node, "it needs kind and metadata.name, to say which object it is for")
@@ -204,7 +209,7 @@ func patched[T any, Object interface {
 	if err != nil {
 		return r.errorf(node, "%w", err)
 	}
-	if action := r.application(merged); action != nil {
+	if action := r.applyAction(merged); action != nil {
 		return r.do(node, action)
 	}
 	return nil

@@ -23,8 +23,9 @@ type workload struct {
 	meta     metav1.ObjectMeta
 	replicas *int32
 	template corev1.PodTemplateSpec
-	// everywhere is for a DaemonSet, and serviceName for a StatefulSet.
-	everywhere  bool
+	// onEveryWorker is set for a DaemonSet.
+	onEveryWorker bool
+	// serviceName is set for a StatefulSet.
 	serviceName string
 }
 
@@ -37,7 +38,7 @@ func asWorkload(value runtime.Object) (workload, bool) {
 	case *appsv1.StatefulSet:
 		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template, serviceName: cmp.Or(o.Spec.ServiceName, o.Name)}, true
 	case *appsv1.DaemonSet:
-		return workload{meta: o.ObjectMeta, template: o.Spec.Template, everywhere: true}, true
+		return workload{meta: o.ObjectMeta, template: o.Spec.Template, onEveryWorker: true}, true
 	case *corev1.ReplicationController:
 		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: orZero(o.Spec.Template)}, true
 	case *corev1.Pod:
@@ -49,14 +50,15 @@ func asWorkload(value runtime.Object) (workload, bool) {
 
 // applyWorkload puts echo backends in a workload's place. Applied again, it is scaled, or replaced if its pods differ.
 func (r *reader) applyWorkload(node *yaml.Node, w workload, beside []object) error {
-	name, pod := RefTo(&w.meta), w.template.Spec
+	name := RefTo(&w.meta)
+	pod := w.template.Spec
 	g := group{Name: name.Name, Namespace: name.Namespace, Labels: map[string]string{}, ServiceName: w.serviceName, Ports: r.declaredPorts(name, pod)}
 	maps.Copy(g.Labels, w.template.Labels)
 	if len(g.Ports) == 0 {
 		g.Ports = r.targetedPorts(g, beside)
 	}
 	replicas := 1
-	if w.everywhere {
+	if w.onEveryWorker {
 		replicas = r.world.profile.Nodes.Workers
 	} else if w.replicas != nil {
 		replicas = int(*w.replicas)
@@ -74,7 +76,8 @@ func (r *reader) applyWorkload(node *yaml.Node, w workload, beside []object) err
 	}
 
 	old := r.groups[name]
-	if old.Replicas = nil; !reflect.DeepEqual(old, g) {
+	old.Replicas = nil // a change of replicas alone replaces no pod
+	if !reflect.DeepEqual(old, g) {
 		for _, member := range r.members(name) {
 			if err := r.do(node, Remove{member}); err != nil {
 				return err

@@ -117,7 +117,8 @@ const (
 
 // Traits returns those of a Service and its slices.
 func (w *World) Traits(name Ref) (traits []string) {
-	service, written := w.Services[name], w.SlicesOf(name)
+	service := w.Services[name]
+	written := w.SlicesOf(name)
 	for _, t := range serviceTraits {
 		if service != nil && t.has(service) {
 			traits = append(traits, t.name)
@@ -151,7 +152,8 @@ func (w *World) Traits(name Ref) (traits []string) {
 	return slices.Compact(slices.Sorted(slices.Values(traits)))
 }
 
-// noteRepeats counts the slice that Kubernetes writes for a selector too.
+// noteRepeats records each Service that has a backend in two slices. The slice that Kubernetes writes for a selector
+// counts as one of them.
 func (w *World) noteRepeats() {
 	type listing struct{ service, backend Ref }
 	listedIn := map[listing]Ref{}
@@ -178,7 +180,7 @@ func (w *World) regroups(was, is *corev1.Service) bool {
 	if was.Spec.Selector == nil {
 		return false
 	}
-	if is.Spec.Selector == nil { // then it keeps its slices, and mirrors its Endpoints into more
+	if is.Spec.Selector == nil { // a Service that loses its selector keeps its slices, and mirrors its Endpoints into more
 		return true
 	}
 	return !reflect.DeepEqual(was.Spec.Ports, is.Spec.Ports) && (w.divides(was) || w.divides(is))

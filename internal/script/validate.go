@@ -16,14 +16,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// These are the rules that every release's API server has. It has the last word on the rest.
+// This file checks the rules that every release's API server has. Any others are left to the cluster's own.
 
 // ControlService is the name of the Service that netdrill itself keeps beside a script's.
 const ControlService = "netdrill-control"
 
 const (
-	firstNodePort, lastNodePort = 30000, 32767
-	longestAffinity             = 86400
+	firstNodePort   = 30000
+	lastNodePort    = 32767
+	longestAffinity = 86400
 )
 
 var protocols = []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP}
@@ -98,11 +99,13 @@ func (w *World) checkBackend(b Backend) error {
 }
 
 func (w *World) checkService(service, old *corev1.Service) error {
-	spec, path := service.Spec, field.NewPath("spec")
-	headless, named := spec.ClusterIP == corev1.ClusterIPNone, spec.Type == corev1.ServiceTypeExternalName
+	spec := service.Spec
+	path := field.NewPath("spec")
+	headless := spec.ClusterIP == corev1.ClusterIPNone
+	externalName := spec.Type == corev1.ServiceTypeExternalName
 	balanced := spec.Type == corev1.ServiceTypeLoadBalancer
 	onNodes := balanced || spec.Type == corev1.ServiceTypeNodePort
-	sameKind := old == nil || named || old.Spec.Type == corev1.ServiceTypeExternalName || headless == (old.Spec.ClusterIP == corev1.ClusterIPNone)
+	sameKind := old == nil || externalName || old.Spec.Type == corev1.ServiceTypeExternalName || headless == (old.Spec.ClusterIP == corev1.ClusterIPNone)
 	timeout := orZero(orZero(orZero(spec.SessionAffinityConfig).ClientIP).TimeoutSeconds)
 	hasFamilies := w.profile.DualStack() || !slices.Contains(spec.IPFamilies, corev1.IPv6Protocol) && orZero(spec.IPFamilyPolicy) != corev1.IPFamilyPolicyRequireDualStack
 	return first(slices.Concat(
@@ -112,8 +115,8 @@ func (w *World) checkService(service, old *corev1.Service) error {
 		oneOf(path.Child("sessionAffinity"), spec.SessionAffinity, corev1.ServiceAffinityNone, corev1.ServiceAffinityClientIP),
 		oneOf(path.Child("externalTrafficPolicy"), spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster, corev1.ServiceExternalTrafficPolicyLocal),
 		oneOf(path.Child("internalTrafficPolicy"), orZero(spec.InternalTrafficPolicy), corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal),
-		unless(len(spec.Ports) > 0 || headless || named, path.Child("ports"), "", "a Service with a cluster IP needs a port"),
-		unless(!named || spec.ExternalName != "", path.Child("externalName"), "", "the type ExternalName needs it"),
+		unless(len(spec.Ports) > 0 || headless || externalName, path.Child("ports"), "", "a Service with a cluster IP needs a port"),
+		unless(!externalName || spec.ExternalName != "", path.Child("externalName"), "", "the type ExternalName needs it"),
 		unless(!headless || !onNodes, path.Child("clusterIP"), spec.ClusterIP, "a Service on the nodes' ports cannot be headless"),
 		unless(sameKind, path.Child("clusterIP"), spec.ClusterIP, "a Service cannot become, or stop being, headless: delete it first"),
 		unless(spec.ExternalTrafficPolicy == "" || onNodes || len(spec.ExternalIPs) > 0, path.Child("externalTrafficPolicy"), spec.ExternalTrafficPolicy,
@@ -128,7 +131,8 @@ func (w *World) checkService(service, old *corev1.Service) error {
 
 func checkServicePorts(path *field.Path, ports []corev1.ServicePort, onNodes bool) (problems field.ErrorList) {
 	for i, port := range ports {
-		path, target := path.Index(i), port.TargetPort
+		path := path.Index(i)
+		target := port.TargetPort
 		repeats := func(same func(corev1.ServicePort) bool) bool { return slices.ContainsFunc(ports[:i], same) }
 		problems = slices.Concat(problems,
 			checkPortNumber(path.Child("port"), port.Port),
@@ -184,7 +188,8 @@ func (w *World) checkSlice(slice, old *discoveryv1.EndpointSlice) error {
 		unless(old == nil || old.AddressType == slice.AddressType, kind, slice.AddressType, "it cannot change"),
 	)
 	for i, port := range slice.Ports {
-		path, name := field.NewPath("ports").Index(i), orZero(port.Name)
+		path := field.NewPath("ports").Index(i)
+		name := orZero(port.Name)
 		unique := !slices.ContainsFunc(slice.Ports[:i], func(other discoveryv1.EndpointPort) bool { return orZero(other.Name) == name })
 		problems = slices.Concat(problems, oneOf(path.Child("protocol"), orZero(port.Protocol), protocols...),
 			invalid(path.Child("name"), name, validation.IsDNS1123Label(cmp.Or(name, "none"))),

@@ -34,12 +34,17 @@ type World struct {
 // NewWorld returns a profile's cluster with nothing in it.
 func NewWorld(p profile.Profile) *World {
 	return &World{
-		Backends: map[Ref]Backend{}, Services: map[Ref]*corev1.Service{}, Slices: map[Ref]*discoveryv1.EndpointSlice{},
-		profile: p, namespaces: map[string]bool{}, removed: map[Ref]bool{}, repeated: map[Ref]bool{},
+		Backends:   map[Ref]Backend{},
+		Services:   map[Ref]*corev1.Service{},
+		Slices:     map[Ref]*discoveryv1.EndpointSlice{},
+		profile:    p,
+		namespaces: map[string]bool{},
+		removed:    map[Ref]bool{},
+		repeated:   map[Ref]bool{},
 	}
 }
 
-// Do makes a change, unless it says why that cannot be.
+// Do makes a change, or returns why the change is not possible.
 func (w *World) Do(action Action) error {
 	err := action.change(w)
 	w.noteRepeats()
@@ -56,7 +61,8 @@ func (w *World) Rebuild() (actions []Action) {
 	for _, name := range Sorted(w.Backends) {
 		backend := w.Backends[name]
 		backend.Terminating = false
-		if actions = append(actions, Start{backend}); w.Backends[name].Terminating {
+		actions = append(actions, Start{backend})
+		if w.Backends[name].Terminating {
 			actions = append(actions, Terminate{name})
 		}
 	}
@@ -110,7 +116,8 @@ func (a Start) change(w *World) error {
 	if err := errors.Join(w.checkBackend(a.Backend), w.requireKubelet(a.Backend.Node)); err != nil {
 		return err
 	}
-	w.Backends[name], w.namespaces[name.Namespace] = a.Backend, true
+	w.Backends[name] = a.Backend
+	w.namespaces[name.Namespace] = true
 	delete(w.removed, name)
 	return nil
 }
@@ -118,17 +125,18 @@ func (a Start) change(w *World) error {
 // alter changes a backend that its kubelet still attends to.
 func (w *World) alter(name Ref, change func(*Backend)) error {
 	backend, err := lookUp("backend", w.Backends, name)
-	if err == nil && backend.Terminating {
-		err = fmt.Errorf("%s is terminating, and can only be removed", name)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = w.requireKubelet(backend.Node)
+	if backend.Terminating {
+		return fmt.Errorf("%s is terminating, and can only be removed", name)
 	}
-	if err == nil {
-		change(&backend)
-		w.Backends[name] = backend
+	if err := w.requireKubelet(backend.Node); err != nil {
+		return err
 	}
-	return err
+	change(&backend)
+	w.Backends[name] = backend
+	return nil
 }
 
 func (a SetReady) change(w *World) error {
@@ -157,17 +165,19 @@ func (a ApplyService) change(w *World) error {
 	if old := w.Services[name]; old != nil && w.regroups(old, a.Service) {
 		w.repeated[name] = true
 	}
-	w.Services[name], w.namespaces[name.Namespace] = a.Service, true
+	w.Services[name] = a.Service
+	w.namespaces[name.Namespace] = true
 	return nil
 }
 
 func (a ApplySlice) change(w *World) error {
 	name := RefTo(a.Slice)
-	err := w.checkSlice(a.Slice, w.Slices[name])
-	if err == nil {
-		w.Slices[name], w.namespaces[name.Namespace] = a.Slice, true
+	if err := w.checkSlice(a.Slice, w.Slices[name]); err != nil {
+		return err
 	}
-	return err
+	w.Slices[name] = a.Slice
+	w.namespaces[name.Namespace] = true
+	return nil
 }
 
 func (a ApplyNamespace) change(w *World) error {
@@ -195,12 +205,12 @@ func (a DeleteNamespace) change(w *World) error {
 		return fmt.Errorf("there is no namespace %q at this step", a.Name)
 	}
 	delete(w.namespaces, a.Name)
-	empty(w.Backends, a.Name)
-	empty(w.Services, a.Name)
-	empty(w.Slices, a.Name)
+	deleteInNamespace(w.Backends, a.Name)
+	deleteInNamespace(w.Services, a.Name)
+	deleteInNamespace(w.Slices, a.Name)
 	return nil
 }
 
-func empty[T any](objects map[Ref]T, namespace string) {
+func deleteInNamespace[T any](objects map[Ref]T, namespace string) {
 	maps.DeleteFunc(objects, func(name Ref, _ T) bool { return name.Namespace == namespace })
 }

@@ -70,7 +70,10 @@ func write(action Action, before *World) (tree, error) {
 	case Start:
 		return tree{"start": a.Backend.group()}, nil
 	case SetReady:
-		return tree{map[bool]string{true: "ready", false: "unready"}[a.Ready]: a.Backend.String()}, nil
+		if a.Ready {
+			return tree{"ready": a.Backend.String()}, nil
+		}
+		return tree{"unready": a.Backend.String()}, nil
 	case Terminate:
 		return tree{"terminate": a.Backend.String()}, nil
 	case Remove:
@@ -114,20 +117,25 @@ func (b Backend) group() group {
 func applied[Object metav1.Object](kind string, object Object, before map[Ref]Object) (tree, error) {
 	old, existed := before[RefTo(object)]
 	text, err := json.Marshal(object)
-	if existed && err == nil {
-		var was []byte
-		if was, err = json.Marshal(old); err == nil {
-			text, err = jsonpatch.CreateMergePatch(was, text)
-		}
-	}
-	var written tree
-	if err == nil {
-		err = json.Unmarshal(text, &written)
-	}
 	if err != nil {
 		return nil, err
 	}
-	if identify(written, kind, RefTo(object)); existed {
+	if existed {
+		oldText, err := json.Marshal(old)
+		if err != nil {
+			return nil, err
+		}
+		text, err = jsonpatch.CreateMergePatch(oldText, text)
+		if err != nil {
+			return nil, err
+		}
+	}
+	var written tree
+	if err := json.Unmarshal(text, &written); err != nil {
+		return nil, err
+	}
+	identify(written, kind, RefTo(object))
+	if existed {
 		return tree{"patch": written}, nil
 	}
 	maps.DeleteFunc(written, func(key string, value any) bool { return key == "status" || value == nil })
@@ -140,10 +148,12 @@ func identify(object tree, kind string, name Ref) tree {
 	if metadata == nil {
 		metadata = tree{}
 	}
-	if metadata["name"] = name.Name; name.Namespace != "" {
+	metadata["name"] = name.Name
+	if name.Namespace != "" {
 		metadata["namespace"] = name.Namespace
 	}
-	object["kind"], object["metadata"] = kind, metadata
+	object["kind"] = kind
+	object["metadata"] = metadata
 	return object
 }
 
@@ -152,7 +162,8 @@ var leading = []string{"version", "apiVersion", "kind", "metadata", "fault", "na
 
 // layOut makes JSON read as hand-written YAML: what holds only plain values goes on one line.
 func layOut(node *yaml.Node) {
-	if node.Style = 0; node.Kind == yaml.ScalarNode {
+	node.Style = 0
+	if node.Kind == yaml.ScalarNode {
 		var asKubernetesReads any
 		if node.Tag == "!!str" && (yamlfile.Unmarshal(node, &asKubernetesReads) != nil || !reflect.DeepEqual(asKubernetesReads, node.Value)) {
 			node.Style = yaml.DoubleQuotedStyle
@@ -160,7 +171,7 @@ func layOut(node *yaml.Node) {
 		return
 	}
 	if node.Kind == yaml.MappingNode {
-		rank := func(entry []*yaml.Node) uint { return uint(slices.Index(leading, entry[0].Value)) } // any other is last
+		rank := func(entry []*yaml.Node) uint { return uint(slices.Index(leading, entry[0].Value)) } // as a uint, the -1 of a key that is not leading sorts last
 		entries := slices.Collect(slices.Chunk(node.Content, 2))
 		slices.SortStableFunc(entries, func(a, b []*yaml.Node) int { return cmp.Compare(rank(a), rank(b)) })
 		node.Content = slices.Concat(entries...)
@@ -170,7 +181,8 @@ func layOut(node *yaml.Node) {
 		layOut(child)
 		nested = nested || child.Kind == yaml.MappingNode || child.Kind == yaml.SequenceNode && child.Style != yaml.FlowStyle
 	}
-	if isStep := node.Kind == yaml.MappingNode && len(node.Content) == 2 && slices.Contains(verbs, node.Content[0].Value) && node.Content[1].Tag == "!!str"; !nested && !isStep {
+	isStep := node.Kind == yaml.MappingNode && len(node.Content) == 2 && slices.Contains(verbs, node.Content[0].Value) && node.Content[1].Tag == "!!str"
+	if !nested && !isStep {
 		node.Style = yaml.FlowStyle
 	}
 }

@@ -1,4 +1,4 @@
-// Package explore searches for bugs that nobody has written down. It plays generated scripts side by side, in haste;
+// Package explore searches for bugs that nobody has written down. It plays generated scripts side by side, quickly;
 // shrinks what they show; and then replays each finding alone, to the standard of a scenario.
 package explore
 
@@ -30,12 +30,16 @@ const (
 	shrinkers = 2
 	// leastAllowance is the time that shrinking gets after even a short search.
 	leastAllowance = 3 * time.Minute
-	// mostMishaps is how many scripts may break off before the cluster is taken to be beyond use.
-	mostMishaps = 10
+	// mostBrokenOff is how many scripts may break off before the cluster is taken to be beyond use.
+	mostBrokenOff = 10
 )
 
 // The folders, below the seed's own, in which scripts are saved.
-const generatedDir, findingsDir, leadsDir = "generated", "findings", "leads"
+const (
+	generatedDir = "generated"
+	findingsDir  = "findings"
+	leadsDir     = "leads"
+)
 
 // Options say how much to search.
 type Options struct {
@@ -59,34 +63,44 @@ func (o Options) Scenarios(p profile.Profile) ([]run.Scenario, error) {
 type exploration struct {
 	Options
 
-	stage   run.Handle
+	handle  run.Handle
 	profile profile.Profile
 	player  *replay.Player
-	// slots are for all that plays. A known deviation needs one of spare too, so that it keeps no news waiting.
-	slots, spare *semaphore.Weighted
-	triage       *triage
-	tally        tally
+	// slots limits how many scripts play at once.
+	slots *semaphore.Weighted
+	// spare has one place fewer than slots. The search and the shrinking of known deviations take from both, so that a
+	// slot is always left for a new bug.
+	spare  *semaphore.Weighted
+	triage *triage
+	tally  tally
 }
 
-func (o Options) explore(ctx context.Context, stage run.Handle) (*history.History, error) {
-	player, err := replay.NewPlayer(ctx, stage.Cluster)
+func (o Options) explore(ctx context.Context, handle run.Handle) (*history.History, error) {
+	player, err := replay.NewPlayer(ctx, handle.Cluster)
 	if err != nil {
 		return nil, err
 	}
 	defer player.Close()
 	e := &exploration{
-		Options: o, stage: stage, profile: stage.Cluster.Profile, player: player,
-		slots: semaphore.NewWeighted(int64(o.Parallel + shrinkers)), spare: semaphore.NewWeighted(int64(o.Parallel + shrinkers - 1)),
+		Options: o,
+		handle:  handle,
+		profile: handle.Cluster.Profile,
+		player:  player,
+		slots:   semaphore.NewWeighted(int64(o.Parallel + shrinkers)),
+		spare:   semaphore.NewWeighted(int64(o.Parallel + shrinkers - 1)),
 	}
-	e.triage = newTriage(e.follow)
+	e.triage = newTriage(e.shrinkLead)
 	for _, dir := range []string{generatedDir, findingsDir, leadsDir} {
 		if err := os.RemoveAll(e.file(dir)); err != nil {
 			return nil, err
 		}
 	}
 
-	searchErr := stage.Log.Step("search for "+o.For.String(), func() error { return e.search(ctx) })
-	_ = stage.Log.Step("follow the remaining leads", func() error { e.triage.finish(ctx, max(o.For/2, leastAllowance)); return nil })
+	searchErr := handle.Log.Step("search for "+o.For.String(), func() error { return e.search(ctx) })
+	_ = handle.Log.Step("follow the remaining leads", func() error {
+		e.triage.finish(ctx, max(o.For/2, leastAllowance))
+		return nil
+	})
 	findings, err := e.confirm(ctx)
 	if err := errors.Join(searchErr, err, e.saveLeads(), context.Cause(ctx)); err != nil {
 		return nil, err
@@ -94,7 +108,7 @@ func (o Options) explore(ctx context.Context, stage run.Handle) (*history.Histor
 	if e.tally.judged == 0 && len(findings) == 0 {
 		return nil, errors.New("the search judged no step; give it longer, or a machine with less to do")
 	}
-	h, _ := player.Replay(ctx, replay.Request{ID: searchID, Script: plainScript(e.profile), EvidenceDir: stage.Folder.Evidence(searchID), Log: func(string, ...any) {}})
+	h, _ := player.Replay(ctx, replay.Request{ID: searchID, Script: plainScript(e.profile), EvidenceDir: handle.Folder.Evidence(searchID), Log: func(string, ...any) {}})
 	h.Observations = slices.Concat(e.tally.coverage(), e.summary(), findings)
 	return h, nil
 }
@@ -106,46 +120,47 @@ func (e *exploration) search(ctx context.Context) error {
 	defer e.spare.Release(int64(e.Parallel))
 	began := time.Now()
 	inTime := func() bool { return time.Since(began) < e.For }
-	failures := make([]error, e.Parallel)
+	errs := make([]error, e.Parallel)
 	var next atomic.Int64
-	var lanes sync.WaitGroup
-	for lane := range e.Parallel {
-		lanes.Go(func() {
-			if failures[lane] = e.slots.Acquire(ctx, 1); failures[lane] != nil {
+	var workers sync.WaitGroup
+	for worker := range e.Parallel {
+		workers.Go(func() {
+			errs[worker] = e.slots.Acquire(ctx, 1)
+			if errs[worker] != nil {
 				return
 			}
 			defer e.slots.Release(1)
-			for inTime() && ctx.Err() == nil && failures[lane] == nil {
-				failures[lane] = e.play(ctx, int(next.Add(1)), inTime)
+			for inTime() && ctx.Err() == nil && errs[worker] == nil {
+				errs[worker] = e.play(ctx, int(next.Add(1)), inTime)
 			}
 		})
 	}
-	lanes.Wait()
+	workers.Wait()
 	e.tally.took = time.Since(began)
-	return cmp.Or(failures...)
+	return cmp.Or(errs...)
 }
 
 // play searches with one generated script. An error ends the search.
 func (e *exploration) play(ctx context.Context, index int, inTime func() bool) error {
-	generated := generate(e.stage.Seed, index, e.profile)
-	if _, err := e.save(generated.script, generatedDir, fmt.Sprint(index), fmt.Sprintf("Script %d of seed %d.", index, e.stage.Seed)); err != nil {
+	generated := generate(e.handle.Seed, index, e.profile)
+	if _, err := e.save(generated.script, generatedDir, fmt.Sprint(index), fmt.Sprintf("Script %d of seed %d.", index, e.handle.Seed)); err != nil {
 		return err
 	}
-	generated.lookout.Familiar = e.triage.familiar
-	err := e.watch(ctx, generated, func(glimpse replay.StepResult, leads []lead) bool {
-		e.tally.step(glimpse)
+	generated.options.Familiar = e.triage.familiar
+	err := e.watch(ctx, generated, func(result replay.StepResult, leads []lead) bool {
+		e.tally.step(result)
 		for _, l := range leads {
 			l.index = index
-			e.stage.Log.Printf("  script %d, step %d: %s", index, len(l.script.Steps), l.Symptom)
+			e.handle.Log.Printf("  script %d, step %d: %s", index, len(l.script.Steps), l.Symptom)
 			e.triage.add(ctx, l)
 		}
 		return inTime()
 	})
 	if err != nil && ctx.Err() == nil {
-		e.stage.Log.Printf("  script %d broke off: %v", index, err)
+		e.handle.Log.Printf("  script %d broke off: %v", index, err)
 	}
-	if e.tally.script(err) > mostMishaps {
-		return fmt.Errorf("over %d scripts broke off; the last: %w", mostMishaps, err)
+	if e.tally.script(err) > mostBrokenOff {
+		return fmt.Errorf("over %d scripts broke off; the last: %w", mostBrokenOff, err)
 	}
 	return nil
 }
@@ -154,21 +169,21 @@ func (e *exploration) play(ctx context.Context, index int, inTime func() bool) e
 func (e *exploration) watch(ctx context.Context, t trial, visit func(replay.StepResult, []lead) bool) error {
 	played := t
 	played.script.Steps = nil
-	return e.player.Search(ctx, t.script, t.lookout, func(glimpse replay.StepResult) bool {
-		played.script.Steps = append(slices.Clip(played.script.Steps), glimpse.Played)
+	return e.player.Search(ctx, t.script, t.options, func(result replay.StepResult) bool {
+		played.script.Steps = append(slices.Clip(played.script.Steps), result.Played)
 		var leads []lead
-		for _, sighting := range glimpse.Failures {
-			if world, err := played.script.After(len(played.script.Steps), e.profile); err == nil && sighting.Symptom.OfControl() {
-				sighting = suspected(sighting, world, glimpse.Played)
+		for _, failure := range result.Failures {
+			if world, err := played.script.After(len(played.script.Steps), e.profile); err == nil && failure.Symptom.OfControl() {
+				failure = withAllTraits(failure, world, result.Played)
 			}
-			leads = append(leads, lead{Failure: sighting, trial: played, seen: time.Now()})
+			leads = append(leads, lead{Failure: failure, trial: played, seen: time.Now()})
 		}
-		return visit(glimpse, leads)
+		return visit(result, leads)
 	})
 }
 
-// follow shrinks a lead, if it shows again.
-func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
+// shrinkLead shrinks a lead, if it shows again.
+func (e *exploration) shrinkLead(ctx context.Context, l lead) (lead, bool) {
 	if l.Known != "" {
 		if e.spare.Acquire(ctx, 1) != nil {
 			return l, false
@@ -183,48 +198,51 @@ func (e *exploration) follow(ctx context.Context, l lead) (lead, bool) {
 	s := shrinker{profile: e.profile, late: e.triage.late.Load, cursory: l.cursory, shows: func(candidate script.Script) bool {
 		t := l.trial
 		t.script = candidate
-		shown, disturbed := e.look(ctx, t, l.Symptom)
-		if shown == nil && disturbed { // by a load or another script, which says nothing of this one
-			shown, _ = e.look(ctx, t, l.Symptom)
+		shown, disturbed := e.playUntil(ctx, t, l.Symptom)
+		if shown == nil && disturbed { // load or another script disturbed the try, so it says nothing of the candidate
+			shown, _ = e.playUntil(ctx, t, l.Symptom)
 		}
 		if shown != nil {
-			least.Failure, least.trial = shown.Failure, shown.trial
+			least.Failure = shown.Failure
+			least.trial = shown.trial
 		}
 		return shown != nil
 	}}
 	if !s.shrink(l.script, l.Service) {
-		e.stage.Log.Printf("  script %d: %s did not show again", l.index, l.Symptom)
+		e.handle.Log.Printf("  script %d: %s did not show again", l.index, l.Symptom)
 		return l, false
 	}
-	e.stage.Log.Printf("  script %d: %s shrunk from %d steps to %d, in %d tries", l.index, l.Symptom, len(l.script.Steps), len(least.script.Steps), len(s.tried))
+	e.handle.Log.Printf("  script %d: %s shrunk from %d steps to %d, in %d tries", l.index, l.Symptom, len(l.script.Steps), len(least.script.Steps), len(s.tried))
 	return least, true
 }
 
-// look plays a trial until it shows a symptom.
-func (e *exploration) look(ctx context.Context, t trial, symptom replay.Symptom) (shown *lead, disturbed bool) {
-	t.lookout.Familiar = func(other replay.Failure) bool { return other.Symptom != symptom }
-	err := e.watch(ctx, t, func(glimpse replay.StepResult, leads []lead) bool {
-		e.tally.retrace()
+// playUntil plays a trial until it shows a symptom.
+func (e *exploration) playUntil(ctx context.Context, t trial, symptom replay.Symptom) (shown *lead, disturbed bool) {
+	t.options.Familiar = func(other replay.Failure) bool { return other.Symptom != symptom }
+	err := e.watch(ctx, t, func(result replay.StepResult, leads []lead) bool {
+		e.tally.shrinkStep()
 		for _, l := range leads {
-			if disturbed = disturbed || l.Symptom.OfControl(); l.Symptom == symptom {
+			disturbed = disturbed || l.Symptom.OfControl()
+			if l.Symptom == symptom {
 				shown = &l
 			}
 		}
-		disturbed = disturbed || glimpse.Undecided
+		disturbed = disturbed || result.Undecided
 		return shown == nil
 	})
 	return shown, disturbed || err != nil
 }
 
 func (e *exploration) file(elements ...string) string {
-	return filepath.Join(e.stage.Folder.File(fmt.Sprint("seed-", e.stage.Seed)), filepath.Join(elements...))
+	return filepath.Join(e.handle.Folder.File(fmt.Sprint("seed-", e.handle.Seed)), filepath.Join(elements...))
 }
 
 func (e *exploration) save(s script.Script, dir, name, comment string) (file string, err error) {
 	s.AllowNoAnswers = true // shrinking takes away the backends that a bug does not need
 	text, err := s.Marshal(e.profile, comment)
-	if file = e.file(dir, name+".yaml"); err == nil {
-		err = atomicfile.Write(file, text)
+	if err != nil {
+		return "", err
 	}
-	return file, err
+	file = e.file(dir, name+".yaml")
+	return file, atomicfile.Write(file, text)
 }

@@ -28,7 +28,7 @@ func (l lead) title() string {
 }
 
 func (e *exploration) origin(l lead) string {
-	return fmt.Sprintf("%s\nFrom script %d of seed %d, on %s at %s.", l.title(), l.index, e.stage.Seed, e.profile.Name, e.stage.Cluster.Kubernetes)
+	return fmt.Sprintf("%s\nFrom script %d of seed %d, on %s at %s.", l.title(), l.index, e.handle.Seed, e.profile.Name, e.handle.Cluster.Kubernetes)
 }
 
 // confirm replays each finding from its saved file, as a user would, and returns the table of them.
@@ -48,7 +48,7 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 			continue
 		}
 		verdict := e.replayFinding(ctx, replay.Scenario("finding/"+name, f.title(), saved), f)
-		if verdict == check.Pass { // so it is no finding
+		if verdict == check.Pass { // what passes when it is replayed is no finding
 			e.triage.unrepeated = append(e.triage.unrepeated, f.lead)
 			if err := os.Remove(file); err != nil {
 				return nil, err
@@ -57,7 +57,7 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 		}
 		for _, cell := range [][2]string{
 			{"Verdict", string(verdict)},
-			{"Failures", fmt.Sprint(f.sightings)},
+			{"Failures", fmt.Sprint(f.failures)},
 			{"Steps", fmt.Sprint(len(saved.Steps))},
 			{"Needs", cmp.Or(strings.Join(f.Traits, ", "), "only a plain Service")},
 			{"Script", file},
@@ -68,17 +68,17 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 	return table, nil
 }
 
-// replayFinding plays it, unless it is a known bug that the profile does not excuse. That is no news, and would fail
-// every search.
+// replayFinding plays a finding, unless it is a known bug that the profile does not excuse, which would fail every
+// search.
 func (e *exploration) replayFinding(ctx context.Context, scenario run.Scenario, f *finding) check.Verdict {
 	if f.Blocks {
-		e.stage.Withhold(scenario, check.Skipped, "already found, and fails when it is replayed: "+f.Known)
+		e.handle.Withhold(scenario, check.Skipped, "already found, and fails when it is replayed: "+f.Known)
 		return check.Skipped
 	}
-	return e.stage.Play(ctx, scenario).Verdict
+	return e.handle.Play(ctx, scenario).Verdict
 }
 
-// saveLeads keeps those that came to nothing, as one may be a bug that depends on timing.
+// saveLeads keeps the leads that came to nothing, as one may be a bug that depends on timing.
 func (e *exploration) saveLeads() (err error) {
 	for _, l := range slices.Concat(e.triage.unrepeated, e.triage.unfollowed) {
 		_, unsaved := e.save(l.script, leadsDir, replay.Slug(fmt.Sprint(l.index, " ", len(l.script.Steps), " ", l.Symptom)), "Not confirmed: "+e.origin(l))

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 	"github.com/netdrill/netdrill/internal/script/replay"
@@ -23,7 +24,7 @@ const (
 // trial is a script, and the clients that watch it.
 type trial struct {
 	script  script.Script
-	lookout replay.SearchOptions
+	options replay.SearchOptions
 }
 
 // generator makes one script. It knows the API, and no bug.
@@ -33,18 +34,20 @@ type generator struct {
 	profile profile.Profile
 	world   *script.World
 	burst   []script.Action
-	// left says which moves and edits this script goes without. One that has only some of them gets deeper with those.
-	left   map[string]bool
-	slices int
+	// omitted says which moves and edits this script goes without. A script that has fewer kinds tries each more often.
+	omitted map[string]bool
+	slices  int
 }
 
 // generate returns the trial that a seed has at an index. It depends on nothing else but the profile.
 func generate(seed int64, index int, p profile.Profile) trial {
-	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(index))), profile: p, world: script.NewWorld(p), left: map[string]bool{}}
-	nodes, order := p.Nodes.Names(), g.Perm(len(p.Nodes.Names()))
-	t := trial{lookout: replay.SearchOptions{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(index))), profile: p, world: script.NewWorld(p), omitted: map[string]bool{}}
+	nodes := p.Nodes.Names()
+	order := g.Perm(len(nodes))
+	t := trial{options: replay.SearchOptions{PodOn: nodes[order[0]], Node: nodes[order[1]]}}
 	restartAt := -1
-	if g.oneIn(3) && p.Lacks(profile.ProxyProcess) == "" {
+	restart, _ := fault.Lookup(fault.RestartProxyName)
+	if g.oneIn(3) && p.Lacks(restart.Needs) == "" {
 		restartAt = 1 + g.IntN(stepsToAScript-1)
 	}
 	for step := range stepsToAScript {
@@ -55,7 +58,7 @@ func generate(seed int64, index int, p profile.Profile) trial {
 			g.startBackend()
 			g.createService()
 		case step == restartAt:
-			g.do(script.Inject{Fault: script.Fault{Name: script.RestartProxy, Node: pick(g, t.lookout.PodOn, t.lookout.Node)}})
+			g.do(script.Inject{Fault: script.Fault{Name: restart.Name, Node: pick(g, t.options.PodOn, t.options.Node)}})
 			g.move(g.IntN(longestBurst))
 		case g.oneIn(4):
 			g.move(2 + g.IntN(longestBurst-1))
@@ -80,7 +83,8 @@ func (g *generator) do(action script.Action) bool {
 
 func (g *generator) move(times int) {
 	for range times {
-		for had, attempt := len(g.burst), 0; len(g.burst) == had && attempt < attempts; attempt++ {
+		before := len(g.burst)
+		for attempt := 0; len(g.burst) == before && attempt < attempts; attempt++ {
 			draw(g, moves)(g)
 		}
 	}
@@ -110,19 +114,24 @@ type choice[T any] struct {
 	value  T
 }
 
-const always, often, seldom = 1, 2, 4
+// The rarities.
+const (
+	always = 1
+	often  = 2
+	seldom = 4
+)
 
 func draw[T any](g *generator, choices []choice[T]) T {
-	var tickets []T
+	var weighted []T
 	for _, c := range choices {
-		if _, decided := g.left[c.name]; !decided {
-			g.left[c.name] = !g.oneIn(c.rarity)
+		if _, decided := g.omitted[c.name]; !decided {
+			g.omitted[c.name] = !g.oneIn(c.rarity)
 		}
-		if !g.left[c.name] {
-			tickets = append(tickets, slices.Repeat([]T{c.value}, c.weight)...)
+		if !g.omitted[c.name] {
+			weighted = append(weighted, slices.Repeat([]T{c.value}, c.weight)...)
 		}
 	}
-	return pick(g, tickets...)
+	return pick(g, weighted...)
 }
 
 func pick[T any](g *generator, items ...T) T { return items[g.IntN(len(items))] }
@@ -140,8 +149,11 @@ func anyOf[T any](g *generator, objects map[script.Ref]T) (name script.Ref, obje
 
 func (g *generator) startBackend() {
 	b := script.Backend{
-		Group: script.Ref{Name: fmt.Sprintf("%c", 'a'+g.IntN(mostBackends))}, Node: pick(g, g.profile.Nodes.WorkerNames()...),
-		Labels: map[string]string{"app": "echo", "colour": pick(g, colours...)}, Ports: script.DefaultPorts(), Ready: !g.oneIn(8),
+		Group:  script.Ref{Name: fmt.Sprintf("%c", 'a'+g.IntN(mostBackends))},
+		Node:   pick(g, g.profile.Nodes.WorkerNames()...),
+		Labels: map[string]string{"app": "echo", "colour": pick(g, colours...)},
+		Ports:  script.DefaultPorts(),
+		Ready:  !g.oneIn(8),
 	}
 	if len(g.world.Backends) < 2 {
 		b.Group.Name = fmt.Sprintf("%c", 'a'+len(g.world.Backends))

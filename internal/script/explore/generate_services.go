@@ -34,13 +34,17 @@ func (g *generator) createService() {
 // applyNew creates a Service from nothing or, where it has just been deleted, from what it was.
 func (g *generator) applyNew(name string, was *corev1.Service) {
 	for range attempts {
-		service, edits := was.DeepCopy(), g.IntN(2)
+		service := was.DeepCopy()
+		edits := g.IntN(2)
 		if was == nil {
-			service, edits = &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: name}}, g.IntN(5)
-			if g.addPort(service); !g.oneIn(3) {
+			service = &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: name}}
+			edits = g.IntN(5)
+			g.addPort(service)
+			if !g.oneIn(3) {
 				service.Spec.Selector = map[string]string{"app": "echo"}
 			}
-			if g.changeType(service); g.profile.DualStack() && g.oneIn(3) {
+			g.changeType(service)
+			if g.profile.DualStack() && g.oneIn(3) {
 				service.Spec.IPFamilies = []corev1.IPFamily{corev1.IPv6Protocol}
 			}
 		}
@@ -81,10 +85,16 @@ func clash(a, b corev1.ServiceSpec) bool {
 func fitType(service *corev1.Service) {
 	spec := &service.Spec
 	if spec.Type != corev1.ServiceTypeLoadBalancer {
-		spec.LoadBalancerIP, spec.LoadBalancerSourceRanges, spec.AllocateLoadBalancerNodePorts = "", nil, nil
+		spec.LoadBalancerIP = ""
+		spec.LoadBalancerSourceRanges = nil
+		spec.AllocateLoadBalancerNodePorts = nil
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
-		spec.ClusterIP, spec.IPFamilies, spec.IPFamilyPolicy, spec.ExternalIPs, spec.ExternalName = "", nil, nil, nil, "elsewhere.invalid"
+		spec.ClusterIP = ""
+		spec.IPFamilies = nil
+		spec.IPFamilyPolicy = nil
+		spec.ExternalIPs = nil
+		spec.ExternalName = "elsewhere.invalid"
 	} else {
 		spec.ExternalName = ""
 	}
@@ -110,7 +120,8 @@ func (g *generator) editService() {
 		return
 	}
 	for _, slice := range g.world.SlicesOf(name) {
-		if slice = slice.DeepCopy(); !sameNames(slice.Ports, service.Spec.Ports) {
+		if !sameNames(slice.Ports, service.Spec.Ports) {
+			slice = slice.DeepCopy()
 			g.matchPorts(slice)
 			g.do(script.ApplySlice{Slice: slice})
 		}
@@ -123,7 +134,8 @@ func (g *generator) deleteService() {
 }
 
 func (g *generator) recreateService() {
-	if name, was, _ := anyOf(g, g.world.Services); g.do(script.DeleteService{Service: name}) {
+	name, was, _ := anyOf(g, g.world.Services)
+	if g.do(script.DeleteService{Service: name}) {
 		g.applyNew(name.Name, was)
 	}
 }
@@ -168,7 +180,8 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 		toggle(&s.Spec.InternalTrafficPolicy, new(corev1.ServiceInternalTrafficPolicyLocal))
 	}},
 	{"sessionAffinity", 5, often, func(g *generator, s *corev1.Service) {
-		if toggle(&s.Spec.SessionAffinity, corev1.ServiceAffinityClientIP); s.Spec.SessionAffinity == "" || g.oneIn(2) {
+		toggle(&s.Spec.SessionAffinity, corev1.ServiceAffinityClientIP)
+		if s.Spec.SessionAffinity == "" || g.oneIn(2) {
 			s.Spec.SessionAffinityConfig = nil
 		} else {
 			s.Spec.SessionAffinityConfig = &corev1.SessionAffinityConfig{ClientIP: &corev1.ClientIPConfig{TimeoutSeconds: new(pick[int32](g, 1, 30, 86400))}}

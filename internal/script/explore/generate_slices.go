@@ -38,9 +38,11 @@ func (g *generator) createSlice(service *corev1.Service) {
 		slice.AddressType = discoveryv1.AddressTypeIPv6
 		g.addEndpoint(slice)
 	case g.oneIn(15):
-		slice.AddressType, slice.Endpoints = discoveryv1.AddressTypeIPv6, []discoveryv1.Endpoint{{Addresses: []string{"2001:db8::2"}}}
+		slice.AddressType = discoveryv1.AddressTypeIPv6
+		slice.Endpoints = []discoveryv1.Endpoint{{Addresses: []string{"2001:db8::2"}}}
 	case g.oneIn(20):
-		slice.AddressType, slice.Endpoints = discoveryv1.AddressTypeFQDN, []discoveryv1.Endpoint{{Addresses: []string{"backend.invalid"}}}
+		slice.AddressType = discoveryv1.AddressTypeFQDN
+		slice.Endpoints = []discoveryv1.Endpoint{{Addresses: []string{"backend.invalid"}}}
 	default:
 		g.addEndpoint(slice)
 		g.addEndpoint(slice)
@@ -56,20 +58,25 @@ func (g *generator) deleteSlice() {
 func (g *generator) editSlice() {
 	if _, old, exists := anyOf(g, g.world.Slices); exists {
 		slice := old.DeepCopy()
-		if draw(g, sliceEdits)(g, slice); !reflect.DeepEqual(slice, old) {
+		draw(g, sliceEdits)(g, slice)
+		if !reflect.DeepEqual(slice, old) {
 			g.do(script.ApplySlice{Slice: slice})
 		}
 	}
 }
 
-// moveEndpoint takes one to a new slice, as the controller does when it rebalances them.
+// moveEndpoint takes an endpoint to a new slice, as the controller does when it rebalances them.
 func (g *generator) moveEndpoint() {
 	_, old, exists := anyOf(g, g.world.Slices)
 	if !exists || len(old.Endpoints) == 0 || len(g.world.Slices) >= mostSlices {
 		return
 	}
-	from, to := old.DeepCopy(), g.emptySlice(script.Owner(old).Name)
-	to.AddressType, to.Ports, to.Endpoints, from.Endpoints = from.AddressType, from.Ports, from.Endpoints[:1], from.Endpoints[1:]
+	from := old.DeepCopy()
+	to := g.emptySlice(script.Owner(old).Name)
+	to.AddressType = from.AddressType
+	to.Ports = from.Ports
+	to.Endpoints = from.Endpoints[:1]
+	from.Endpoints = from.Endpoints[1:]
 	order := pick(g, []*discoveryv1.EndpointSlice{from, to}, []*discoveryv1.EndpointSlice{to, from}, []*discoveryv1.EndpointSlice{to})
 	for _, slice := range order {
 		g.do(script.ApplySlice{Slice: slice})
@@ -85,7 +92,8 @@ var sliceEdits = []choice[func(*generator, *discoveryv1.EndpointSlice)]{
 		}
 	}},
 	{"usual conditions", 8, always, onEndpoint(func(g *generator, e *discoveryv1.Endpoint) {
-		serving, terminating := !g.oneIn(3), g.oneIn(3)
+		serving := !g.oneIn(3)
+		terminating := g.oneIn(3)
 		e.Conditions = discoveryv1.EndpointConditions{Ready: new(serving && !terminating), Serving: &serving, Terminating: &terminating}
 	})},
 	{"any conditions", 5, often, onEndpoint(func(g *generator, e *discoveryv1.Endpoint) {

@@ -23,7 +23,8 @@ func newDraft(steps []script.Step) (d draft) {
 
 func (d draft) script() (s script.Script) {
 	for _, actions := range d {
-		if actions = slices.DeleteFunc(slices.Clone(actions), func(action script.Action) bool { return action == nil }); len(actions) > 0 {
+		actions = slices.DeleteFunc(slices.Clone(actions), func(action script.Action) bool { return action == nil })
+		if len(actions) > 0 {
 			s.Steps = append(s.Steps, script.Step{Actions: actions})
 		}
 	}
@@ -55,7 +56,7 @@ type shrinker struct {
 	shows func(script.Script) bool
 	// late, if it is set, says to settle for the least so far.
 	late func() bool
-	// cursory leaves out the long ways to the last step.
+	// cursory tries only the starts that reach the last step in one step.
 	cursory bool
 
 	best  draft
@@ -63,7 +64,7 @@ type shrinker struct {
 }
 
 // shrink takes a script whose last step showed something of a Service, and reports whether any form of it does again.
-// The last that did is the least.
+// The last script for which shows returned true is the least.
 func (s *shrinker) shrink(original script.Script, service script.Ref) bool {
 	// Most bugs need only a state and one change, however long the way to that state was.
 	last := len(original.Steps) - 1

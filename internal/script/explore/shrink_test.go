@@ -36,9 +36,10 @@ func TestShrinkingLeavesOnlyWhatABugNeeds(t *testing.T) {
 	for index := range 100 {
 		original := generate(1, index, p).script
 		steps, service := trigger(original, p)
-		if original.Steps = original.Steps[:steps]; steps == 0 {
+		if steps == 0 {
 			continue
 		}
+		original.Steps = original.Steps[:steps]
 		s := shrinker{profile: p, shows: func(candidate script.Script) bool { steps, _ := trigger(candidate, p); return steps > 0 }}
 		g.Expect(s.shrink(original, service)).To(BeTrue())
 
@@ -68,14 +69,14 @@ func TestALateShrinkerSettlesForTheFirstScriptThatShowsTheBug(t *testing.T) {
 
 func TestALateTriageFollowsOnlySymptomsWithoutAFinding(t *testing.T) {
 	g := NewWithT(t)
-	result, _ := triaged(t, []string{"a", "b"}, sighted("x", 0, "a"))
+	result, _ := triaged(t, []string{"a", "b"}, leadOf("x", 0, "a"))
 	result.late.Store(true)
-	g.Expect(result.examine(t.Context(), sighted("x", 0, "b"), mostLeads)).To(BeFalse())
-	g.Expect(result.examine(t.Context(), sighted("y", 0, "b"), mostLeads)).To(BeTrue())
+	g.Expect(result.examine(t.Context(), leadOf("x", 0, "b"), mostLeads)).To(BeFalse())
+	g.Expect(result.examine(t.Context(), leadOf("y", 0, "b"), mostLeads)).To(BeTrue())
 	g.Expect(result.unfollowed).To(HaveLen(1))
 }
 
-func sighted(claim string, second int, traits ...string) lead {
+func leadOf(claim string, second int, traits ...string) lead {
 	return lead{Failure: replay.Failure{Symptom: replay.Symptom{Claim: claim, Violation: check.Unanswered}, Traits: traits}, seen: time.Unix(int64(second), 0)}
 }
 
@@ -98,10 +99,10 @@ func triaged(t *testing.T, bugs []string, leads ...lead) (result *triage, follow
 func TestLeadsAreGroupedByWhatTheirFindingNeeds(t *testing.T) {
 	g := NewWithT(t)
 	result, followed := triaged(t, []string{"a", "b"},
-		sighted("x", 0, "a", "b"), sighted("x", 0, "a", "c"), sighted("x", 0, "a", "d"), sighted("x", 0, "b"), sighted("y", 0, "a"), sighted("y", 0, "c"))
+		leadOf("x", 0, "a", "b"), leadOf("x", 0, "a", "c"), leadOf("x", 0, "a", "d"), leadOf("x", 0, "b"), leadOf("y", 0, "a"), leadOf("y", 0, "c"))
 	var found []string
 	for _, f := range result.findings {
-		found = append(found, fmt.Sprint(f.Symptom.Claim, f.Traits, f.sightings))
+		found = append(found, fmt.Sprint(f.Symptom.Claim, f.Traits, f.failures))
 	}
 	g.Expect(found).To(ConsistOf("x[a] 3", "x[b] 1", "y[a] 1"))
 	g.Expect(followed).To(Equal(5))
@@ -109,11 +110,12 @@ func TestLeadsAreGroupedByWhatTheirFindingNeeds(t *testing.T) {
 }
 
 func TestAKnownDeviationIsShrunkOnceWhateverItsSymptoms(t *testing.T) {
-	g, first, second := NewWithT(t), sighted("x", 0, "a"), sighted("y", 0, "b")
-	first.Known, second.Known = "https://example.com/1", "https://example.com/1"
-	result, followed := triaged(t, []string{"a", "b"}, first, second, sighted("y", 0, "a"))
+	g, first, second := NewWithT(t), leadOf("x", 0, "a"), leadOf("y", 0, "b")
+	first.Known = "https://example.com/1"
+	second.Known = first.Known
+	result, followed := triaged(t, []string{"a", "b"}, first, second, leadOf("y", 0, "a"))
 	g.Expect(result.findings).To(HaveLen(2))
-	g.Expect(result.findings[0].sightings).To(Equal(2))
+	g.Expect(result.findings[0].failures).To(Equal(2))
 	g.Expect(followed).To(Equal(2))
 }
 
@@ -121,9 +123,9 @@ func TestBystandersOfABrokenProxyAreNotBlamed(t *testing.T) {
 	const control = "the control Service follows a change"
 	g := NewWithT(t)
 	result, followed := triaged(t, []string{"poison"},
-		sighted(control, 0, "a"), sighted(control, 1, "poison", "b"), sighted(control, 2, "c"), sighted(control, 100, "d"), sighted(control, 101, "poison"))
+		leadOf(control, 0, "a"), leadOf(control, 1, "poison", "b"), leadOf(control, 2, "c"), leadOf(control, 100, "d"), leadOf(control, 101, "poison"))
 	g.Expect(result.findings).To(HaveExactElements(HaveField("Traits", ConsistOf("poison"))))
-	g.Expect(result.findings[0].sightings).To(Equal(2))
+	g.Expect(result.findings[0].failures).To(Equal(2))
 	g.Expect(followed).To(Equal(2))
 	g.Expect(result.unrepeated).To(BeEmpty())
 }

@@ -168,7 +168,8 @@ func inEndpoints(change func(*discoveryv1.Endpoint)) edit {
 	})
 }
 
-// plainFields has those that seldom matter first, so that they tend to go together.
+// plainFields returns edits that reset fields. It has the fields that seldom matter first, so that they tend to
+// be reset together.
 func plainFields(draft) []edit {
 	return []edit{
 		shortNames, plainBackends,
@@ -178,7 +179,10 @@ func plainFields(draft) []edit {
 		inServices(func(s *corev1.Service) { s.Spec.TrafficDistribution = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.AllocateLoadBalancerNodePorts = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.SessionAffinityConfig = nil }),
-		inServices(func(s *corev1.Service) { s.Spec.SessionAffinity, s.Spec.SessionAffinityConfig = "", nil }),
+		inServices(func(s *corev1.Service) {
+			s.Spec.SessionAffinity = ""
+			s.Spec.SessionAffinityConfig = nil
+		}),
 		inServices(func(s *corev1.Service) { s.Spec.LoadBalancerIP = "" }),
 		inServices(func(s *corev1.Service) { s.Spec.ClusterIP = "" }),
 		inPorts(func(port *corev1.ServicePort) { port.NodePort = 0 }),
@@ -225,7 +229,8 @@ func plainBackends(_, _ int, action script.Action) script.Action {
 }
 
 func shortNames(step, index int, action script.Action) script.Action {
-	short := func(name string) string { return name[max(0, len(name)-len("longish")):] }
+	const keptLength = 7 // the generator's ordinary names are no longer
+	short := func(name string) string { return name[max(0, len(name)-keptLength):] }
 	if deletion, deletes := action.(script.DeleteService); deletes {
 		deletion.Service.Name = short(deletion.Service.Name)
 		return deletion

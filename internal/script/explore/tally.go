@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/script"
 	"github.com/netdrill/netdrill/internal/script/replay"
@@ -13,14 +14,21 @@ import (
 
 // tally counts what a search has done. It is safe for concurrent use while that goes on.
 type tally struct {
-	mu                                                            sync.Mutex
-	scripts, mishaps                                              int
-	steps, judged, bursts, restarts, familiar, refusals, retraced int
-	covered                                                       map[string]int
-	took                                                          time.Duration
+	mu          sync.Mutex
+	scripts     int
+	brokenOff   int
+	steps       int
+	judged      int
+	bursts      int
+	restarts    int
+	familiar    int
+	refusals    int
+	shrinkSteps int
+	covered     map[string]int
+	took        time.Duration
 }
 
-func (t *tally) step(glimpse replay.StepResult) {
+func (t *tally) step(result replay.StepResult) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	count := func(counter *int, applies bool) {
@@ -28,33 +36,35 @@ func (t *tally) step(glimpse replay.StepResult) {
 			*counter++
 		}
 	}
-	t.steps, t.refusals = t.steps+1, t.refusals+len(glimpse.Refusals)
-	count(&t.judged, !glimpse.Undecided)
-	count(&t.familiar, glimpse.Familiar)
-	count(&t.bursts, len(glimpse.Played.Actions) > 1)
-	count(&t.restarts, slices.ContainsFunc(glimpse.Played.Faults(), func(f script.Fault) bool { return f.Name == script.RestartProxy }))
+	t.steps++
+	t.refusals += len(result.Refusals)
+	count(&t.judged, !result.Undecided)
+	count(&t.familiar, result.Familiar)
+	count(&t.bursts, len(result.Played.Actions) > 1)
+	count(&t.restarts, slices.ContainsFunc(result.Played.Faults(), func(f script.Fault) bool { return f.Name == fault.RestartProxyName }))
 	if t.covered == nil {
 		t.covered = map[string]int{}
 	}
-	for _, what := range glimpse.Covered {
+	for _, what := range result.Covered {
 		t.covered[what]++
 	}
 }
 
-func (t *tally) retrace() {
+func (t *tally) shrinkStep() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.retraced++
+	t.shrinkSteps++
 }
 
-// script counts one that has ended, and returns how many have broken off.
-func (t *tally) script(mishap error) int {
+// script counts a script that has ended, and returns how many have broken off.
+func (t *tally) script(err error) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.scripts++; mishap != nil {
-		t.mishaps++
+	t.scripts++
+	if err != nil {
+		t.brokenOff++
 	}
-	return t.mishaps
+	return t.brokenOff
 }
 
 func (t *tally) coverage() (table []history.Observation) {
@@ -71,7 +81,7 @@ func (e *exploration) summary() (table []history.Observation) {
 		count int
 	}{
 		{"scripts", t.scripts},
-		{"scripts that broke off", t.mishaps},
+		{"scripts that broke off", t.brokenOff},
 		{"steps", t.steps},
 		{"steps a minute", int(float64(t.steps) / t.took.Minutes())},
 		{"steps that were bursts", t.bursts},
@@ -79,11 +89,11 @@ func (e *exploration) summary() (table []history.Observation) {
 		{"steps that seemed to show a finding again", t.familiar},
 		{"steps left undecided", t.steps - t.judged},
 		{"writes that the API server refused", t.refusals},
-		{"further steps to shrink findings", t.retraced},
+		{"further steps to shrink findings", t.shrinkSteps},
 		{"leads that did not show again", len(e.triage.unrepeated)},
 		{"leads that were not followed", len(e.triage.unfollowed)},
 	} {
-		table = append(table, history.Observation{Table: fmt.Sprint("The search, with seed ", e.stage.Seed), Row: row.name, Column: "Count", Text: fmt.Sprint(row.count)})
+		table = append(table, history.Observation{Table: fmt.Sprint("The search, with seed ", e.handle.Seed), Row: row.name, Column: "Count", Text: fmt.Sprint(row.count)})
 	}
 	return table
 }

@@ -14,13 +14,14 @@ import (
 const (
 	// mostLeads is how many of one symptom's leads are followed, of those that are like no finding.
 	mostLeads = 4
-	// mostSuspects is that for the control Service, where most are bystanders, and quickly cleared.
+	// mostSuspects is how many leads of the control Service are followed. It is higher than mostLeads, as most such leads
+	// come from scripts that only played beside the cause, and are quickly cleared.
 	mostSuspects = 40
 	// incident is how near in time two scripts' troubles with their control Services are taken to have one cause.
 	incident = 10 * time.Second
 )
 
-// lead is a sighting, and the script that was played up to it.
+// lead is a failure, and the script that was played up to it.
 type lead struct {
 	replay.Failure
 	trial
@@ -38,18 +39,18 @@ type kind struct {
 	symptom replay.Symptom
 }
 
-func kindOf(s replay.Failure) kind {
-	if s.Known != "" {
-		return kind{known: s.Known}
+func kindOf(failure replay.Failure) kind {
+	if failure.Known != "" {
+		return kind{known: failure.Known}
 	}
-	return kind{symptom: s.Symptom}
+	return kind{symptom: failure.Symptom}
 }
 
 // finding is a lead that has been shrunk, and stands for all that are like it.
 type finding struct {
 	lead
 
-	sightings int
+	failures int
 }
 
 // covers reports whether a lead is of the finding's kind, and has every trait that the finding could not do without. One
@@ -61,32 +62,35 @@ func (f *finding) covers(l lead) bool {
 
 // triage turns leads into findings.
 type triage struct {
-	// follow shrinks a lead, or says that it did not show again.
-	follow func(context.Context, lead) (lead, bool)
+	// shrink shrinks a lead, or says that it did not show again.
+	shrink func(context.Context, lead) (lead, bool)
 
 	// late is set once the leads have had their time. Only a symptom that has no finding yet is then followed.
 	late    atomic.Bool
 	working sync.WaitGroup
 	mu      sync.Mutex
 	// queues take each kind's leads one at a time, as the first may explain the rest.
-	queues            map[kind]*sync.Mutex
-	waiting, followed map[kind]int
-	findings          []*finding
-	// suspects wait until they can be played alone.
+	queues   map[kind]*sync.Mutex
+	waiting  map[kind]int
+	followed map[kind]int
+	findings []*finding
+	// suspects are the leads of the control Service. They wait until they can be played alone.
 	suspects []lead
-	// unrepeated leads did not show again, and unfollowed ones were beyond the limit.
-	unrepeated, unfollowed []lead
+	// unrepeated leads did not show again.
+	unrepeated []lead
+	// unfollowed leads were beyond the limit.
+	unfollowed []lead
 }
 
-func newTriage(follow func(context.Context, lead) (lead, bool)) *triage {
-	return &triage{follow: follow, queues: map[kind]*sync.Mutex{}, waiting: map[kind]int{}, followed: map[kind]int{}}
+func newTriage(shrink func(context.Context, lead) (lead, bool)) *triage {
+	return &triage{shrink: shrink, queues: map[kind]*sync.Mutex{}, waiting: map[kind]int{}, followed: map[kind]int{}}
 }
 
-// familiar reports whether a sighting is like a finding, or would have to wait for a lead that may explain it.
-func (t *triage) familiar(s replay.Failure) bool {
+// familiar reports whether a failure is like a finding, or would have to wait for a lead that may explain it.
+func (t *triage) familiar(failure replay.Failure) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.waiting[kindOf(s)] > 0 || t.like(lead{Failure: s}) != nil
+	return t.waiting[kindOf(failure)] > 0 || t.findingFor(lead{Failure: failure}) != nil
 }
 
 func (t *triage) add(ctx context.Context, l lead) {
@@ -120,29 +124,30 @@ func (t *triage) finish(ctx context.Context, allowance time.Duration) {
 	timer.Reset(allowance)
 	t.late.Store(false)
 
-	var culprits []lead
+	var causes []lead
 	uncleared := slices.Clone(t.suspects)
 	for _, cursory := range []bool{true, false} {
 		uncleared = slices.DeleteFunc(uncleared, func(suspect lead) bool {
 			during := func(other lead) bool { return other.seen.Sub(suspect.seen).Abs() < incident }
-			known := func(other lead) bool { return during(other) && t.like(other) != nil }
-			if t.like(suspect) == nil && (slices.ContainsFunc(culprits, during) || slices.ContainsFunc(t.suspects, known)) {
-				return true // a bystander
+			known := func(other lead) bool { return during(other) && t.findingFor(other) != nil }
+			if t.findingFor(suspect) == nil && (slices.ContainsFunc(causes, during) || slices.ContainsFunc(t.suspects, known)) {
+				return true // another script's lead explains the suspect's failure
 			}
 			suspect.cursory = cursory
-			guilty := t.examine(ctx, suspect, mostSuspects)
-			if guilty {
-				culprits = append(culprits, suspect)
+			explained := t.examine(ctx, suspect, mostSuspects)
+			if explained {
+				causes = append(causes, suspect)
 			}
-			return guilty
+			return explained
 		})
 	}
 	t.unrepeated = slices.DeleteFunc(t.unrepeated, func(l lead) bool {
-		return slices.ContainsFunc(culprits, func(culprit lead) bool { return l.Symptom.OfControl() && culprit.seen.Sub(l.seen).Abs() < incident })
+		return slices.ContainsFunc(causes, func(cause lead) bool { return l.Symptom.OfControl() && cause.seen.Sub(l.seen).Abs() < incident })
 	})
 }
 
-func (t *triage) like(l lead) *finding {
+// findingFor returns the finding that covers a lead, or nil.
+func (t *triage) findingFor(l lead) *finding {
 	if i := slices.IndexFunc(t.findings, func(f *finding) bool { return f.covers(l) }); i >= 0 {
 		return t.findings[i]
 	}
@@ -153,8 +158,8 @@ func (t *triage) like(l lead) *finding {
 func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.like(l) == nil {
-		shelve := func(with *[]lead) bool {
+	if t.findingFor(l) == nil {
+		setAside := func(with *[]lead) bool {
 			if !l.cursory {
 				*with = append(*with, l)
 			}
@@ -162,38 +167,40 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 		}
 		k := kindOf(l.Failure)
 		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Failure) == k })
-		if t.followed[k]++; t.followed[k] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
-			return shelve(&t.unfollowed)
+		t.followed[k]++
+		if t.followed[k] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
+			return setAside(&t.unfollowed)
 		}
 		t.mu.Unlock()
-		shrunk, shown := t.follow(ctx, l)
-		if t.mu.Lock(); !shown {
-			return shelve(&t.unrepeated)
+		shrunk, shown := t.shrink(ctx, l)
+		t.mu.Lock()
+		if !shown {
+			return setAside(&t.unrepeated)
 		}
 		l = shrunk
 	}
-	if f := t.like(l); f != nil {
-		f.sightings++
+	if f := t.findingFor(l); f != nil {
+		f.failures++
 		return true
 	}
 	plainer := &finding{l, 1}
 	t.findings = append(slices.DeleteFunc(t.findings, func(f *finding) bool {
 		if plainer.covers(f.lead) {
-			plainer.sightings += f.sightings
+			plainer.failures += f.failures
 		}
 		return plainer.covers(f.lead)
 	}), plainer)
 	return true
 }
 
-// suspected widens a sighting of the control Service to all that its script had, as any of it may be to blame.
-func suspected(s replay.Failure, world *script.World, last script.Step) replay.Failure {
+// withAllTraits widens a failure of the control Service to all that its script had, as any of it may be to blame.
+func withAllTraits(failure replay.Failure, world *script.World, last script.Step) replay.Failure {
 	for _, name := range newDraft([]script.Step{{Actions: world.Rebuild()}}).services() {
-		s.Traits = append(s.Traits, world.Traits(name)...)
+		failure.Traits = append(failure.Traits, world.Traits(name)...)
 	}
 	if touched := newDraft([]script.Step{last}).services(); len(touched) > 0 {
-		s.Service = touched[0]
+		failure.Service = touched[0]
 	}
-	s.Traits = slices.Compact(slices.Sorted(slices.Values(s.Traits)))
-	return s
+	failure.Traits = slices.Compact(slices.Sorted(slices.Values(failure.Traits)))
+	return failure
 }
