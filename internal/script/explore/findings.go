@@ -57,7 +57,7 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 		}
 		for _, cell := range [][2]string{
 			{"Verdict", string(verdict)},
-			{"Failures", fmt.Sprint(f.failures)},
+			{"Sightings", fmt.Sprint(f.failures)},
 			{"Steps", fmt.Sprint(len(saved.Steps))},
 			{"Needs", cmp.Or(strings.Join(f.Traits, ", "), "only a plain Service")},
 			{"Script", file},
