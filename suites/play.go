@@ -12,7 +12,9 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/run"
 	"github.com/netdrill/netdrill/internal/run/session"
 )
 
@@ -30,11 +32,23 @@ func play(assignment session.Session) int {
 		defer lock.Close()
 	}
 	go stopWithRun()
+	run.Attach(assignment)
+	harness.AssignScenario(harness.ScenarioAssignment{
+		Scenario:    assignment.Scenario,
+		Cluster:     assignment.Cluster,
+		HistoryFile: assignment.HistoryFile,
+		EvidenceDir: assignment.EvidenceDir,
+		Progress:    session.Report,
+	})
 	suite, reporter := ginkgo.GinkgoConfiguration()
 	suite.FocusStrings = []string{regexp.QuoteMeta("[" + assignment.Scenario + "]")}
-	suite.RandomSeed, suite.FailOnEmpty, suite.FailOnPending, suite.Timeout = assignment.Seed, true, true, scenarioTimeout
-	reporter.NoColor, reporter.Verbose, reporter.SilenceSkips = true, true, true
-
+	suite.RandomSeed = assignment.Seed
+	suite.FailOnEmpty = true
+	suite.FailOnPending = true
+	suite.Timeout = scenarioTimeout
+	reporter.NoColor = true
+	reporter.Verbose = true
+	reporter.SilenceSkips = true
 	gomega.RegisterFailHandler(ginkgo.Fail)
 	if !ginkgo.RunSpecs(noTest{}, suiteName, suite, reporter) {
 		return report.ExitFailed

@@ -1,5 +1,9 @@
 package cluster
 
+import (
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
 // Offers says what may be done with a cluster. Code asks for the one thing that it needs, and never where the cluster
 // came from. The zero value offers nothing, which is right for a cluster that others use.
 type Offers struct {
@@ -13,4 +17,16 @@ type Offers struct {
 	SharedProcessors bool `json:"sharedProcessors,omitempty"`
 	// Dedicated means that nobody else uses the cluster, so that it may be broken, and all of it may go in a report.
 	Dedicated bool `json:"dedicated,omitempty"`
+}
+
+// Allow reports whether a scenario may be given a capability, if the cluster's profile has it too.
+func (o Offers) Allow(capability profile.Capability) bool {
+	switch capability {
+	case profile.OutsideHost:
+		return o.OutsideHost
+	case profile.NodeShell:
+		return o.NodeShell
+	default: // each of the others is installed in the cluster, or is there to be broken
+		return o.Dedicated && o.NodeShell && o.OutsideHost
+	}
 }

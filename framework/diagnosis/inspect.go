@@ -31,7 +31,8 @@ func (f *facts) inspect(ctx context.Context, c *cluster.Cluster, h *history.Hist
 	}
 
 	f.rules = programmed(ctx, node, c.Profile.ProxyMode, target)
-	f.wanted, f.tolerated = wanted(expected, f.rules), tolerated(state, view.Pods(), f.stream)
+	f.wanted = wanted(expected, f.rules)
+	f.tolerated = tolerated(state, view.Pods(), f.stream)
 	family := strings.ToLower(string(target.Family()))
 	// What cannot be read is empty, and so is blamed for nothing.
 	forwarding, _ := node.Run(ctx, "sysctl", "--values", "net."+family+".conf.eth0.forwarding")

@@ -24,7 +24,8 @@ func inIPTables(natTable string, target model.Target) []netip.AddrPort {
 	}
 	entry, matches := "KUBE-SERVICES", []string{fmt.Sprintf("-d %s/%d ", target.Address, target.Address.BitLen())}
 	if target.Route == model.ByNodePort {
-		entry, matches = "KUBE-NODEPORTS", nil
+		entry = "KUBE-NODEPORTS"
+		matches = nil
 	}
 	matches = append(matches, "-p "+transport(target.Protocol)+" ", fmt.Sprintf("--dport %d ", target.Port))
 	pending := slices.DeleteFunc(chains[entry], func(rule string) bool {

@@ -26,12 +26,12 @@ func NodeNotReady(node string) Condition {
 	return Condition{"the node is NotReady", func(view history.View) bool { return view.Node(node).Ready == "False" }}
 }
 
-// NodeUnready is either of those.
+// NodeUnready is when a node is Unknown or NotReady.
 func NodeUnready(node string) Condition {
 	return Condition{node + " stops being Ready", func(view history.View) bool { return view.Node(node).Ready != "True" }}
 }
 
-// NodeBack is when it is ready again, and no longer evicts its pods.
+// NodeBack is when a node is ready again, and no longer evicts its pods.
 func NodeBack(node string) Condition {
 	return Condition{"the node is back", func(view history.View) bool { return view.Node(node).Ready == "True" && !view.Node(node).Evicting }}
 }
@@ -46,7 +46,7 @@ func AllUnready(pods model.Pods) Condition {
 	return Condition{"its pods are unready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == len(pods) }}
 }
 
-// AllReady is when all of them are.
+// AllReady is when each of some pods is ready.
 func AllReady(pods model.Pods) Condition {
 	return Condition{"its pods are ready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == 0 }}
 }
@@ -70,15 +70,17 @@ func FirstEvicted(pods model.Pods) Condition {
 	return Condition{"the first pod is evicted", func(view history.View) bool { return len(evicted(view, pods)) > 0 }}
 }
 
-// AllEvicted is when all of them have.
+// AllEvicted is when each of some pods has started to terminate.
 func AllEvicted(pods model.Pods) Condition {
 	return Condition{"all its pods are evicted", func(view history.View) bool { return len(evicted(view, pods)) == len(pods) }}
 }
 
-// AllGone is when the API no longer has any of them.
+// AllGone is when the API no longer has any of some pods.
 func AllGone(pods model.Pods) Condition {
 	return Condition{"none of its old pods is stuck", func(view history.View) bool { return len(pods.Without(view.Pods()...)) == len(pods) }}
 }
+
+func ready(pod model.Pod) bool { return pod.Ready }
 
 func evicted(view history.View, pods model.Pods) model.Pods {
 	return pods.Without(view.Pods().Where(func(pod model.Pod) bool { return !pod.Terminating })...)
@@ -86,7 +88,7 @@ func evicted(view history.View, pods model.Pods) model.Pods {
 
 // Readdressed is when the Service's load-balancer address, or its lack of one, is not what it is now.
 func (s *Service) Readdressed() Condition {
-	now := s.current
+	now := s.service.Current()
 	return Condition{"its address changes", func(view history.View) bool {
 		return !slices.Equal(view.Service(now.Name).BalancerIPs(), now.BalancerIPs())
 	}}
@@ -95,6 +97,6 @@ func (s *Service) Readdressed() Condition {
 // Dropped is when the Service's EndpointSlices list none of some pods as ready.
 func (s *Service) Dropped(pods model.Pods) Condition {
 	return Condition{"the EndpointSlice drops them", func(view history.View) bool {
-		return !slices.ContainsFunc(view.Endpoints(s.current.Name), pods.Has)
+		return !slices.ContainsFunc(view.Endpoints(s.name()), pods.Has)
 	}}
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/diagnosis"
-	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 )
 
@@ -23,8 +21,8 @@ func (e *Env) Fact(name, seen string) Fact { return Fact{e, name, seen} }
 // not reach some pods.
 func (t Traffic) Diagnosis(ctx context.Context, name string, pods model.Pods) Fact {
 	e := t.env
-	h := e.recorder.Snapshot()
-	found := diagnosis.Unanswered(ctx, e.Cluster, h, e.state(pods), h.Streams[t.streams[0]])
+	h := e.snapshot()
+	found := diagnosis.Unanswered(ctx, e.Cluster, h, e.drill.State(pods), h.Streams[t.streams[0]])
 	e.report("diagnosis: %s", found)
 	return e.Fact(name, fmt.Sprintf("%s (%s)", found.Layer, found.Where))
 }
@@ -45,8 +43,5 @@ func (m *FactMatcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	e := fact.env
-	claim := history.Claim{Kind: history.Is, Name: fact.name, Made: history.Now(), Wanted: m.wanted, Seen: fact.seen}
-	e.recorder.AddClaim(claim)
-	return m.conclude(e, check.Claim(e.recorder.Snapshot(), claim)), nil
+	return m.conclude(fact.env, fact.env.drill.ClaimFact(fact.name, m.wanted, fact.seen)), nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 )
 
@@ -27,10 +25,10 @@ func (e *Env) Stage(ctx context.Context, cause history.Moment, condition Conditi
 	}}
 }
 
-// Sighting is a stage that the history does not follow. It is reached when a look, taken as it is matched, first says so.
-func (e *Env) Sighting(ctx context.Context, cause history.Moment, name string, look func() bool) *Stage {
+// PolledStage is a stage that the history does not follow. It is polled as it is matched, until reached returns true.
+func (e *Env) PolledStage(ctx context.Context, cause history.Moment, name string, reached func() bool) *Stage {
 	return &Stage{ctx: ctx, env: e, cause: cause, name: name, when: func(*history.History) (time.Time, bool) {
-		if look() {
+		if reached() {
 			return history.Now(), true
 		}
 		return time.Time{}, false
@@ -67,20 +65,8 @@ func (m *StageMatcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	e := stage.env
 	claim := history.Claim{Kind: m.kind, Name: stage.name, Cause: stage.cause, Deadline: m.deadline}
-	giveUp := stage.cause.At.Add(m.deadline.Limit + aftermath)
-	if m.kind == history.HappensAfter {
-		giveUp = giveUp.Add(cluster.SetupTimeout)
-	}
-	poll(stage.ctx, func() (reached bool) {
-		h := e.recorder.Snapshot()
-		claim.Made = h.Ended
-		claim.Reached, reached = stage.when(h)
-		excused := check.Claim(h, claim).Pending() && h.Ended.Before(giveUp.Add(patience))
-		return reached || h.Ended.After(giveUp) && !excused
-	})
-	e.recorder.AddClaim(claim)
-	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: stage.cause.Began, At: claim.Reached}
-	return m.conclude(e, check.Claim(e.recorder.Snapshot(), claim)), nil
+	finding := stage.env.drill.ClaimStage(stage.ctx, claim, stage.when)
+	stage.reached = history.Moment{What: `"` + claim.Name + `"`, Began: stage.cause.Began, At: finding.Claim.Reached}
+	return m.conclude(stage.env, finding), nil
 }

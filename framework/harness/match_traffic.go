@@ -1,16 +1,13 @@
 package harness
 
 import (
+	"errors"
+	"fmt"
 	"slices"
-	"time"
 
-	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 )
-
-// baselineLimit is how long a baseline may take to appear. It is set-up, and nothing is judged by it.
-const baselineLimit = 30 * time.Second
 
 // TrafficMatcher is a Gomega matcher that makes a claim about a Window. It blocks until the probes decide the claim,
 // which then stands, and is judged again when the scenario ends.
@@ -21,6 +18,8 @@ type TrafficMatcher struct {
 	pods  model.Pods
 	// failingProxy is for the model's state.
 	failingProxy string
+	// onlyRefusals means that the model must expect every stream to be refused.
+	onlyRefusals bool
 }
 
 // Reach claims that traffic comes to be right for the given pods, and stays so. It is for a scenario's baseline:
@@ -34,6 +33,13 @@ func Reach(pods model.Pods) *TrafficMatcher {
 // deadline each probe must be right for the old state or the new, unless the cause explains its loss.
 func SettleOn(pods model.Pods) *TrafficMatcher {
 	return trafficMatcher(history.Settles, "traffic settles", pods)
+}
+
+// BeRefusedDespite is SettleOn for pods of which none may be used: every request must come to be refused.
+func BeRefusedDespite(pods model.Pods) *TrafficMatcher {
+	m := trafficMatcher(history.Settles, "traffic is refused", pods)
+	m.onlyRefusals = true
+	return m
 }
 
 // NeverSettleOn claims that every stream is found behind by the check that SettleOn makes, until its next cause.
@@ -101,32 +107,32 @@ func (m *TrafficMatcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	e, claim := window.traffic.env, window.claim(m.claim.Kind, m.pods, m.claim.Deadline)
-	claim.Name, claim.State.FailingProxy = m.claim.Name, m.failingProxy
-	if claim.Deadline == (history.Deadline{}) && slices.Contains([]history.ClaimKind{history.Settles, history.StaysStale, history.Misroutes}, claim.Kind) {
-		return false, errNoDeadline
+	e := window.traffic.env
+	claim := window.claim(m.claim.Kind, m.pods, m.claim.Deadline)
+	claim.Name = m.claim.Name
+	claim.State.FailingProxy = m.failingProxy
+	needsDeadline := slices.Contains([]history.ClaimKind{history.Settles, history.StaysStale, history.Misroutes}, claim.Kind)
+	if needsDeadline && claim.Deadline == (history.Deadline{}) {
+		return false, errors.New("this matcher needs a deadline")
 	}
-	if claim.Kind == history.Baseline {
-		claim = e.findBaseline(window, claim)
+	if m.onlyRefusals {
+		e.stopOn(expectsOnlyRefusals(e.snapshot(), claim))
 	}
-	e.recorder.AddClaim(claim)
-	return m.conclude(e, e.await(window.ctx, claim)), nil
+	return m.conclude(e, e.drill.ClaimTraffic(window.ctx, claim)), nil
+}
+
+// expectsOnlyRefusals finds a scenario that says that traffic is refused, where the model says otherwise.
+func expectsOnlyRefusals(h *history.History, claim history.Claim) error {
+	for _, index := range claim.Streams {
+		if expected := claim.Expect(h.Streams[index]); expected.Serves() || expected.Absence != model.Rejected {
+			return fmt.Errorf("%s: the model does not expect %s to be refused", claim.Name, h.Streams[index])
+		}
+	}
+	return nil
 }
 
 func (w Window) claim(kind history.ClaimKind, pods model.Pods, deadline history.Deadline) history.Claim {
 	return history.Claim{
-		Kind: kind, Made: history.Now(), Cause: w.cause, Deadline: deadline, Streams: w.traffic.streams, State: w.traffic.env.state(pods),
+		Kind: kind, Made: history.Now(), Cause: w.cause, Deadline: deadline, Streams: w.traffic.streams, State: w.traffic.env.drill.State(pods),
 	}
-}
-
-// findBaseline waits for traffic to come right, and returns the claim that it stays right from then on.
-// If it never does, the claim keeps its time limit, and the history shows that it was missed.
-func (e *Env) findBaseline(window Window, claim history.Claim) history.Claim {
-	claim.Deadline = history.Deadline{Name: "set-up", Limit: baselineLimit, Derivation: "a set-up time-out"}
-	search := claim
-	search.Kind = history.Settles
-	if found := e.await(window.ctx, search); found.Verdict == check.Pass {
-		claim.Deadline.Limit = found.Took
-	}
-	return claim
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 
 	"github.com/onsi/ginkgo/v2"
@@ -16,7 +17,7 @@ func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
 	ginkgo.GinkgoHelper()
 	var targets Targets
 	for _, hostname := range hostnames {
-		name := model.PodName(s.env.Namespace, s.current.Name, hostname)
+		name := model.PodName(s.env.Namespace, s.name(), hostname)
 		for _, family := range s.env.Cluster.Families() {
 			for _, replica := range s.env.dnsReplicas(ctx, family) {
 				targets = append(targets, s.lookUp(name, family.Record(), replica, model.UDP), s.lookUp(name, family.Record(), replica, model.TCP))
@@ -31,11 +32,12 @@ func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
 // over HTTP.
 func (s *Service) Pod(ctx context.Context, hostname string) Targets {
 	ginkgo.GinkgoHelper()
-	name, resolver := model.PodName(s.env.Namespace, s.current.Name, hostname), s.env.dnsService(ctx)
+	name, resolver := model.PodName(s.env.Namespace, s.name(), hostname), s.env.dnsService(ctx)
 	var targets Targets
 	for _, family := range s.env.Cluster.Families() {
 		request := s.lookUp(name, family.Record(), resolver, model.UDP)
-		request.Protocol, request.Port = model.HTTP, fixtures.HTTPPort
+		request.Protocol = model.HTTP
+		request.Port = fixtures.HTTPPort
 		targets = append(targets, request)
 	}
 	return targets
@@ -47,9 +49,9 @@ func (s *Service) Records(ctx context.Context, types ...model.RecordType) Target
 	var targets Targets
 	for _, replica := range s.env.dnsReplicas(ctx, model.IPv4) {
 		for _, recordType := range types {
-			name := model.ServiceName(s.env.Namespace, s.current.Name)
+			name := model.ServiceName(s.env.Namespace, s.name())
 			if recordType == model.SRV {
-				name = model.PortName(s.env.Namespace, s.current.Name, s.port(model.TCP))
+				name = model.PortName(s.env.Namespace, s.name(), s.port(model.TCP))
 			}
 			targets = append(targets, s.lookUp(name, recordType, replica, model.UDP))
 		}
@@ -60,7 +62,7 @@ func (s *Service) Records(ctx context.Context, types ...model.RecordType) Target
 // Name returns the Service's name as pods look it up: at the DNS Service, over UDP and TCP.
 func (s *Service) Name(ctx context.Context) Targets {
 	ginkgo.GinkgoHelper()
-	name, resolver := model.ServiceName(s.env.Namespace, s.current.Name), s.env.dnsService(ctx)
+	name, resolver := model.ServiceName(s.env.Namespace, s.name()), s.env.dnsService(ctx)
 	var targets Targets
 	for _, family := range s.env.Cluster.Families() {
 		targets = append(targets, s.lookUp(name, family.Record(), resolver, model.UDP), s.lookUp(name, family.Record(), resolver, model.TCP))
@@ -70,7 +72,7 @@ func (s *Service) Name(ctx context.Context) Targets {
 
 func (s *Service) lookUp(name string, recordType model.RecordType, server netip.AddrPort, transport model.Protocol) model.Target {
 	return model.Target{
-		Route: model.ByName, Service: s.current.Name,
+		Route: model.ByName, Service: s.name(),
 		Lookup: model.Lookup{Name: name, Type: recordType, Server: server, Transport: transport},
 	}
 }
@@ -80,7 +82,7 @@ func (e *Env) dnsReplicas(ctx context.Context, family model.Family) []netip.Addr
 	replicas, err := e.Cluster.DNSReplicas(ctx, family)
 	e.Require(err, "find the DNS replicas")
 	if len(replicas) < max(1, e.Cluster.KnownDNSReplicas) {
-		e.stop("a DNS replica is not ready, so it could not be asked")
+		e.stopOn(errors.New("a DNS replica is not ready, so it could not be asked"))
 	}
 	return replicas
 }

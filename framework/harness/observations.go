@@ -13,7 +13,7 @@ import (
 // deadline. It claims nothing.
 func (w Window) RecordSettling(table, row, column string, pods model.Pods, deadline history.Deadline) {
 	e := w.traffic.env
-	switch finding := e.await(w.ctx, w.claim(history.Settles, pods, deadline)); finding.Verdict {
+	switch finding := e.drill.Judge(w.ctx, w.claim(history.Settles, pods, deadline)); finding.Verdict {
 	case check.Pass:
 		e.noteTime(table, row, column, finding.Took)
 	case check.Fail:
@@ -27,10 +27,11 @@ func (w Window) RecordSettling(table, row, column string, pods model.Pods, deadl
 // It claims nothing.
 func (t Traffic) RecordAnswers(table string, column func(model.Target) string) {
 	const latest = 20
-	streams := t.env.recorder.Snapshot().Streams
+	streams := t.env.snapshot().Streams
 	for _, index := range t.streams {
 		stream := streams[index]
-		samples, answered := stream.Samples[max(0, len(stream.Samples)-latest):], 0
+		samples := stream.Samples[max(0, len(stream.Samples)-latest):]
+		answered := 0
 		for _, sample := range samples {
 			if sample.Outcome == history.Answered {
 				answered++
@@ -46,12 +47,12 @@ func (t Traffic) RecordAnswers(table string, column func(model.Target) string) {
 
 // Note puts text in a table of the reports. It claims nothing.
 func (e *Env) Note(table, row, column, text string) {
-	e.recorder.AddObservation(history.Observation{Table: table, Row: row, Column: column, Text: text})
+	e.drill.Recorder.AddObservation(history.Observation{Table: table, Row: row, Column: column, Text: text})
 }
 
 func (e *Env) noteTime(table, row, column string, took time.Duration) {
 	seconds := took.Round(time.Millisecond).Seconds()
-	e.recorder.AddObservation(history.Observation{Table: table, Row: row, Column: column, Text: tenths(took), Seconds: &seconds})
+	e.drill.Recorder.AddObservation(history.Observation{Table: table, Row: row, Column: column, Text: tenths(took), Seconds: &seconds})
 }
 
 func tenths(d time.Duration) string { return fmt.Sprintf("%.1fs", d.Seconds()) }

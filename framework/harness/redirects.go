@@ -27,7 +27,8 @@ func (t Targets) Writing(leader model.Pod) Targets {
 	var writes Targets
 	for _, target := range t {
 		for _, redirect := range []Redirect{ToName, ToAddress} {
-			target.Path, target.Leader = string(redirect), leader.Name
+			target.Path = string(redirect)
+			target.Leader = leader.Name
 			writes = append(writes, target)
 		}
 	}
@@ -39,10 +40,10 @@ func (t Targets) Writing(leader model.Pod) Targets {
 func (s *Service) WriteThroughAPIServer(ctx context.Context, name string, redirect Redirect) Fact {
 	ginkgo.GinkgoHelper()
 	e := s.env
-	transport, err := rest.TransportFor(e.api.RESTConfig())
+	transport, err := rest.TransportFor(e.drill.API.RESTConfig())
 	e.Require(err, "connect to the API server")
-	url := e.api.CoreV1().RESTClient().Get().Namespace(e.Namespace).
-		Resource("services").Name(s.current.Name + ":http").SubResource("proxy").Suffix(string(redirect)).URL()
+	url := e.drill.API.CoreV1().RESTClient().Get().Namespace(e.Namespace).
+		Resource("services").Name(s.name() + ":http").SubResource("proxy").Suffix(string(redirect)).URL()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url.String(), nil)
 	e.Require(err, "make a request")
 	response, err := transport.RoundTrip(request)

@@ -35,7 +35,7 @@ func (t Targets) In(family model.Family) Targets {
 // ClusterIP returns the Service's cluster IP, at its port for each protocol.
 func (s *Service) ClusterIP(protocols ...model.Protocol) Targets {
 	ginkgo.GinkgoHelper()
-	return s.at(model.ByClusterIP, s.current.ClusterIPs(), protocols)
+	return s.at(model.ByClusterIP, s.service.Current().ClusterIPs(), protocols)
 }
 
 // NodePorts returns the Service's node port for each protocol, on every node.
@@ -51,7 +51,7 @@ func (s *Service) NodePorts(protocols ...model.Protocol) Targets {
 // BalancerIP returns the Service's load-balancer address, at its port for each protocol.
 func (s *Service) BalancerIP(protocols ...model.Protocol) Targets {
 	ginkgo.GinkgoHelper()
-	return s.ExternalIPs(s.current.BalancerIPs(), protocols...)
+	return s.ExternalIPs(s.service.Current().BalancerIPs(), protocols...)
 }
 
 // ExternalIPs returns any addresses at the Service's port for each protocol. The model knows if the Service has them.
@@ -63,13 +63,13 @@ func (s *Service) ExternalIPs(addresses []netip.Addr, protocols ...model.Protoco
 func (s *Service) at(route model.Route, addresses []netip.Addr, protocols []model.Protocol) Targets {
 	ginkgo.GinkgoHelper()
 	if len(addresses) == 0 {
-		s.env.stop(fmt.Sprintf("the Service %s has no %s", s.current.Name, route))
+		s.env.stopOn(fmt.Errorf("the Service %s has no %s", s.name(), route))
 	}
 	var targets Targets
 	for _, address := range addresses {
 		for _, protocol := range protocols {
 			targets = append(targets, model.Target{
-				Route: route, Service: s.current.Name, Protocol: protocol, Node: s.env.Cluster.NodeAt(address), Address: address, Port: s.port(protocol).Port,
+				Route: route, Service: s.name(), Protocol: protocol, Node: s.env.Cluster.NodeAt(address), Address: address, Port: s.port(protocol).Port,
 			})
 		}
 	}
@@ -90,7 +90,7 @@ func (e *Env) NodeAddresses(nodes ...string) (addresses []netip.Addr) {
 
 // HealthChecks returns the Service's health-check node port on every node.
 func (s *Service) HealthChecks() Targets {
-	return s.env.healthChecks(s.current.Name, s.current.HealthCheckPort)
+	return s.env.healthChecks(s.name(), s.service.Current().HealthCheckPort)
 }
 
 // ProxyHealth returns the /healthz of every node's proxy.
@@ -135,9 +135,9 @@ func (s *Service) port(protocol model.Protocol) model.Port {
 		protocol = model.HTTP
 	}
 	name := strings.ToLower(string(protocol))
-	i := slices.IndexFunc(s.current.Ports, func(port model.Port) bool { return port.Name == name })
+	i := slices.IndexFunc(s.service.Current().Ports, func(port model.Port) bool { return port.Name == name })
 	if i < 0 {
-		s.env.stop(fmt.Sprintf("the Service %s has no port named %q", s.current.Name, name))
+		s.env.stopOn(fmt.Errorf("the Service %s has no port named %q", s.name(), name))
 	}
-	return s.current.Ports[i]
+	return s.service.Current().Ports[i]
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
@@ -21,7 +22,7 @@ type Traffic struct {
 // Probe has each of some clients probe each of some targets.
 func (e *Env) Probe(ctx context.Context, targets Targets, from probe.From, options ...probe.Option) Traffic {
 	ginkgo.GinkgoHelper()
-	streams, err := e.prober.Start(ctx, targets, from, options...)
+	streams, err := e.drill.Prober.Start(ctx, targets, from, options...)
 	e.Require(err, "start probing")
 	return Traffic{env: e, streams: streams}
 }
@@ -36,7 +37,7 @@ func (t Traffic) Through(node string) Traffic {
 	return t.where(func(s history.Stream) bool { return s.Target.Ingress(s.Client) == node })
 }
 
-// NotThrough keeps all the others.
+// NotThrough keeps the streams that Through leaves out.
 func (t Traffic) NotThrough(node string) Traffic {
 	return t.where(func(s history.Stream) bool { return s.Target.Ingress(s.Client) != node })
 }
@@ -72,7 +73,7 @@ func (t Traffic) Except(other Traffic) Traffic {
 }
 
 func (t Traffic) where(keep func(history.Stream) bool) Traffic {
-	all := t.env.recorder.Snapshot().Streams
+	all := t.env.snapshot().Streams
 	t.streams = slices.DeleteFunc(slices.Clone(t.streams), func(i int) bool { return !keep(all[i]) })
 	return t
 }
@@ -105,6 +106,5 @@ func (t Traffic) Since(ctx context.Context, cause history.Moment) Window {
 
 // Baseline returns the traffic from now on, for Reach.
 func (t Traffic) Baseline(ctx context.Context) Window {
-	now := history.Now()
-	return t.Since(ctx, history.Moment{What: "the start", Began: now, At: now})
+	return t.Since(ctx, drill.Start())
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -51,6 +52,16 @@ func (r *Recorder) AddClaim(claim Claim) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.history.Claims = append(r.history.Claims, claim)
+}
+
+// EndClaims ends all the claims that stand.
+func (r *Recorder) EndClaims(at time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Claims = slices.Clone(r.history.Claims) // snapshots share the old ones
+	for i, claim := range r.history.Claims {
+		r.history.Claims[i].Until = cmp.Or(claim.Until, at)
+	}
 }
 
 // AddDeviations records what is known to be wrong with claims that are, or will be, made.

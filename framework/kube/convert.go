@@ -1,18 +1,32 @@
+// Package kube is how the framework uses the Kubernetes API: it converts objects to the model's terms, watches them,
+// and makes and removes namespaces.
 package kube
 
 import (
 	"net/netip"
-	"path"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 )
+
+// ProxyNameLabel hands a Service to another proxy than the cluster's own.
+const ProxyNameLabel = "service.kubernetes.io/service-proxy-name"
+
+// Nodes returns what the model needs to know of a cluster's nodes.
+func Nodes(c *cluster.Cluster) []model.Node {
+	nodes := make([]model.Node, len(c.Nodes))
+	for i, node := range c.Nodes {
+		nodes[i] = model.Node{Name: node.Name, Addresses: node.Addresses}
+	}
+	return nodes
+}
 
 // Pod returns what the model needs to know of a pod.
 func Pod(pod *corev1.Pod) model.Pod {
@@ -22,58 +36,116 @@ func Pod(pod *corev1.Pod) model.Pod {
 	}
 	addresses := cluster.PodAddresses(pod)
 	return model.Pod{
-		Name: pod.Name, UID: string(pod.UID), Node: pod.Spec.NodeName, Labels: pod.Labels,
-		Address: model.IPv4.First(addresses...), IPv6: model.IPv6.First(addresses...),
-		Hostname: pod.Spec.Hostname, Subdomain: pod.Spec.Subdomain,
-		Ready: cluster.PodReady(pod), Terminating: pod.DeletionTimestamp != nil, Restarts: restarts,
+		Name:        pod.Name,
+		UID:         string(pod.UID),
+		Node:        pod.Spec.NodeName,
+		Labels:      pod.Labels,
+		Address:     model.IPv4.First(addresses...),
+		IPv6:        model.IPv6.First(addresses...),
+		Hostname:    pod.Spec.Hostname,
+		Subdomain:   pod.Spec.Subdomain,
+		Ready:       cluster.PodReady(pod),
+		Terminating: pod.DeletionTimestamp != nil,
+		Restarts:    restarts,
 	}
 }
 
-// Service returns what the model needs to know of a Service itself.
+// Service returns what the model needs to know of a Service itself. AddSlice adds the slices that a user wrote for it.
 func Service(service *corev1.Service) model.Service {
 	spec := service.Spec
 	clusterIPs := cluster.Addresses(spec.ClusterIPs...)
+	balancerIPs := balancerAddresses(service)
+	hasIPv6 := slices.Contains(spec.IPFamilies, corev1.IPv6Protocol)
 	converted := model.Service{
-		Name: service.Name, Selector: spec.Selector,
-		Headless: spec.ClusterIP == corev1.ClusterIPNone, DualStack: slices.Contains(spec.IPFamilies, corev1.IPv6Protocol),
-		ClusterIP: model.IPv4.First(clusterIPs...), ClusterIPv6: model.IPv6.First(clusterIPs...), ExternalIPs: cluster.Addresses(spec.ExternalIPs...),
-		InternalLocal:   spec.InternalTrafficPolicy != nil && *spec.InternalTrafficPolicy == corev1.ServiceInternalTrafficPolicyLocal,
+		Name:            service.Name,
+		Selector:        spec.Selector,
+		Ports:           ports(spec),
+		Headless:        spec.ClusterIP == corev1.ClusterIPNone,
+		DualStack:       hasIPv6,
+		IPv6Only:        hasIPv6 && !slices.Contains(spec.IPFamilies, corev1.IPv4Protocol),
+		ClusterIP:       model.IPv4.First(clusterIPs...),
+		ClusterIPv6:     model.IPv6.First(clusterIPs...),
+		BalancerIP:      model.IPv4.First(balancerIPs...),
+		BalancerIPv6:    model.IPv6.First(balancerIPs...),
+		SourceRanges:    sourceRanges(spec),
+		InternalLocal:   ptr.Deref(spec.InternalTrafficPolicy, "") == corev1.ServiceInternalTrafficPolicyLocal,
 		ExternalLocal:   spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal,
 		ClientAffinity:  spec.SessionAffinity == corev1.ServiceAffinityClientIP,
-		PublishNotReady: spec.PublishNotReadyAddresses, HealthCheckPort: uint16(spec.HealthCheckNodePort),
+		AffinityTimeout: affinityTimeout(spec),
+		PublishNotReady: spec.PublishNotReadyAddresses,
+		HealthCheckPort: uint16(spec.HealthCheckNodePort),
+		Uneven:          prefersSomeBackends(service),
 	}
-	converted.IPv6Only = converted.DualStack && !slices.Contains(spec.IPFamilies, corev1.IPv4Protocol)
-	if config := spec.SessionAffinityConfig; config != nil && config.ClientIP != nil && config.ClientIP.TimeoutSeconds != nil {
-		converted.AffinityTimeout = time.Duration(*config.ClientIP.TimeoutSeconds) * time.Second
+	if len(clusterIPs) > 0 { // no proxy handles any other Service
+		converted.ExternalIPs = cluster.Addresses(spec.ExternalIPs...)
 	}
-	var balanced []netip.Addr
-	for _, ingress := range service.Status.LoadBalancer.Ingress {
-		balanced = append(balanced, cluster.Addresses(ingress.IP)...)
+	switch {
+	case spec.Type == corev1.ServiceTypeExternalName:
+		converted.Opaque = "an ExternalName leads out of the sealed cluster"
+	case Delegated(service):
+		converted.Opaque = "its label hands it to another proxy"
 	}
-	converted.BalancerIP, converted.BalancerIPv6 = model.IPv4.First(balanced...), model.IPv6.First(balanced...)
+	return converted
+}
+
+// Delegated reports whether the cluster's own proxy must leave a Service alone.
+func Delegated(service *corev1.Service) bool {
+	_, labelled := service.Labels[ProxyNameLabel]
+	return labelled
+}
+
+func ports(spec corev1.ServiceSpec) []model.Port {
+	var converted []model.Port
 	for _, port := range spec.Ports {
-		converted.Ports = append(converted.Ports, model.Port{
-			Name: port.Name, Transport: model.Protocol(port.Protocol),
-			Port: uint16(port.Port), TargetPort: uint16(port.TargetPort.IntVal), TargetName: port.TargetPort.StrVal, NodePort: uint16(port.NodePort),
+		converted = append(converted, model.Port{
+			Name:       port.Name,
+			Transport:  model.Protocol(port.Protocol),
+			Port:       uint16(port.Port),
+			TargetPort: uint16(port.TargetPort.IntVal),
+			TargetName: port.TargetPort.StrVal,
+			NodePort:   uint16(port.NodePort),
 		})
 	}
 	return converted
 }
 
-func sliceStatus(slice *discoveryv1.EndpointSlice, qualifier string) history.Slice {
-	service := model.Service{Name: slice.Labels[discoveryv1.LabelServiceName], Namespace: qualifier}
-	status := history.Slice{Name: path.Join(qualifier, slice.Name), Service: service.Key()}
-	for _, endpoint := range slice.Endpoints {
-		if ready := endpoint.Conditions.Ready; endpoint.TargetRef != nil && (ready == nil || *ready) {
-			status.Ready = append(status.Ready, string(endpoint.TargetRef.UID))
+func balancerAddresses(service *corev1.Service) []netip.Addr {
+	var addresses []netip.Addr
+	for _, ingress := range service.Status.LoadBalancer.Ingress {
+		addresses = append(addresses, cluster.Addresses(ingress.IP)...)
+	}
+	return addresses
+}
+
+func sourceRanges(spec corev1.ServiceSpec) []netip.Prefix {
+	var ranges []netip.Prefix
+	for _, text := range spec.LoadBalancerSourceRanges {
+		if allowed, err := netip.ParsePrefix(strings.TrimSpace(text)); err == nil { // the API allows space around each
+			ranges = append(ranges, allowed)
 		}
 	}
-	return status
+	return ranges
+}
+
+func affinityTimeout(spec corev1.ServiceSpec) time.Duration {
+	config := spec.SessionAffinityConfig
+	if config == nil || config.ClientIP == nil {
+		return 0
+	}
+	return time.Duration(ptr.Deref(config.ClientIP.TimeoutSeconds, 0)) * time.Second
+}
+
+func prefersSomeBackends(service *corev1.Service) bool {
+	return service.Spec.TrafficDistribution != nil ||
+		service.Annotations[corev1.AnnotationTopologyMode] != "" ||
+		service.Annotations[corev1.DeprecatedAnnotationTopologyAwareHints] != ""
 }
 
 func nodeStatus(node *corev1.Node) history.NodeStatus {
+	evicts := func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }
 	return history.NodeStatus{
-		Name: node.Name, Ready: string(cluster.NodeCondition(node).Status),
-		Evicting: slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }),
+		Name:     node.Name,
+		Ready:    string(cluster.NodeCondition(node).Status),
+		Evicting: slices.ContainsFunc(node.Spec.Taints, evicts),
 	}
 }

@@ -1,4 +1,3 @@
-// Package kube records in a history what changes in the API, in the model's terms.
 package kube
 
 import (
@@ -8,17 +7,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/fields"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/rest"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/framework/drill/load"
 	"github.com/netdrill/netdrill/framework/history"
 )
 
-// Watcher records changes until it is stopped. Each of its methods returns once what is already there is recorded.
+// Watcher records changes in a history until it is stopped. Each of its methods returns once what is already there is
+// recorded.
 type Watcher struct {
 	api      *cluster.API
 	recorder *history.Recorder
@@ -26,47 +25,44 @@ type Watcher struct {
 	stop     context.CancelFunc
 }
 
-// New returns a watcher that outlives ctx.
-func New(ctx context.Context, api *cluster.API, recorder *history.Recorder) *Watcher {
+// NewWatcher returns a watcher that outlives ctx.
+func NewWatcher(ctx context.Context, api *cluster.API, recorder *history.Recorder) *Watcher {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	return &Watcher{api, recorder, life, stop}
+	return &Watcher{api: api, recorder: recorder, life: life, stop: stop}
 }
 
 // Stop ends all its watches.
 func (w *Watcher) Stop() { w.stop() }
 
-// Load records when this machine has no processor to spare.
-func (w *Watcher) Load() { go load.Watch(w.life, w.recorder) }
-
 // Nodes records the nodes' changes.
 func (w *Watcher) Nodes(ctx context.Context) error {
-	return started(ctx, follow(w.life, w.recorder, w.api.CoreV1().RESTClient(), "nodes", "", func(node *corev1.Node) history.Event {
+	return awaitStart(ctx, follow(w, w.api.CoreV1().Nodes(), func(node *corev1.Node) history.Event {
 		return history.Event{Node: new(nodeStatus(node))}
 	}))
 }
 
-// Services records those of a namespace's Services.
+// Services records the changes of a namespace's Services.
 func (w *Watcher) Services(ctx context.Context, namespace string) error {
-	return started(ctx, follow(w.life, w.recorder, w.api.CoreV1().RESTClient(), "services", namespace, func(service *corev1.Service) history.Event {
+	return awaitStart(ctx, follow(w, w.api.CoreV1().Services(namespace), func(service *corev1.Service) history.Event {
 		return history.Event{Service: new(Service(service))}
 	}))
 }
 
-// Backends records those of a namespace's pods and slices. qualifier is what the model has as their namespace.
+// Backends records the changes of a namespace's pods and slices. qualifier is what the model has as their namespace.
 func (w *Watcher) Backends(ctx context.Context, namespace, qualifier string) error {
-	return started(ctx,
-		follow(w.life, w.recorder, w.api.CoreV1().RESTClient(), "pods", namespace, func(pod *corev1.Pod) history.Event {
+	return awaitStart(ctx,
+		follow(w, w.api.CoreV1().Pods(namespace), func(pod *corev1.Pod) history.Event {
 			converted := Pod(pod)
 			converted.Namespace = qualifier
 			return history.Event{Pod: &converted}
 		}),
-		follow(w.life, w.recorder, w.api.DiscoveryV1().RESTClient(), "endpointslices", namespace, func(slice *discoveryv1.EndpointSlice) history.Event {
+		follow(w, w.api.DiscoveryV1().EndpointSlices(namespace), func(slice *discoveryv1.EndpointSlice) history.Event {
 			return history.Event{Slice: new(sliceStatus(slice, qualifier))}
 		}),
 	)
 }
 
-func started(ctx context.Context, watches ...cache.InformerSynced) error {
+func awaitStart(ctx context.Context, watches ...cache.InformerSynced) error {
 	ctx, cancel := cluster.WithTimeout(ctx, cluster.SetupTimeout)
 	defer cancel()
 	if !cache.WaitForCacheSync(ctx.Done(), watches...) {
@@ -75,21 +71,34 @@ func started(ctx context.Context, watches ...cache.InformerSynced) error {
 	return nil
 }
 
-// follow records each change to one kind of object that shows in what describe makes of it.
+// collection is the typed client of one kind of object.
+type collection[List runtime.Object] interface {
+	List(context.Context, metav1.ListOptions) (List, error)
+	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
+// follow records each change to a collection's objects that shows in what describe makes of them.
 func follow[T any, Object interface {
 	*T
 	runtime.Object
-}](ctx context.Context, recorder *history.Recorder, client rest.Interface, resource, namespace string, describe func(Object) history.Event) cache.InformerSynced {
+}, List runtime.Object](w *Watcher, objects collection[List], describe func(Object) history.Event) cache.InformerSynced {
 	record := func(object any, deleted bool) {
 		if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
 			object = missed.Obj
 		}
 		event := describe(object.(Object))
-		event.Kind, event.Deleted = history.Change, deleted
-		recorder.AddEvent(event)
+		event.Kind = history.Change
+		event.Deleted = deleted
+		w.recorder.AddEvent(event)
+	}
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return objects.List(ctx, options)
+		},
+		WatchFuncWithContext: objects.Watch,
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(client, resource, namespace, fields.Everything()),
+		ListerWatcher: cache.ToListWatcherWithWatchListSemantics(source, w.api.Interface),
 		ObjectType:    Object(new(T)),
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { record(object, false) },
@@ -105,6 +114,6 @@ func follow[T any, Object interface {
 			},
 		},
 	})
-	go informer.RunWithContext(ctx)
+	go informer.RunWithContext(w.life)
 	return informer.HasSynced
 }

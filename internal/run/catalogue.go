@@ -24,8 +24,8 @@ type Scenario struct {
 // headline scenarios that break one cannot run, it is a headline scenario too.
 const Canary = "wedge/canary"
 
-// forExisting returns the catalogue as it is on an existing cluster.
-func forExisting(catalogue []Scenario) []Scenario {
+// withCanaryHeadline returns the catalogue with Canary among the headline scenarios.
+func withCanaryHeadline(catalogue []Scenario) []Scenario {
 	adapted := slices.Clone(catalogue)
 	for i, scenario := range adapted {
 		adapted[i].Headline = scenario.Headline || scenario.ID == Canary
@@ -53,7 +53,8 @@ func Select(catalogue []Scenario, focus string, headline bool) ([]Scenario, erro
 	if len(selected) == 0 {
 		return nil, fmt.Errorf("the focus %q matches no scenario id; `netdrill list` shows them", focus)
 	}
-	if selected = slices.DeleteFunc(selected, func(s Scenario) bool { return headline && !s.Headline }); len(selected) == 0 {
+	selected = slices.DeleteFunc(selected, func(s Scenario) bool { return headline && !s.Headline })
+	if len(selected) == 0 {
 		return nil, fmt.Errorf("the focus %q matches no headline scenario", focus)
 	}
 	return selected, nil

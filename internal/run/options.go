@@ -31,8 +31,6 @@ type Options struct {
 // mostRepeats keeps a slip of the finger from filling the disk with reports.
 const mostRepeats = 1000
 
-func (o Options) onExisting() bool { return o.Existing.Kubeconfig != "" }
-
 // check finds every mistake that can be found without an engine.
 func (o Options) check(catalogue []Scenario) (plan, error) {
 	p, err := o.plan(catalogue)

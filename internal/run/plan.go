@@ -3,12 +3,13 @@ package run
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/provider/cni"
-	"github.com/netdrill/netdrill/internal/provider/image"
-	"github.com/netdrill/netdrill/internal/provider/kind"
+	"github.com/netdrill/netdrill/internal/base/version"
+	"github.com/netdrill/netdrill/internal/provider"
+	"github.com/netdrill/netdrill/internal/provider/environment"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/report/setup"
 )
@@ -16,52 +17,51 @@ import (
 // plan is a run's settings once they are known to be good.
 type plan struct {
 	Options
-
-	profile   profile.Profile
-	images    image.Choice
+	provider  provider.Provider
+	cluster   provider.Description
 	scenarios []Scenario
-	// server is the address of an existing cluster.
-	server string
 }
 
 // ErrNothingToPlay means that a run would judge nothing.
 var ErrNothingToPlay = errors.New("no scenario would be played")
 
-func (o Options) plan(catalogue []Scenario) (p plan, err error) {
-	p.Options = o
-	if p.profile, err = o.loadProfile(IDs(catalogue)); err != nil {
-		return p, err
-	}
-	if o.onExisting() {
-		catalogue = forExisting(catalogue)
-		p.Existing, p.server, err = o.Existing.Resolve()
-	} else {
-		err = p.chooseImages()
-	}
+func (o Options) plan(catalogue []Scenario) (plan, error) {
+	loaded, err := o.loadProfile(IDs(catalogue))
 	if err != nil {
-		return p, err
+		return plan{}, err
 	}
-	if o.Programs != nil {
-		p.scenarios, err = o.Programs(p.profile)
-	} else {
-		p.scenarios, err = Select(catalogue, o.Focus, o.Headline)
-	}
+	from, err := o.newProvider(loaded)
 	if err != nil {
-		return p, err
+		return plan{}, err
+	}
+	p := plan{Options: o, provider: from, cluster: from.Describe()}
+	p.scenarios, err = p.choose(catalogue)
+	if err != nil {
+		return plan{}, err
 	}
 	if len(p.playable()) == 0 {
-		return p, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
+		return plan{}, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
 	}
 	return p, nil
 }
 
+func (p plan) choose(catalogue []Scenario) ([]Scenario, error) {
+	if p.Programs != nil {
+		return p.Programs(p.cluster.Profile)
+	}
+	if !p.cluster.Offers.Dedicated {
+		catalogue = withCanaryHeadline(catalogue)
+	}
+	return Select(catalogue, p.Focus, p.Headline)
+}
+
 // setup describes the run for its report.
 func (p plan) setup() (report.Setup, error) {
-	described, err := setup.Of(p.profile)
+	described, err := setup.Of(p.cluster.Profile)
 	if err != nil {
 		return report.Setup{}, err
 	}
-	described.Existing = p.onExisting()
+	described.Existing = !p.cluster.Offers.Dedicated
 	described.ProfileReference = p.Profile
 	described.Focus = p.Focus
 	described.Headline = p.Headline
@@ -73,31 +73,27 @@ func (p plan) setup() (report.Setup, error) {
 	return described, nil
 }
 
-func (p *plan) chooseImages() (err error) {
-	if p.images, err = image.Choose(p.profile, p.Kubernetes, p.Images); err != nil {
-		return err
+// declared returns the part of the environment that is known without a cluster.
+func (p plan) declared() map[string]string {
+	facts := map[string]string{"netdrill": version.Own()}
+	for name, value := range environment.Declared(p.cluster.Profile) {
+		facts[name] = environment.Assumed(value)
 	}
-	p.profile.Kubernetes = p.images.Version()
-	if network := p.profile.CNI; network.OwnObjects() { // now, and not after its images have been built
-		var builtIn cni.BuiltIn
-		if network.BuiltIn() {
-			builtIn.Image, builtIn.OperatorImage = network.Name, network.Name
-		}
-		_, err = kind.RehearseCNI(p.profile, builtIn)
-	}
-	return err
+	maps.Copy(facts, p.cluster.Environment)
+	return facts
 }
 
 // lacks says why a scenario must be skipped on the plan's cluster, or returns "" if it need not be.
 func (p plan) lacks(scenario Scenario) string {
-	switch {
-	case p.onExisting() && scenario.Disruptive:
+	offers := p.cluster.Offers
+	if scenario.Disruptive && !offers.Dedicated {
 		return "disturbs the cluster, so it never runs on an existing one"
-	case p.onExisting() && len(scenario.Needs) > 0:
-		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", scenario.Needs[0])
 	}
 	for _, capability := range scenario.Needs {
-		if reason := p.profile.Lacks(capability); reason != "" {
+		if !offers.Allow(capability) {
+			return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", capability)
+		}
+		if reason := p.cluster.Profile.Lacks(capability); reason != "" {
 			return reason
 		}
 	}
@@ -109,14 +105,11 @@ func (p plan) playable() []Scenario {
 	return slices.DeleteFunc(slices.Clone(p.scenarios), func(s Scenario) bool { return p.lacks(s) != "" })
 }
 
-func (p plan) needs(capability profile.Capability) bool {
-	return slices.ContainsFunc(p.playable(), func(s Scenario) bool { return slices.Contains(s.Needs, capability) })
-}
-
-// source says where the cluster's images come from.
-func (p plan) source() string {
-	if p.onExisting() {
-		return report.ExistingCluster
+// needs returns all that the playable scenarios need.
+func (p plan) needs() []profile.Capability {
+	var all []profile.Capability
+	for _, scenario := range p.playable() {
+		all = append(all, scenario.Needs...)
 	}
-	return string(p.images.Source)
+	return all
 }

@@ -8,10 +8,12 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/atomicfile"
+	"github.com/netdrill/netdrill/internal/provider"
+	"github.com/netdrill/netdrill/internal/provider/environment"
 	"github.com/netdrill/netdrill/internal/provider/existing"
-	"github.com/netdrill/netdrill/internal/provider/image"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -31,10 +33,12 @@ func TestTheHeadlineOnAnExistingClusterHasTheCanary(t *testing.T) {
 
 func TestTheCommandToRunAgainRepeatsTheRunElsewhere(t *testing.T) {
 	g := NewWithT(t)
-	p := plan{
-		Options: Options{Profile: "my stack.yaml", Artifacts: "_artifacts", Keep: true},
-		profile: profile.Profile{Kubernetes: "v1.37.2"}, images: image.Choice{Source: image.Built},
-	}
+	builtIn, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	options := Options{Profile: "my stack.yaml", Kubernetes: "1.37", Images: "built", Artifacts: "_artifacts", Keep: true}
+	from, err := options.newProvider(builtIn)
+	g.Expect(err).NotTo(HaveOccurred())
+	p := plan{Options: options, cluster: from.Describe()}
 	in := &round{Run: report.Run{Seed: 7, Began: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}}
 	g.Expect(p.again(Scenario{ID: "udp/one"}, in)).To(HaveSuffix(
 		" run --profile 'my stack.yaml' --k8s v1.37.2 --images built --focus '^udp/one$' --seed 7 --artifacts _again/20260102-030405-7-udp-one --keep"))
@@ -47,20 +51,18 @@ func TestTheCommandToRunAgainRepeatsTheRunElsewhere(t *testing.T) {
 func TestWhatWasNotReadFromTheClusterIsMarkedAsAssumed(t *testing.T) {
 	g := NewWithT(t)
 	mine := profile.Profile{Name: "mine", ProxyMode: profile.IPTables, Timings: profile.Timings{SyncPeriod: 30 * time.Second}}
-	r, err := newResults(plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, profile: mine}, time.Now(), func(err error) { t.Error(err) })
+	r, err := newResults(plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, cluster: provider.Description{Profile: mine}}, time.Now(), func(err error) { t.Error(err) })
 	g.Expect(err).NotTo(HaveOccurred())
 
-	read := map[string]string{"proxyMode": "nftables", "ipFamily": "ipv4"}
-	r.booted(report.Boot{Reused: true}, observation{environment: read, drift: drift(map[string]string{"proxyMode": "iptables", "ipFamily": "ipv4", "syncPeriod": "30s"}, read)})
+	r.booted(provider.Provided{Cluster: &cluster.Cluster{}, Facts: environment.Facts{Settings: map[string]string{"proxyMode": "nftables"}}})
 	saved, err := report.Load(r.folder)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(saved.Environment).To(And(HaveKeyWithValue("proxyMode", "nftables"), HaveKeyWithValue("syncPeriod", "30s (assumed)")))
-	g.Expect(saved.Drift).To(ConsistOf("proxyMode is nftables, not iptables"))
 }
 
 func TestARunThatStartsRemovesTheReportsThatWereSetAside(t *testing.T) {
 	g := NewWithT(t)
-	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 2}, profile: profile.Profile{Name: "mine"}, scenarios: []Scenario{{ID: "udp/one"}}}
+	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 2}, cluster: provider.Description{Profile: profile.Profile{Name: "mine"}}, scenarios: []Scenario{{ID: "udp/one"}}}
 	r, err := newResults(p, time.Now(), func(err error) { t.Error(err) })
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, in := range r.rounds {
@@ -76,7 +78,7 @@ func TestARunThatStartsRemovesTheReportsThatWereSetAside(t *testing.T) {
 
 func TestARunDoesNotReplaceAnotherToolsReport(t *testing.T) {
 	g := NewWithT(t)
-	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, profile: profile.Profile{Name: "mine", Kubernetes: "v1.37.2"}}
+	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, cluster: provider.Description{Profile: profile.Profile{Name: "mine", Kubernetes: "v1.37.2"}}}
 	file := filepath.Join(p.Artifacts, "mine-v1.37.2", report.JUnitFile)
 	g.Expect(atomicfile.Write(file, []byte("<testsuites/>"))).To(Succeed())
 	g.Expect(newResults(p, time.Now(), nil)).Error().To(MatchError(ContainSubstring("netdrill did not write")))

@@ -44,7 +44,7 @@ func (h Handle) Withhold(scenario Scenario, verdict check.Verdict, reason string
 
 // perform plays a program, and leaves its history where a scenario's process would.
 func (r *run) perform(ctx context.Context, in *round, scenario Scenario) error {
-	h, err := scenario.Program.Play(ctx, Handle{Cluster: r.cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, run: r, round: in})
+	h, err := scenario.Program.Play(ctx, Handle{Cluster: r.provided.Cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, run: r, round: in})
 	if err != nil {
 		return err
 	}

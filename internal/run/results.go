@@ -4,10 +4,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/report/html"
 )
@@ -34,10 +36,10 @@ func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &results{folder: runFolder(p.Artifacts, p.profile.Name, p.profile.Kubernetes), began: began, giveUp: giveUp}
+	r := &results{folder: runFolder(p.Artifacts, p.cluster.Profile.Name, p.cluster.Profile.Kubernetes), began: began, giveUp: giveUp}
 	for i := range p.Repeat {
 		next := &round{folder: r.folder, Run: report.Run{
-			Profile: p.profile.Name, Kubernetes: p.profile.Kubernetes, Images: p.source(), Seed: p.Seed + int64(i), Began: began,
+			Profile: p.cluster.Profile.Name, Kubernetes: p.cluster.Profile.Kubernetes, Images: p.cluster.Images, Seed: p.Seed + int64(i), Began: began,
 			Setup: &described, Environment: p.declared(),
 		}}
 		if p.Repeat > 1 {
@@ -89,19 +91,29 @@ func (p plan) notRun(scenario Scenario, in *round, why string) report.Scenario {
 	return result
 }
 
-func (r *results) booted(boot report.Boot, found observation) {
+func (r *results) booted(provided provider.Provided) {
+	c := provided.Cluster
+	var nodes []report.Node
+	for _, node := range c.Nodes {
+		nodes = append(nodes, report.Node{Name: node.Name})
+	}
+	for _, node := range c.Unprobed {
+		nodes = append(nodes, report.Node{Name: node.Name, Reason: node.Reason})
+	}
 	r.update(r.rounds, func(played *round) {
-		played.Boot = boot
-		played.Nodes = found.nodes
-		played.Drift = found.drift
-		maps.Copy(played.Environment, found.environment)
-		played.RecordDigests(found.digests)
+		played.Boot = report.Boot{Seconds: report.Seconds(provided.Took), Reused: provided.Reused}
+		played.Nodes = nodes
+		played.Drift = provided.Drift
+		played.Environment["nodes"] = strings.Join(c.NodeNames(), ", ")
+		maps.Copy(played.Environment, provided.Facts.Software)
+		maps.Copy(played.Environment, provided.Facts.Settings)
+		played.RecordDigests(provided.Facts.Digests)
 	})
 }
 
-func (r *results) bootFailed(err error) {
+func (r *results) bootFailed(provided provider.Provided, err error) {
 	r.update(r.rounds, func(played *round) {
-		played.Boot.Error = err.Error()
+		played.Boot = report.Boot{Seconds: report.Seconds(provided.Took), Reused: provided.Reused, Error: err.Error()}
 		for i := range played.Scenarios {
 			if scenario := &played.Scenarios[i]; scenario.Verdict != check.Skipped {
 				scenario.MarkNotRun(report.NoCluster, "the cluster did not come up")
@@ -145,7 +157,8 @@ func (r *results) whole() *report.Run {
 		runs[i] = &played.Run
 	}
 	whole := report.Merge(runs)
-	if whole.Seconds = report.Seconds(time.Since(r.began)); len(runs) > 1 {
+	whole.Seconds = report.Seconds(time.Since(r.began))
+	if len(runs) > 1 {
 		whole.Repeats = len(runs)
 	}
 	return whole

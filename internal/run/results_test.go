@@ -9,13 +9,14 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
 func TestARunThatIsKilledBetweenRepeatsLeavesReportsThatDoNotPass(t *testing.T) {
 	g := NewWithT(t)
 	p := plan{
-		Options: Options{Artifacts: t.TempDir(), Repeat: 2}, profile: profile.Profile{Name: "mine", Kubernetes: "v1.37.2"}, scenarios: []Scenario{{ID: "udp/one"}},
+		Options: Options{Artifacts: t.TempDir(), Repeat: 2}, cluster: provider.Description{Profile: profile.Profile{Name: "mine", Kubernetes: "v1.37.2"}}, scenarios: []Scenario{{ID: "udp/one"}},
 	}
 	r, err := newResults(p, time.Now(), func(err error) { t.Error(err) })
 	g.Expect(err).NotTo(HaveOccurred())
@@ -33,7 +34,7 @@ func TestARunThatIsKilledBetweenRepeatsLeavesReportsThatDoNotPass(t *testing.T) 
 
 func TestReportsThatCannotBeWrittenEndTheRunAndLeaveNoEarlierPass(t *testing.T) {
 	g := NewWithT(t)
-	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, profile: profile.Profile{Name: "mine"}, scenarios: []Scenario{{ID: "udp/one"}}}
+	p := plan{Options: Options{Artifacts: t.TempDir(), Repeat: 1}, cluster: provider.Description{Profile: profile.Profile{Name: "mine"}}, scenarios: []Scenario{{ID: "udp/one"}}}
 	var cause error
 	r, err := newResults(p, time.Now(), func(err error) { cause = err })
 	g.Expect(err).NotTo(HaveOccurred())

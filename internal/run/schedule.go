@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/internal/provider/health"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -44,7 +43,7 @@ func (r *run) playAll(ctx context.Context) {
 		if broken == nil {
 			broken = r.playRound(ctx, next)
 		} else {
-			r.forgo(next, r.playable(), broken)
+			r.leaveUnplayed(next, r.playable(), broken)
 		}
 	}
 }
@@ -59,8 +58,8 @@ func (p plan) atOnce(cores int) int {
 	if p.Parallel > 0 {
 		return p.Parallel
 	}
-	if !p.onExisting() { // whose nodes are other machines
-		cores = (cores - clustersOwn) * nodesToACore / max(len(p.profile.Nodes.Names()), nodesToACore)
+	if p.cluster.Offers.SharedProcessors {
+		cores = (cores - clustersOwn) * nodesToACore / max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
 	}
 	return min(max(cores, 1), most)
 }
@@ -86,22 +85,23 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 			break
 		}
 		result := r.play(ctx, in, scenario)
-		err := health.Prove(ctx, r.cluster)
+		err := r.provider.ProveHealthy(ctx)
 		if err != nil && !result.Verdict.Blocks() {
 			result.Conclude(check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err))
+			r.reportFailure(ctx)
 		}
 		r.conclude(in, result)
 		if err != nil && ctx.Err() == nil {
 			broken = fmt.Errorf("the cluster was not healthy after %s: %w", scenario.ID, err)
-			r.forgo(in, disruptive[i+1:], broken)
+			r.leaveUnplayed(in, disruptive[i+1:], broken)
 			break
 		}
 	}
 	return broken
 }
 
-// forgo leaves scenarios unplayed: on a cluster that is still broken, their failures would be only echoes.
-func (r *run) forgo(in *round, scenarios []Scenario, broken error) {
+// leaveUnplayed is for a cluster that is still broken, on which any failure would be that of an earlier scenario.
+func (r *run) leaveUnplayed(in *round, scenarios []Scenario, broken error) {
 	for _, scenario := range scenarios {
 		r.conclude(in, r.notRun(scenario, in, broken.Error()))
 	}
@@ -110,7 +110,4 @@ func (r *run) forgo(in *round, scenarios []Scenario, broken error) {
 func (r *run) conclude(in *round, result report.Scenario) {
 	r.log.Printf("%s: %s in %.0fs", result.ID, strings.ToUpper(string(result.Verdict)), result.Seconds)
 	r.results.record(in, result)
-	if result.Verdict.Blocks() && !r.onExisting() && r.slot.Keep {
-		r.abortFor(r.slot.RecordFailure())
-	}
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/provider/existing"
 	"github.com/netdrill/netdrill/internal/provider/image"
 	"github.com/netdrill/netdrill/internal/report"
 )
@@ -44,7 +42,7 @@ func SavedRuns(artifacts string) []*report.Run {
 // The options may be wrong in any way: the less they tell, the more runs that is.
 func (o Options) Predecessors() []*report.Run {
 	runs := slices.DeleteFunc(SavedRuns(o.Artifacts), func(run *report.Run) bool {
-		return (run.Images == report.ExistingCluster) != o.onExisting()
+		return (run.Images == report.ExistingCluster) != o.namesExistingCluster()
 	})
 	p, err := o.loadProfile(nil)
 	if err != nil {
@@ -57,17 +55,10 @@ func (o Options) Predecessors() []*report.Run {
 		return runs
 	}
 	version := cmp.Or(o.Kubernetes, p.Kubernetes)
-	if _, err := image.Choose(p, version, string(image.Auto)); err != nil || o.onExisting() {
+	if _, err := image.Choose(p, version, string(image.Auto)); err != nil || o.namesExistingCluster() {
 		version = "" // which covers all
 	}
 	return slices.DeleteFunc(runs, func(run *report.Run) bool { return run.Profile != p.Name || !report.Covers(version, run.Kubernetes) })
-}
-
-func (o Options) loadProfile(scenarios []string) (profile.Profile, error) {
-	if o.onExisting() && o.Profile == "" {
-		return existing.DefaultProfile()
-	}
-	return profile.Load(o.Profile, scenarios...)
 }
 
 // Supersede keeps the passes of earlier runs from being taken for the results of one that has not started. In their

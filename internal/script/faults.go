@@ -25,23 +25,6 @@ func (f Fault) String() string {
 	return f.Name + " on " + f.Node
 }
 
-// The reaches that a fault may declare.
-const (
-	Momentary = fault.Momentary
-	ItsProxy  = fault.ItsProxy
-	ItsPods   = fault.ItsPods
-	ItsNode   = fault.ItsNode
-)
-
-// The faults that replay names.
-const (
-	ReuseAddress = "reuse-address"
-	KillNode     = "kill-node"
-)
-
-// FaultNames returns the names of all the faults.
-func FaultNames() []string { return fault.Names() }
-
 // Faults returns those that the step injects or heals.
 func (s Step) Faults() (faults []Fault) {
 	for _, action := range s.Actions {
@@ -68,9 +51,6 @@ func (f Fault) Reach() fault.Reach { return f.Declaration().Reach }
 func (f Fault) Recovery(deadlines profile.Deadlines) history.Deadline {
 	return f.Declaration().Recovery(deadlines)
 }
-
-// OnNode returns the framework's fault, which must be one that is aimed at a node.
-func (f Fault) OnNode() fault.Fault { return f.Declaration().OnNode(f.Node) }
 
 // Of returns the backend that the fault is aimed at.
 func (f Fault) Of() Ref { return parseRef(f.Backend) }

@@ -9,6 +9,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/netdrill/netdrill/framework/kube"
 )
 
 // A trait is a way in which a Service differs from the plainest one. Coverage is counted in them, findings are told
@@ -55,7 +57,7 @@ var serviceTraits = []trait[*corev1.Service]{
 	{"sessionAffinityConfig", func(s *corev1.Service) bool { return s.Spec.SessionAffinityConfig != nil }},
 	{"publishNotReadyAddresses", func(s *corev1.Service) bool { return s.Spec.PublishNotReadyAddresses }},
 	{"trafficDistribution", func(s *corev1.Service) bool { return s.Spec.TrafficDistribution != nil }},
-	{"service-proxy-name", Delegated},
+	{"service-proxy-name", kube.Delegated},
 	{"several ports", func(s *corev1.Service) bool { return len(s.Spec.Ports) > 1 }},
 	{"SCTP port", anyPort(func(p corev1.ServicePort) bool { return p.Protocol == corev1.ProtocolSCTP })},
 	{"named targetPort", anyPort(func(p corev1.ServicePort) bool { return p.TargetPort.Type == intstr.String })},
@@ -68,24 +70,9 @@ var serviceTraits = []trait[*corev1.Service]{
 	}},
 }
 
-// ProxyNameLabel hands a Service to another proxy than the cluster's.
-const ProxyNameLabel = "service.kubernetes.io/service-proxy-name"
-
-// Delegated reports whether a Service has that label.
-func Delegated(s *corev1.Service) bool {
-	_, labelled := s.Labels[ProxyNameLabel]
-	return labelled
-}
-
-// Conditions returns an endpoint's conditions, with their defaults.
-func Conditions(e discoveryv1.Endpoint) (ready, serving, terminating bool) {
-	c := e.Conditions
-	return c.Ready == nil || *c.Ready, c.Serving == nil || *c.Serving, orZero(c.Terminating)
-}
-
 func anyEndpoint(match func(ready, serving, terminating bool) bool) func(*discoveryv1.EndpointSlice) bool {
 	return func(s *discoveryv1.EndpointSlice) bool {
-		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return match(Conditions(e)) })
+		return slices.ContainsFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return match(kube.Conditions(e)) })
 	}
 }
 

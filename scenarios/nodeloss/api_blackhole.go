@@ -29,7 +29,7 @@ var _ = It("[node-loss/api-blackhole] recovers when every kubelet's connections 
 		silenced = env.Inject(ctx, fault.SilenceKubelet(node.Name)).Began.Following(first)
 	}
 	silenced.What = first.What
-	Expect(env.Sighting(ctx, silenced, "every kubelet has reconnected", func() bool {
+	Expect(env.PolledStage(ctx, silenced, "every kubelet has reconnected", func() bool {
 		return !slices.ContainsFunc(env.Cluster.Nodes, func(node cluster.Node) bool {
 			heartbeat, err := env.Cluster.LastHeartbeat(ctx, node.Name)
 			return err != nil || heartbeat.Before(silenced.At)

@@ -18,5 +18,5 @@ var _ = It("[udp/flow-last-backend] takes a flow off the last backend when that 
 	// must drop those entries and refuse the flows.
 	unready := server.SetReady(ctx, server.Backends()[0], false)
 	Expect(flows.Since(ctx, unready)).To(
-		SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("the flows are refused"))
+		BeRefusedDespite(server.Backends()).Within(env.Deadlines.Programming).As("the flows are refused"))
 })

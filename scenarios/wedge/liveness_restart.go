@@ -24,7 +24,7 @@ var _ = It("[wedge/liveness-restart] recovers a frozen proxy by its liveness pro
 
 	freeze := env.Inject(ctx, fault.FreezeProxyUntilKilled(w.victim))
 	replaced := w.replaceBackends(ctx)
-	Expect(env.Sighting(ctx, freeze.Began, "the proxy is restarted", func() bool {
+	Expect(env.PolledStage(ctx, freeze.Began, "the proxy is restarted", func() bool {
 		pid, err := node.ProxyPID(ctx)
 		return err == nil && pid != frozen
 	})).To(HappenWithin(deadline))

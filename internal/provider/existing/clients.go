@@ -12,13 +12,13 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/internal/base/manifest"
-	"github.com/netdrill/netdrill/internal/provider/health"
 )
 
-// Enter starts the resident clients, and completes the cluster's description with what they see. A node that has no
+// startClients starts the resident clients, and completes the cluster's description with what they see. A node that has no
 // room for them becomes unprobed, unless the target names it.
-func Enter(ctx context.Context, c *cluster.Cluster, t Target) error {
+func startClients(ctx context.Context, c *cluster.Cluster, t Target) error {
 	api, err := c.API()
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func Enter(ctx context.Context, c *cluster.Cluster, t Target) error {
 		return err
 	}
 	// No lesser level admits a pod in its node's network.
-	labels := map[string]string{health.RunLabel: c.Name, health.PodSecurityLabel: "privileged"}
+	labels := map[string]string{kube.RunLabel: c.Name, kube.PodSecurityLabel: "privileged"}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.ClientNamespace, Labels: labels}}
 	if _, err := api.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
 		return err
@@ -107,15 +107,15 @@ func cannotStart(pod corev1.Pod) bool {
 	})
 }
 
-// Leave removes the run's namespaces, and waits until they are gone.
-func Leave(ctx context.Context, c *cluster.Cluster) error {
+// removeNamespaces removes the run's namespaces, and waits until they are gone.
+func removeNamespaces(ctx context.Context, c *cluster.Cluster) error {
 	api, err := c.API()
 	if err == nil {
-		err = health.ClearScenarios(ctx, c)
+		err = kube.ClearRun(ctx, c)
 	}
 	if err == nil {
 		err = cluster.Await(ctx, "the namespaces to go", func(ctx context.Context) error {
-			left, err := api.CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: health.RunSelector(c)})
+			left, err := api.CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: kube.RunSelector(c)})
 			if err == nil && len(left.Items) > 0 {
 				return fmt.Errorf("%s is still there", left.Items[0].Name)
 			}
@@ -123,7 +123,7 @@ func Leave(ctx context.Context, c *cluster.Cluster) error {
 		})
 	}
 	if err != nil {
-		return fmt.Errorf("%w; what is left has the label %s", err, health.RunSelector(c))
+		return fmt.Errorf("%w; what is left has the label %s", err, kube.RunSelector(c))
 	}
 	return nil
 }

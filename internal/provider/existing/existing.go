@@ -62,8 +62,8 @@ func (t Target) Resolve() (resolved Target, server string, err error) {
 	return t, file.Clusters[chosen.Cluster].Server, err
 }
 
-// Survey describes a resolved target. It changes nothing.
-func Survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster, error) {
+// survey describes a resolved target. It changes nothing.
+func survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster, error) {
 	ctx, cancel := cluster.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
 	// Runs may share the cluster, so each has a name, and clients, of its own.

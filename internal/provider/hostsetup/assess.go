@@ -39,7 +39,8 @@ func assess(m wire.Machine) []Check {
 func kernelModule(m wire.Machine, module string) Check {
 	check := Check{Name: "kernel: " + module, Status: OK, Found: "present", Fix: "sudo modprobe " + module}
 	if why, missing := m.Missing[module]; missing {
-		check.Status, check.Found = Broken, "missing ("+why+")"
+		check.Status = Broken
+		check.Found = "missing (" + why + ")"
 	}
 	return check
 }
@@ -48,7 +49,8 @@ func cgroups(m wire.Machine) Check {
 	missing := slices.DeleteFunc([]string{"cpu", "cpuset", "memory", "pids"}, func(c string) bool { return slices.Contains(m.Controllers, c) })
 	check := Check{Name: "cgroups", Status: OK, Found: fmt.Sprintf("version %d", m.CgroupVersion)}
 	if len(missing) > 0 {
-		check.Status, check.Found = Broken, check.Found+", without "+strings.Join(missing, ", ")
+		check.Status = Broken
+		check.Found = check.Found + ", without " + strings.Join(missing, ", ")
 		check.Fix = "boot with cgroup_enable=" + missing[0] + ", or delegate the controllers to the engine (systemd's Delegate=yes)"
 	}
 	return check

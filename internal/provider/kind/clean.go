@@ -37,7 +37,8 @@ func clean(ctx context.Context, store cache.Cache, report func(name string, outc
 			err = slot.Remove(ctx)
 			slot.Release()
 		}
-		if report(name, err); !errors.Is(err, ErrInUse) {
+		report(name, err)
+		if !errors.Is(err, ErrInUse) {
 			failures = append(failures, err)
 		}
 	}

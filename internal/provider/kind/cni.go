@@ -23,14 +23,15 @@ func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPor
 		PodSubnet: cluster.PodSubnet(model.IPv4), ServiceSubnet: cluster.ServiceSubnet(model.IPv4),
 	}
 	if p.DualStack() {
-		settings.PodSubnetIPv6, settings.ServiceSubnetIPv6 = cluster.PodSubnet(model.IPv6), cluster.ServiceSubnet(model.IPv6)
+		settings.PodSubnetIPv6 = cluster.PodSubnet(model.IPv6)
+		settings.ServiceSubnetIPv6 = cluster.ServiceSubnet(model.IPv6)
 	}
 	return settings
 }
 
-// RehearseCNI returns a CNI's objects as they would be for a made-up cluster. That finds their mistakes before anything
+// renderCNI returns a CNI's objects as they would be for a made-up cluster. That finds their mistakes before anything
 // boots, and tells a kept cluster's objects from today's. The profile must have its exact version.
-func RehearseCNI(p profile.Profile, builtIn cni.BuiltIn) (string, error) {
+func renderCNI(p profile.Profile, builtIn cni.BuiltIn) (string, error) {
 	node := netip.MustParseAddr("192.0.2.1")
 	routes := []cni.Route{{Node: "control-plane", Via: node, Pods: cluster.PodSubnet(model.IPv4)}}
 	objects, err := cni.Objects(p.CNI, cniSettings(p, builtIn, netip.AddrPortFrom(node, cluster.APIServerPort), routes))
@@ -50,7 +51,8 @@ func (b *boot) routes(ctx context.Context, api *cluster.API) (routes []cni.Route
 			if err != nil {
 				return err
 			}
-			if subnets = object.Spec.PodCIDRs; len(subnets) == 0 {
+			subnets = object.Spec.PodCIDRs
+			if len(subnets) == 0 {
 				return errors.New("it has none")
 			}
 			return nil
@@ -82,7 +84,8 @@ func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
 		// An object may come just after its kind's definition. No other refusal is worth waiting out.
 		var refusal error
 		err := cluster.Await(ctx, "the API to know the kind "+object.GetKind(), func(ctx context.Context) error {
-			if refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, cni.Namespace); meta.IsNoMatchError(refusal) {
+			refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, cni.Namespace)
+			if meta.IsNoMatchError(refusal) {
 				return refusal
 			}
 			return nil

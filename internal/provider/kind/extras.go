@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -17,16 +18,53 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider/image"
 )
 
-// Extras are added to a cluster only for a run that needs them. Adding one twice changes nothing, so a kept cluster
-// serves any selection of scenarios.
-
 const metalLBNamespace = "metallb-system"
 
-// AddHAProxy lets scenarios run HAProxy, in a pod or beside the cluster.
-func AddHAProxy(ctx context.Context, c *cluster.Cluster, haproxy image.Archive) error {
+// extras are added to a cluster only for a run that needs them, and are nil otherwise. Adding one twice changes nothing,
+// so a kept cluster serves any selection of scenarios.
+type extras struct {
+	haproxy *image.Archive
+	metalLB *image.MetalLB
+}
+
+func makeExtras(ctx context.Context, builder image.Builder, images image.Choice, needs []profile.Capability) (extras, error) {
+	var made extras
+	if slices.Contains(needs, profile.ReverseProxy) {
+		haproxy, err := builder.HAProxy(ctx, images)
+		if err != nil {
+			return extras{}, err
+		}
+		made.haproxy = &haproxy
+	}
+	if slices.Contains(needs, profile.LoadBalancer) {
+		metalLB, err := builder.MetalLB(ctx, images)
+		if err != nil {
+			return extras{}, err
+		}
+		made.metalLB = &metalLB
+	}
+	return made, nil
+}
+
+func (e extras) add(ctx context.Context, log *progress.Log, c *cluster.Cluster) error {
+	if e.haproxy != nil {
+		if err := addHAProxy(ctx, c, *e.haproxy); err != nil {
+			return err
+		}
+	}
+	if e.metalLB == nil {
+		return nil
+	}
+	return log.Step("install MetalLB", func() error { return addMetalLB(ctx, c, *e.metalLB) })
+}
+
+// addHAProxy lets scenarios run HAProxy, in a pod or beside the cluster.
+func addHAProxy(ctx context.Context, c *cluster.Cluster, haproxy image.Archive) error {
 	c.HAProxyImage = haproxy.Name
 	return loadEverywhere(ctx, c, haproxy)
 }
@@ -41,8 +79,8 @@ kind: L2Advertisement
 metadata: {name: spare, namespace: %[1]s}
 `
 
-// AddMetalLB gives Services of type LoadBalancer an address, which one node announces by ARP.
-func AddMetalLB(ctx context.Context, c *cluster.Cluster, metalLB image.MetalLB) error {
+// addMetalLB gives Services of type LoadBalancer an address, which one node announces by ARP.
+func addMetalLB(ctx context.Context, c *cluster.Cluster, metalLB image.MetalLB) error {
 	api, err := c.API()
 	if err != nil {
 		return err
@@ -86,7 +124,8 @@ func AddMetalLB(ctx context.Context, c *cluster.Cluster, metalLB image.MetalLB) 
 func adaptController(pod *corev1.PodSpec, archive image.Archive, c *cluster.Cluster) {
 	adaptMetalLB(pod, archive, c.APIEndpoint)
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--webhook-mode=disabled")
-	pod.NodeName, pod.Tolerations = c.Nodes[0].Name, []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+	pod.NodeName = c.Nodes[0].Name
+	pod.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 }
 
 // adaptMetalLB has a pod get ready promptly, as every node's return waits for that. One that starts before its node's
@@ -96,9 +135,11 @@ func adaptMetalLB(pod *corev1.PodSpec, archive image.Archive, api netip.AddrPort
 	container.Env = append(container.Env,
 		corev1.EnvVar{Name: "KUBERNETES_SERVICE_HOST", Value: api.Addr().String()},
 		corev1.EnvVar{Name: "KUBERNETES_SERVICE_PORT", Value: fmt.Sprint(api.Port())})
-	container.Image, container.ImagePullPolicy = archive.Name, corev1.PullNever
+	container.Image = archive.Name
+	container.ImagePullPolicy = corev1.PullNever
 	container.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("25m")}
-	container.ReadinessProbe.InitialDelaySeconds, container.ReadinessProbe.PeriodSeconds = 0, 1
+	container.ReadinessProbe.InitialDelaySeconds = 0
+	container.ReadinessProbe.PeriodSeconds = 1
 }
 
 func loadEverywhere(ctx context.Context, c *cluster.Cluster, archives ...image.Archive) error {

@@ -53,6 +53,6 @@ func TestEveryBuiltInCNIsManifestRenders(t *testing.T) {
 		g := NewWithT(t)
 		p, err := profile.Load(name)
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(RehearseCNI(p, cni.BuiltIn{Image: "cni"})).To(ContainSubstring(holds))
+		g.Expect(renderCNI(p, cni.BuiltIn{Image: "cni"})).To(ContainSubstring(holds))
 	}
 }

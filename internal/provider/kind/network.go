@@ -37,9 +37,12 @@ func (b *boot) layBridge(ctx context.Context) (err error) {
 	var options []string
 	if b.spec.Profile.DualStack() {
 		subnet := b.slot.ipv6Subnet()
-		b.subnets[model.IPv6], b.cluster.SpareIPv6, options = subnet, spareAddresses(subnet), append(subnetOptions(subnet), "--ipv6")
+		b.subnets[model.IPv6] = subnet
+		b.cluster.SpareIPv6 = spareAddresses(subnet)
+		options = append(subnetOptions(subnet), "--ipv6")
 	}
-	if b.subnets[model.IPv4], err = b.slot.createNetwork(ctx, b.spec.Images.Node, options...); err != nil {
+	b.subnets[model.IPv4], err = b.slot.createNetwork(ctx, b.spec.Images.Node, options...)
+	if err != nil {
 		return err
 	}
 	b.cluster.Spare = spareAddresses(b.subnets[model.IPv4])
@@ -60,7 +63,8 @@ func (s *Slot) createNetwork(ctx context.Context, tools string, options ...strin
 		if err := create(); err != nil {
 			return subnet, err
 		}
-		if subnet, err = s.subnet(ctx); err != nil {
+		subnet, err = s.subnet(ctx)
+		if err != nil {
 			return subnet, err
 		}
 		if err := docker.Docker("network", "rm", s.name).Run(ctx); err != nil {

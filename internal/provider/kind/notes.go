@@ -15,8 +15,8 @@ const (
 	failureFile  = "holds-failure"
 )
 
-// RecordSettings notes how the cluster was set when it had booted.
-func (s *Slot) RecordSettings(settings map[string]string) error {
+// recordSettings notes how the cluster was set when it had booted.
+func (s *Slot) recordSettings(settings map[string]string) error {
 	text, err := json.Marshal(settings)
 	if err != nil {
 		return err
@@ -24,8 +24,8 @@ func (s *Slot) RecordSettings(settings map[string]string) error {
 	return atomicfile.Write(s.file(settingsFile), text)
 }
 
-// RecordedSettings returns what RecordSettings noted, if anything.
-func (s *Slot) RecordedSettings() (map[string]string, error) {
+// recordedSettings returns what recordSettings noted, if anything.
+func (s *Slot) recordedSettings() (map[string]string, error) {
 	text, err := os.ReadFile(s.file(settingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -37,11 +37,11 @@ func (s *Slot) RecordedSettings() (map[string]string, error) {
 	return settings, err
 }
 
-// RecordFailure notes that a scenario did not pass on the cluster, which may therefore hold the only copy of a fault.
-func (s *Slot) RecordFailure() error { return os.WriteFile(s.file(failureFile), nil, 0o600) }
+// recordFailure notes that a scenario did not pass on the cluster, which may therefore hold the only copy of a fault.
+func (s *Slot) recordFailure() error { return os.WriteFile(s.file(failureFile), nil, 0o600) }
 
-// HoldsFailure reports whether RecordFailure was called for the cluster that is in the slot.
-func (s *Slot) HoldsFailure() bool {
+// holdsFailure reports whether recordFailure was called for the cluster that is in the slot.
+func (s *Slot) holdsFailure() bool {
 	_, err := os.Stat(s.file(failureFile))
 	return err == nil
 }

@@ -102,7 +102,7 @@ func acquire(ctx context.Context, store cache.Cache, name string) (*Slot, error)
 	s := &Slot{name: name, dir: dir, store: store, lock: lock}
 	ctx, cancel := cluster.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
-	scenarios := flock.New(s.ScenarioLock())
+	scenarios := flock.New(s.scenarioLock())
 	defer scenarios.Close()
 	if _, err := scenarios.TryLockContext(ctx, lockPoll); err != nil {
 		s.Release()
@@ -111,9 +111,9 @@ func acquire(ctx context.Context, store cache.Cache, name string) (*Slot, error)
 	return s, nil
 }
 
-// ScenarioLock is the file on which each scenario's process holds a shared lock. One that outlives its run would
+// scenarioLock is the file on which each scenario's process holds a shared lock. One that outlives its run would
 // otherwise heal its faults in the next run's cluster, and write among that run's histories.
-func (s *Slot) ScenarioLock() string { return s.dir + ".scenarios.lock" }
+func (s *Slot) scenarioLock() string { return s.dir + ".scenarios.lock" }
 
 // Release gives the slot up. Its cluster stays as it is.
 func (s *Slot) Release() {

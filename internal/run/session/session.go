@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/internal/provider"
 )
 
 // Variable is the environment variable that carries a session, and so marks a scenario's process.
@@ -23,6 +24,7 @@ const progressDescriptor = 3
 type Session struct {
 	Scenario    string           `json:"scenario"`
 	Seed        int64            `json:"seed"`
+	Provider    provider.Name    `json:"provider"`
 	Cluster     *cluster.Cluster `json:"cluster"`
 	HistoryFile string           `json:"historyFile"`
 	EvidenceDir string           `json:"evidenceDir"`
@@ -37,7 +39,7 @@ func (s Session) Environment() (string, error) {
 }
 
 // ErrNone means that this process was not started to play a scenario.
-var ErrNone = errors.New("scenarios need a cluster: run them with `netdrill run` or `make e2e`")
+var ErrNone = errors.New("this process has no session")
 
 // Current returns this process's session.
 func Current() (Session, error) {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -214,7 +215,7 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 	}},
 	{"ExternalName", 1, seldom, func(_ *generator, s *corev1.Service) { s.Spec.Type = corev1.ServiceTypeExternalName }},
 	{"service-proxy-name", 1, seldom, func(_ *generator, s *corev1.Service) {
-		toggle(&s.Labels, map[string]string{script.ProxyNameLabel: "other"})
+		toggle(&s.Labels, map[string]string{kube.ProxyNameLabel: "other"})
 	}},
 }
 

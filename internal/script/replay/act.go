@@ -56,7 +56,11 @@ func (c *change) allow(deadline history.Deadline) {
 
 // takeTurn waits until a step may be played, and returns what ends its turn.
 func (p *Player) takeTurn(step script.Step) func() {
-	if slices.ContainsFunc(step.Actions, func(action script.Action) bool { _, breaks := action.(script.Inject); return breaks }) {
+	injects := func(action script.Action) bool {
+		_, is := action.(script.Inject)
+		return is
+	}
+	if slices.ContainsFunc(step.Actions, injects) {
 		p.turn.Lock()
 		return p.turn.Unlock
 	}
@@ -68,17 +72,17 @@ func (p *Player) takeTurn(step script.Step) func() {
 func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	p.number++
 	c := change{cause: history.Moment{What: step.String(), Began: history.Now()}, deadline: p.cluster.Profile.Deadlines().Programming}
-	p.endClaims(c.cause.Began)
+	p.drill.Recorder.EndClaims(c.cause.Began)
 	p.stop(func(s *stream) bool { return s.spent })
 	p.share(nil, nil, p.streams)
 	before := p.state().Pods
 	for _, action := range step.Actions {
-		p.recorder.AddEvent(p.event(action))
 		err := p.do(ctx, action, &c)
 		if isRefusal(err) {
 			c.refusals = append(c.refusals, fmt.Errorf("the API server refused %s: %w", action, err))
 			continue
-		} else if err == nil {
+		}
+		if err == nil {
 			err = p.world.Do(action)
 		}
 		if err != nil {
@@ -92,10 +96,11 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 	if err := p.awaitMomentary(ctx); err != nil {
 		return c, err
 	}
-	var err error
-	if c.cause.At, err = p.awaitBackends(ctx); err != nil {
+	at, err := p.awaitBackends(ctx)
+	if err != nil {
 		return c, err
 	}
+	c.cause.At = at
 	p.recordServices(p.state())
 	maps.DeleteFunc(p.selected, func(name script.Ref, _ bool) bool { return p.services[name] == nil })
 	return c, p.readAbandoned(ctx)
@@ -121,13 +126,32 @@ func setsReadiness(step script.Step, backend script.Ref) bool {
 	})
 }
 
+// do carries out an action, and gives the change any more time that it needs.
 func (p *play) do(ctx context.Context, action script.Action, c *change) error {
+	deadlines := p.cluster.Profile.Deadlines()
+	switch a := action.(type) {
+	case script.Inject:
+		if a.Fault.Reach() == fault.ItsNode {
+			c.allow(deadlines.NodeLoss)
+		}
+		return p.inject(ctx, a.Fault)
+	case script.Heal:
+		c.allow(a.Fault.Recovery(deadlines))
+		return p.heal(ctx, a.Fault)
+	default:
+		p.drill.Act(action.String())
+		return p.write(ctx, action, c.played)
+	}
+}
+
+// write carries out an action on the API's objects, after some others of its step.
+func (p *play) write(ctx context.Context, action script.Action, earlier script.Step) error {
 	switch a := action.(type) {
 	case script.Start:
 		return p.start(ctx, a.Backend)
 	case script.SetReady:
 		// A change that is undone before kubelet reports it would seem complete, and then come after the step.
-		if setsReadiness(c.played, a.Backend) {
+		if setsReadiness(earlier, a.Backend) {
 			if _, err := p.awaitBackends(ctx); err != nil {
 				return err
 			}
@@ -150,28 +174,7 @@ func (p *play) do(ctx context.Context, action script.Action, c *change) error {
 		return err
 	case script.DeleteNamespace:
 		return p.deleteNamespace(ctx, a.Name)
-	case script.Inject:
-		if a.Fault.Reach() == script.ItsNode {
-			c.allow(p.cluster.Profile.Deadlines().NodeLoss)
-		}
-		return p.inject(ctx, a.Fault)
-	case script.Heal:
-		c.allow(a.Fault.Recovery(p.cluster.Profile.Deadlines()))
-		return p.heal(ctx, a.Fault)
 	default:
 		return fmt.Errorf("a %T cannot be played", action)
 	}
-}
-
-func (p *play) event(action script.Action) history.Event {
-	event := history.Event{Kind: history.Action, What: action.String()}
-	switch a := action.(type) {
-	case script.Inject:
-		event.Kind = history.Fault
-		event.Extent = fault.ExtentOf(p.fault(a.Fault))
-	case script.Heal:
-		event.Kind = history.Heal
-		event.Extent = fault.ExtentOf(p.fault(a.Fault))
-	}
-	return event
 }

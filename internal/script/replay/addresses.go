@@ -27,20 +27,23 @@ func (p *play) localize(spec *corev1.ServiceSpec) error {
 		written, err := netip.ParseAddr(*text)
 		if family := model.FamilyOf(written); err == nil && slices.Contains(p.cluster.Families(), family) {
 			address, err := by(*text, family)
-			*text, failures = address.String(), append(failures, err)
+			*text = address.String()
+			failures = append(failures, err)
 		}
 	}
 	reserve := func(port *int32) {
 		if *port != 0 {
 			slot, err := p.leases.slot(p.pools.nodePorts, strconv.Itoa(int(*port)), int(*port)-firstNodePort)
-			*port, failures = int32(firstNodePort+slot), append(failures, err)
+			*port = int32(firstNodePort + slot)
+			failures = append(failures, err)
 		}
 	}
 
 	if spec.ClusterIP == "" && len(spec.ClusterIPs) > 0 {
 		spec.ClusterIP = spec.ClusterIPs[0]
 	}
-	spec.ClusterIPs, spec.LoadBalancerClass = nil, nil
+	spec.ClusterIPs = nil
+	spec.LoadBalancerClass = nil
 	if spec.Type == corev1.ServiceTypeLoadBalancer {
 		spec.LoadBalancerClass = new(balancerClass)
 	}
@@ -50,7 +53,8 @@ func (p *play) localize(spec *corev1.ServiceSpec) error {
 		replace(&spec.ExternalIPs[i], p.externalAddress)
 		if name, refers := script.Referred(text); refers {
 			node, err := p.cluster.Node(name.Name)
-			spec.ExternalIPs[i], failures = node.Address.String(), append(failures, err)
+			spec.ExternalIPs[i] = node.Address.String()
+			failures = append(failures, err)
 		}
 	}
 	for i, text := range spec.LoadBalancerSourceRanges {
@@ -79,13 +83,13 @@ func (p *play) externalAddress(name string, family model.Family) (netip.Addr, er
 	return after(p.cluster.SpareIn(family).Balanced.Addr(), slot), err
 }
 
-// nowhere returns an address on the cluster's bridge that no host has, for an endpoint that is no backend.
-func (p *play) nowhere(text string) (string, error) {
+// unroutedAddress returns an address on the cluster's bridge that no host has, for an endpoint that is no backend.
+func (p *play) unroutedAddress(text string) (string, error) {
 	written, malformed := netip.ParseAddr(text)
 	if isOurs := malformed == nil && slices.Contains(p.cluster.Families(), model.FamilyOf(written)); !isOurs {
 		return text, nil
 	}
-	slot, err := p.leases.slot(p.pools.nowhere, text, 0)
+	slot, err := p.leases.slot(p.pools.unrouted, text, 0)
 	return after(p.cluster.SpareIn(model.FamilyOf(written)).Unrouted, slot).String(), err
 }
 

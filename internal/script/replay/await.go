@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 )
 
@@ -23,8 +24,14 @@ type pace struct {
 }
 
 var (
-	thorough = pace{fastest: 25 * time.Millisecond, idle: time.Second, rate: 500, transitRate: 200, pollEvery: 200 * time.Millisecond, aftermath: 3 * time.Second, patience: 45 * time.Second}
-	hasty    = pace{fastest: 100 * time.Millisecond, idle: 10 * time.Second, rate: 80, pollEvery: 150 * time.Millisecond, aftermath: time.Second, patience: 10 * time.Second}
+	replayPace = pace{
+		fastest: 25 * time.Millisecond, idle: time.Second, rate: 500, transitRate: 200,
+		pollEvery: drill.PollEvery, aftermath: drill.Aftermath, patience: drill.Patience,
+	}
+	searchPace = pace{
+		fastest: 100 * time.Millisecond, idle: 10 * time.Second, rate: 80,
+		pollEvery: 150 * time.Millisecond, aftermath: time.Second, patience: 10 * time.Second,
+	}
 )
 
 // need is what a stream still has to show.
@@ -32,51 +39,58 @@ type need int
 
 const (
 	nothing need = iota
-	// patience: it is right, and the probes that count are yet to come.
-	patience
-	// samples: it seems right, and more probes must prove it.
+	// laterSamples means that it is right, and that the probes that count are yet to come.
+	laterSamples
+	// samples means that it seems right, and that more probes must prove it.
 	samples
-	// convergence: it is not yet right, and its deadline is running.
+	// convergence means that it is not yet right, and that its deadline is running.
 	convergence
 )
 
 // await probes until claims are decided. A stream passes only on enough probes that started since some time.
 func (p *play) await(ctx context.Context, claims []claim, since time.Time) []outcome {
 	outcomes := make([]outcome, len(claims))
-	p.poll(ctx, func(h *history.History) bool {
+	p.drill.Poll(ctx, p.pace.pollEvery, func(h *history.History) bool {
 		needs := map[need][]*stream{}
 		for i, c := range claims {
-			h := h
-			if p.pace == hasty && c.situation != controlFollows {
-				h, c.Deadline.Limit = unexcused(h), max(c.Deadline.Limit, since.Add(afterControl).Sub(c.Cause.At))
-			}
-			provisional := check.Provisional(h, c.Claim)
-			outcomes[i] = outcome{provisional, c.situation, c.streams}
-			if p.pace == thorough {
-				outcomes[i].Finding = check.Claim(h, c.Claim)
-			}
-			standing := outcomes[i].Standing()
-			familiar := p.familiarIn(h, c, since)
-			for j, s := range c.streams {
-				n := p.need(h, c.Claim, h.Streams[s.index], provisional.Details[j], outcomes[i].Details[j], since)
-				if n == nothing && standing.Details[j].Pending && !p.outOfPatience(h, c.Claim) { // a deviation must be seen to end
-					n = samples
-				}
-				if familiar[s] {
-					n, outcomes[i].Details[j] = nothing, check.Detail{Verdict: check.Skipped}
-				}
-				needs[n] = append(needs[n], s)
-			}
+			outcomes[i] = p.assess(h, c, since, needs)
 		}
-		p.share(needs[convergence], needs[samples], needs[patience])
-		return len(needs[convergence])+len(needs[samples])+len(needs[patience]) == 0
+		p.share(needs[convergence], needs[samples], needs[laterSamples])
+		return len(needs[convergence])+len(needs[samples])+len(needs[laterSamples]) == 0
 	})
 	return outcomes
 }
 
+// assess judges a claim as it stands, and files each of its streams under what that still needs.
+func (p *play) assess(h *history.History, c claim, since time.Time, needs map[need][]*stream) outcome {
+	if p.pace == searchPace && c.situation != controlFollows {
+		h = withoutLoad(h)
+		c.Deadline.Limit = max(c.Deadline.Limit, since.Add(afterControl).Sub(c.Cause.At))
+	}
+	provisional := check.Provisional(h, c.Claim)
+	judged := outcome{provisional, c.topic, c.streams}
+	if p.pace == replayPace {
+		judged.Finding = check.Claim(h, c.Claim)
+	}
+	standing := judged.Standing()
+	familiar := p.familiarIn(h, c, since)
+	for i, s := range c.streams {
+		needed := p.need(h, c.Claim, h.Streams[s.index], provisional.Details[i], judged.Details[i], since)
+		if needed == nothing && standing.Details[i].Pending && !p.outOfPatience(h, c.Claim) { // a deviation must be seen to end
+			needed = samples
+		}
+		if familiar[s] {
+			needed = nothing
+			judged.Details[i] = check.Detail{Verdict: check.Skipped}
+		}
+		needs[needed] = append(needs[needed], s)
+	}
+	return judged
+}
+
 func (p *play) need(h *history.History, claim history.Claim, s history.Stream, provisional, full check.Detail, since time.Time) need {
 	enough := 1
-	if p.pace == thorough {
+	if p.pace == replayPace {
 		expected := claim.Expect(s)
 		enough = check.SamplesToHold(max(len(expected.Backends), expected.Responders))
 	}
@@ -89,7 +103,7 @@ func (p *play) need(h *history.History, claim history.Claim, s history.Stream, p
 	case full.Verdict != check.Pass, !counted && h.Ended.After(since):
 		return samples
 	case !counted:
-		return patience
+		return laterSamples
 	default:
 		return nothing
 	}
@@ -120,7 +134,7 @@ func (p *play) share(urgent, others, inTransit []*stream) {
 		}
 		if interval != s.interval {
 			s.interval = interval
-			p.prober.Pace(s.index, interval)
+			p.drill.Prober.Pace(s.index, interval)
 		}
 	}
 }
@@ -132,15 +146,4 @@ func (p pace) interval(streams int, rate float64) time.Duration {
 		interval *= 2
 	}
 	return min(interval, time.Second)
-}
-
-// poll returns when done does, or ctx ends.
-func (p *play) poll(ctx context.Context, done func(*history.History) bool) {
-	for tick := time.Tick(p.pace.pollEvery); !done(p.snapshot()); {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-	}
 }

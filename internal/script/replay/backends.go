@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/framework/diagnosis/evidence"
+	"github.com/netdrill/netdrill/framework/drill"
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
@@ -42,39 +42,32 @@ func (p *play) pod(b script.Backend) *corev1.Pod {
 	listening := map[corev1.Protocol][]string{}
 	var ports []corev1.ContainerPort
 	for _, port := range b.Ports {
-		protocol, address := script.Protocol(port.Protocol), fmt.Sprint(":", port.Port)
+		protocol := script.Protocol(port.Protocol)
+		address := fmt.Sprint(":", port.Port)
 		if !slices.Contains(listening[protocol], address) {
 			listening[protocol] = append(listening[protocol], address)
 		}
 		ports = append(ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port, Protocol: protocol})
 	}
-	own := func(name, path string) corev1.EnvVar {
-		return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
-	}
-	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: b.Ref().Name, Labels: b.Labels},
-		Spec: corev1.PodSpec{
-			NodeName: b.Node, Hostname: b.Ref().Name, Subdomain: b.Subdomain,
-			AutomountServiceAccountToken: new(false), EnableServiceLinks: new(false), TerminationGracePeriodSeconds: new(int64(1)),
-			ReadinessGates: []corev1.PodReadinessGate{{ConditionType: readinessGate}},
-			// Only the script takes a backend away.
-			Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
-			Containers: []corev1.Container{{
-				Name: "agent", Image: p.cluster.AgentImage, ImagePullPolicy: corev1.PullIfNotPresent, Ports: ports,
-				Args: []string{
-					"serve", fmt.Sprint("--http=:", ordersPort(b)), "--linger=" + linger.String(),
-					"--tcp=" + strings.Join(listening[corev1.ProtocolTCP], ","), "--udp=" + strings.Join(listening[corev1.ProtocolUDP], ","),
-				},
-				Env: []corev1.EnvVar{
-					{Name: "APP", Value: b.Group.Name},
-					own("POD_NAME", "metadata.name"), own("POD_UID", "metadata.uid"),
-					own("POD_NAMESPACE", "metadata.namespace"), own("NODE_NAME", "spec.nodeName"),
-				},
-				// Without a request, a busy node would starve the pod, and that would look like a lost packet.
-				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("25m")}},
-			}},
+	pod := fixtures.Backend{
+		Image: p.cluster.AgentImage,
+		App:   b.Group.Name,
+		Busy:  slices.Contains(p.cluster.Profile.Nodes.ControlPlaneNames(), b.Node),
+		Flags: []string{
+			fmt.Sprint("--http=:", ordersPort(b)),
+			"--linger=" + linger.String(),
+			"--tcp=" + strings.Join(listening[corev1.ProtocolTCP], ","),
+			"--udp=" + strings.Join(listening[corev1.ProtocolUDP], ","),
 		},
-	}
+	}.PodSpec()
+	pod.Containers[0].Ports = ports
+	pod.NodeName = b.Node
+	pod.Hostname = b.Ref().Name
+	pod.Subdomain = b.Subdomain
+	pod.TerminationGracePeriodSeconds = new(int64(1))
+	pod.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: readinessGate}}
+	pod.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}} // only the script takes a backend away
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: b.Ref().Name, Labels: b.Labels}, Spec: pod}
 }
 
 func (p *play) start(ctx context.Context, b script.Backend) error {
@@ -84,12 +77,13 @@ func (p *play) start(ctx context.Context, b script.Backend) error {
 	}
 	var created *corev1.Pod
 	waited := cluster.Await(ctx, "the namespace's service account", func(ctx context.Context) error {
-		if created, err = p.api.CoreV1().Pods(namespace).Create(ctx, p.pod(b), metav1.CreateOptions{}); apierrors.IsForbidden(err) {
+		created, err = p.api.CoreV1().Pods(namespace).Create(ctx, p.pod(b), metav1.CreateOptions{})
+		if apierrors.IsForbidden(err) {
 			return err
 		}
 		return nil
 	})
-	if err = cmp.Or(waited, err); err != nil {
+	if err := cmp.Or(waited, err); err != nil {
 		return err
 	}
 	p.pods[b.Ref()] = model.Pod{UID: string(created.UID)}
@@ -100,7 +94,10 @@ func (p *play) start(ctx context.Context, b script.Backend) error {
 }
 
 func (p *play) setReady(ctx context.Context, name script.Ref, ready bool) error {
-	status := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[ready]
+	status := corev1.ConditionFalse
+	if ready {
+		status = corev1.ConditionTrue
+	}
 	patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": %q, "status": %q}]}}`, readinessGate, status)
 	_, err := p.api.CoreV1().Pods(p.namespaces[name.Namespace]).Patch(ctx, name.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
 	return err
@@ -128,35 +125,28 @@ func (p *play) deletePod(ctx context.Context, name script.Ref, grace time.Durati
 	return p.api.CoreV1().Pods(p.namespaces[name.Namespace]).Delete(ctx, name.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(grace.Seconds()))})
 }
 
-// dismiss ends a terminating backend. Kubelet cannot: it does not shorten a grace period that has begun.
+// dismiss ends a backend if it is terminating.
 func (p *play) dismiss(ctx context.Context, name script.Ref) {
-	backend := p.world.Backends[name]
-	if node, err := p.cluster.Node(backend.Node); err == nil && backend.Terminating {
-		orders := netip.AddrPortFrom(p.pods[name].Address, uint16(ordersPort(backend)))
-		_ = node.Put(ctx, fmt.Sprintf("http://%s/dismissed", orders)) // it may exit before it replies
+	if backend := p.world.Backends[name]; backend.Terminating {
+		p.drill.Dismiss(ctx, drill.Backend{Namespace: p.namespaces[name.Namespace], Pod: p.pods[name], Port: uint16(ordersPort(backend))})
 	}
 }
 
 // awaitBackends waits until the API shows each backend as the script has it, and returns since when that is so, or
 // else the time of the call.
-func (p *play) awaitBackends(ctx context.Context) (at time.Time, err error) {
-	called := history.Now()
-	err = cluster.Await(ctx, "the backends", func(context.Context) error {
-		h := p.recorder.Snapshot()
-		var whole bool
-		if at, whole = h.When(called, func(view history.View) bool { return p.lagging(view.Pods()) == nil }); !whole {
-			return p.lagging(h.ViewAt(h.Ended).Pods())
-		}
-		for _, shown := range h.ViewAt(at).Pods() {
-			for name, pod := range p.pods {
-				if pod.UID == shown.UID {
-					p.pods[name] = shown
-				}
+func (p *play) awaitBackends(ctx context.Context) (time.Time, error) {
+	at, err := p.drill.AwaitView(ctx, "the backends", history.Now(), func(view history.View) error { return p.lagging(view.Pods()) })
+	if err != nil {
+		return at, err
+	}
+	for _, shown := range p.drill.Recorder.Snapshot().ViewAt(at).Pods() {
+		for name, pod := range p.pods {
+			if pod.UID == shown.UID {
+				p.pods[name] = shown
 			}
 		}
-		return nil
-	})
-	return at, evidence.WithLastWarning(ctx, p.api, err, p.made...)
+	}
+	return at, nil
 }
 
 // lagging names a backend that is not yet as it should be, on a node without a fault that would explain that.
@@ -165,7 +155,7 @@ func (p *play) lagging(shown model.Pods) error {
 		known := p.pods[name]
 		i := slices.IndexFunc(shown, func(pod model.Pod) bool { return pod.UID == known.UID })
 		switch {
-		case p.world.Gravest(backend.Node).Reach() >= script.ItsPods:
+		case p.world.Gravest(backend.Node).Reach() >= fault.ItsPods:
 		case i < 0 || len(shown[i].Addresses()) < len(p.cluster.Families()) || shown[i].Restarts < known.Restarts:
 			return fmt.Errorf("%s is not running", name)
 		case shown[i].Ready != backend.Ready || shown[i].Terminating != backend.Terminating:

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
-	"github.com/netdrill/netdrill/internal/script"
 )
 
 // The situations that a step's claims are named after, and by which known deviations name them.
@@ -41,7 +40,10 @@ func Situations() (all []string) {
 }
 
 func situation(s *stream, expected model.Expectation) string {
-	subject := map[bool]string{false: connections, true: heldFlows}[s.mayBeOld()]
+	subject := connections
+	if s.mayBeOld() {
+		subject = heldFlows
+	}
 	switch {
 	case s.service == controlName:
 		return controlStays
@@ -58,59 +60,75 @@ func situation(s *stream, expected model.Expectation) string {
 	return subject + " " + answered
 }
 
+// topic is what one of a step's claims is about.
+type topic struct {
+	situation string
+	// narrowing tells apart the traffic that has different known deviations. It is mostly empty.
+	narrowing string
+}
+
+func (t topic) title() string { return t.situation + t.narrowing }
+
 // claim is one of the history's, with the streams that it is about.
 type claim struct {
 	history.Claim
-
-	situation string
-	streams   []*stream
+	topic
+	streams []*stream
 }
 
 // outcome is a claim that has been decided. Its details are in the order of its streams.
 type outcome struct {
 	check.Finding
-
-	situation string
-	streams   []*stream
+	topic
+	streams []*stream
 }
 
-// claim claims that streams settle after a change: one claim for each situation, unless one is given for all. Those
+// claim claims that streams settle after a change: one claim for each situation, unless one is given for all. Streams
 // that a known deviation singles out get their own, so that it excuses no others.
-func (p *play) claim(streams []*stream, c change, given string) (claims []claim) {
+func (p *play) claim(streams []*stream, c change, given string) []claim {
 	state := p.state()
+	var claims []claim
 	for _, s := range streams {
-		if held := p.hindrance(state, s.path); held.Reach() != script.Momentary {
+		if held := p.blockingFault(state, s.path); held.Reach() != fault.Momentary {
 			p.omit("traffic that depends on "+held.Node, "nothing is expected of it while "+held.Name+" is held")
 			continue
 		}
-		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || serviceIn(state, s.target).Headless)
-		p.withheld = p.withheld || serviceIn(state, s.target).Withholds(state.Pods)
-		about := cmp.Or(given, situation(s, state.Expect(s.client, s.target)))
+		service := serviceIn(state, s.target)
+		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || service.Headless)
+		p.withheld = p.withheld || service.Withholds(state.Pods)
 		p.followBackends(s, state, c.interim...)
-		known := p.known(about, s.client.Vantage, append(p.traits(s), faultTraits(c.played, s.path)...))
-		about += narrowing(known)
-		i := slices.IndexFunc(claims, func(other claim) bool { return other.situation == about })
+
+		about := topic{situation: cmp.Or(given, situation(s, state.Expect(s.client, s.target)))}
+		known := p.known(about.situation, s.client.Vantage, append(p.traits(s), faultTraits(c.played, s.path)...))
+		about.narrowing = narrowing(known)
+		i := slices.IndexFunc(claims, func(other claim) bool { return other.topic == about })
 		if i < 0 {
-			i, claims = len(claims), append(claims, claim{situation: about, Claim: history.Claim{
-				Kind: history.Settles, Name: fmt.Sprintf("step %d: %s", p.number, about), Made: history.Now(),
-				Cause: c.cause, Deadline: c.deadline, State: state, Transient: c.transient(state), Established: s.mayBeOld() && given != newFlows,
-			}})
-			if dns := p.cluster.Profile.Deadlines().DNS; s.target.Route == model.ByName && dns.Limit > c.deadline.Limit {
-				claims[i].Deadline = dns
-			}
+			i = len(claims)
+			claims = append(claims, p.newClaim(about, s, c, state))
 		}
+		claims[i].streams = append(claims[i].streams, s)
+		claims[i].Streams = append(claims[i].Streams, s.index)
 		p.addDeviations(claims[i].Name, known)
-		claims[i].streams, claims[i].Streams = append(claims[i].streams, s), append(claims[i].Streams, s.index)
 	}
 	for _, made := range claims {
-		p.claims = append(p.claims, made.Claim)
+		p.drill.Recorder.AddClaim(made.Claim)
 	}
 	return claims
 }
 
-// endClaims ends all that stand.
-func (p *play) endClaims(at time.Time) {
-	for i := range p.claims {
-		p.claims[i].Until = cmp.Or(p.claims[i].Until, at)
+// newClaim returns a claim for streams that are like one, and that has none yet.
+func (p *play) newClaim(about topic, like *stream, c change, state model.State) claim {
+	if like.target.Route == model.ByName {
+		c.allow(p.cluster.Profile.Deadlines().DNS)
 	}
+	return claim{topic: about, Claim: history.Claim{
+		Kind:        history.Settles,
+		Name:        fmt.Sprintf("step %d: %s", p.number, about.title()),
+		Made:        history.Now(),
+		Cause:       c.cause,
+		Deadline:    c.deadline,
+		State:       state,
+		Transient:   c.transient(state),
+		Established: like.mayBeOld() && about.situation != newFlows,
+	}}
 }

@@ -5,22 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/fixtures/clients"
-	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
 )
-
-// baselineLimit is how long the control Service may take to appear. It is set-up, and nothing is judged by it.
-const baselineLimit = 30 * time.Second
 
 var controlName = script.Ref{Name: script.ControlService}
 
@@ -41,7 +37,7 @@ func (p *play) createControl(ctx context.Context) error {
 		return err
 	}
 	p.control.service = kube.Service(service)
-	if _, err = p.api.DiscoveryV1().EndpointSlices(p.namespaces[""]).Create(ctx, p.nextControlSlice(), metav1.CreateOptions{}); err != nil {
+	if _, err := p.api.DiscoveryV1().EndpointSlices(p.namespaces[""]).Create(ctx, p.nextControlSlice(), metav1.CreateOptions{}); err != nil {
 		return err
 	}
 	return p.reconcile()
@@ -49,10 +45,10 @@ func (p *play) createControl(ctx context.Context) error {
 
 // findControlBackends finds the resident pods on nodes that work.
 func (p *play) findControlBackends(ctx context.Context) error {
-	pods, err := p.cluster.ReadyPods(ctx, clients.Namespace, clients.PodSelector)
+	pods, err := p.cluster.ReadyPods(ctx, p.cluster.ClientNamespace, clients.PodSelector)
 	p.control.backends = nil
 	for _, pod := range pods {
-		if !slices.Contains(p.troubled(), pod.Spec.NodeName) {
+		if !slices.Contains(p.brokenNodes(), pod.Spec.NodeName) {
 			p.control.backends = append(p.control.backends, kube.Pod(&pod))
 		}
 	}
@@ -65,7 +61,8 @@ func (p *play) findControlBackends(ctx context.Context) error {
 func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
 	c := &p.control
 	pod := c.backends[c.moves%len(c.backends)]
-	if c.moves++; len(c.service.Written) > 0 && c.service.Written[0].Pod.UID == pod.UID && len(c.backends) > 1 {
+	c.moves++
+	if len(c.service.Written) > 0 && c.service.Written[0].Pod.UID == pod.UID && len(c.backends) > 1 {
 		return p.nextControlSlice()
 	}
 	c.service.Written = []model.Endpoint{{Pod: pod, Family: model.IPv4, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
@@ -94,17 +91,12 @@ func (p *play) controlStreams() []*stream {
 }
 
 // proveBaseline waits for the control Service to work, and claims that it does from then on.
-func (p *play) proveBaseline(ctx context.Context) []outcome {
-	now := history.Now()
-	setUp := change{
-		cause:    history.Moment{What: "the start", Began: now, At: now},
-		deadline: history.Deadline{Name: "set-up", Limit: baselineLimit, Derivation: "a set-up time-out"},
+func (p *play) proveBaseline(ctx context.Context) error {
+	streams := p.controlStreams()
+	baseline := history.Claim{Kind: history.Baseline, Name: controlStays, Made: history.Now(), Cause: drill.Start(), State: p.state()}
+	for _, s := range streams {
+		baseline.Streams = append(baseline.Streams, s.index)
 	}
-	outcomes := p.await(ctx, p.claim(p.controlStreams(), setUp, controlStays), now)
-	for i, o := range outcomes {
-		if p.claims[i].Kind, p.claims[i].Name = history.Baseline, controlStays; o.Verdict == check.Pass {
-			p.claims[i].Deadline.Limit = o.Took
-		}
-	}
-	return outcomes
+	p.share(streams, nil, nil)
+	return drill.Missed(p.drill.ClaimTraffic(ctx, baseline))
 }

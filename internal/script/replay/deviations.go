@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/spelling"
-	"github.com/netdrill/netdrill/internal/script"
 )
 
 // anyClaim stands for all Situations, for a bug that can show in each of them.
@@ -20,8 +20,8 @@ const anyClaim = "*"
 // CheckDeviations finds a known deviation for scripts that could never apply, or that would apply to everything.
 func CheckDeviations(p profile.Profile) error {
 	traits := Traits()
-	for _, fault := range script.FaultNames() {
-		traits = append(traits, fault, fault+onItsPath)
+	for _, name := range fault.Names() {
+		traits = append(traits, name, name+onItsPath)
 	}
 	for _, d := range p.KnownDeviations {
 		switch {
@@ -41,8 +41,8 @@ func CheckDeviations(p profile.Profile) error {
 
 // known returns the deviations that apply to a client's traffic with some traits. None applies to the control Service.
 func (p *play) known(situation string, client model.Vantage, traits []string) []profile.KnownDeviation {
-	return slices.DeleteFunc(p.cluster.Profile.Known(profile.AnyScript, p.versions), func(d profile.KnownDeviation) bool {
-		if len(d.Clients) > 0 && !slices.Contains(d.Clients, client) {
+	return slices.DeleteFunc(p.cluster.Profile.Known(profile.AnyScript, p.drill.Versions), func(d profile.KnownDeviation) bool {
+		if !p.cluster.Profile.Deviation(d).Covers(client) {
 			return true
 		}
 		named := d.Claim == situation || d.Claim == anyClaim && slices.Contains(Situations(), situation)
@@ -50,16 +50,15 @@ func (p *play) known(situation string, client model.Vantage, traits []string) []
 	})
 }
 
-const narrowedBy = " ("
-
 // narrowing tells apart, in a claim's name, the traffic that has different deviations.
-func narrowing(known []profile.KnownDeviation) (text string) {
+func narrowing(known []profile.KnownDeviation) string {
+	var groups []string
 	for _, d := range known {
-		if traits := narrowedBy + strings.Join(d.When, ", ") + ")"; len(d.When) > 0 && !strings.Contains(text, traits) {
-			text += traits
+		if traits := " (" + strings.Join(d.When, ", ") + ")"; len(d.When) > 0 && !slices.Contains(groups, traits) {
+			groups = append(groups, traits)
 		}
 	}
-	return text
+	return strings.Join(groups, "")
 }
 
 // addDeviations tells the history what is known of a claim.
@@ -68,8 +67,9 @@ func (p *play) addDeviations(claim string, known []profile.KnownDeviation) {
 		d := p.cluster.Profile.Deviation(entry)
 		d.Claim = claim
 		d.Intermittent = true
-		if !slices.ContainsFunc(p.deviations, func(other history.Deviation) bool { return reflect.DeepEqual(other, d) }) {
-			p.deviations = append(p.deviations, d)
+		recorded := p.drill.Recorder.Snapshot().Deviations
+		if !slices.ContainsFunc(recorded, func(other history.Deviation) bool { return reflect.DeepEqual(other, d) }) {
+			p.drill.Recorder.AddDeviations(d)
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (p *play) addDeviations(claim string, known []profile.KnownDeviation) {
 // deviationFor returns the first deviation to name a client's violation of a claim, or the zero one.
 func deviationFor(deviations []history.Deviation, claim string, client model.Vantage, violation check.Violation) history.Deviation {
 	for _, d := range deviations {
-		if d.Claim == claim && slices.Contains(d.Violations, string(violation)) && (len(d.Clients) == 0 || slices.Contains(d.Clients, client)) {
+		if d.Claim == claim && slices.Contains(d.Violations, string(violation)) && d.Covers(client) {
 			return d
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/drill"
+	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
@@ -28,11 +30,18 @@ func TestKnownDeviationsNameWhatScriptsClaim(t *testing.T) {
 	g.Expect(CheckDeviations(listing(anyClaim))).To(MatchError(ContainSubstring("needs when")))
 }
 
+func playOn(stack profile.Profile) *play {
+	return &play{
+		Player: &Player{cluster: &cluster.Cluster{Profile: stack}},
+		drill:  &drill.Drill{Recorder: history.NewRecorder("script/test", 0), Versions: profile.Versions{profile.KubernetesComponent: "v1.37.2"}},
+	}
+}
+
 func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
 	g := NewWithT(t)
 	stack, err := profile.Load(profile.Default)
 	g.Expect(err).NotTo(HaveOccurred())
-	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack}, versions: profile.Versions{profile.KubernetesComponent: "v1.37.2"}}}
+	p := playOn(stack)
 	healing := script.Step{Actions: []script.Action{script.Heal{Fault: script.Fault{Name: "block-rule-writes", Node: "worker"}}}}
 	const flows = "held flows are answered"
 	g.Expect(p.known(flows, model.InPod, []string{"UDP", "at the node port"})).To(BeEmpty())
@@ -49,25 +58,26 @@ func TestADeviationExcusesOnlyTrafficWithAllItsTraits(t *testing.T) {
 func TestADeviationForAnyClaimSparesTheControlService(t *testing.T) {
 	g := NewWithT(t)
 	stack := profile.Profile{KnownDeviations: []profile.KnownDeviation{{Scenario: profile.AnyScript, Claim: anyClaim, When: []string{fromInside}, Since: "1.30"}}}
-	p := &play{Player: &Player{cluster: &cluster.Cluster{Profile: stack}, versions: profile.Versions{profile.KubernetesComponent: "v1.37.2"}}}
+	p := playOn(stack)
 	g.Expect(p.known(newFlows, model.InPod, []string{fromInside})).To(HaveLen(1))
 	g.Expect(p.known(newFlows, model.InPod, nil)).To(BeEmpty())
 	g.Expect(p.known(controlStays, model.InPod, []string{fromInside})).To(BeEmpty())
 	g.Expect(p.known(controlFollows, model.InPod, []string{fromInside})).To(BeEmpty())
 }
 
-func TestASightingIsKnownByItsClaimClientAndViolation(t *testing.T) {
+func TestAFailureIsKnownByItsClaimClientAndViolation(t *testing.T) {
 	g := NewWithT(t)
-	p := &play{Player: &Player{cluster: &cluster.Cluster{}}}
+	p := playOn(profile.Profile{})
 	entries := []profile.KnownDeviation{
 		{Link: "first", Violations: []string{"unanswered"}},
 		{Link: "second", Violations: []string{"wrong-port"}, Clients: []model.Vantage{model.InPod}},
 	}
 	p.addDeviations("c", entries)
 	p.addDeviations("c", entries)
-	g.Expect(p.deviations).To(HaveLen(2))
-	g.Expect(deviationFor(p.deviations, "c", model.InPod, check.WrongPort).Link).To(Equal("second"))
-	g.Expect(deviationFor(p.deviations, "c", model.OnNode, check.WrongPort)).To(BeZero())
-	g.Expect(deviationFor(p.deviations, "c", model.InPod, check.Stranger)).To(BeZero())
-	g.Expect(deviationFor(p.deviations, "another", model.InPod, check.WrongPort)).To(BeZero())
+	recorded := p.drill.Recorder.Snapshot().Deviations
+	g.Expect(recorded).To(HaveLen(2))
+	g.Expect(deviationFor(recorded, "c", model.InPod, check.WrongPort).Link).To(Equal("second"))
+	g.Expect(deviationFor(recorded, "c", model.OnNode, check.WrongPort)).To(BeZero())
+	g.Expect(deviationFor(recorded, "c", model.InPod, check.Stranger)).To(BeZero())
+	g.Expect(deviationFor(recorded, "another", model.InPod, check.WrongPort)).To(BeZero())
 }

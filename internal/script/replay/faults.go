@@ -2,10 +2,10 @@ package replay
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
@@ -15,15 +15,16 @@ import (
 type outage struct {
 	script.Fault
 
-	fault fault.Fault
+	injected *drill.Outage
 }
 
 // fault returns the framework's fault that a script's stands for.
 func (p *play) fault(f script.Fault) fault.Fault {
-	if f.Name == script.ReuseAddress {
-		return fault.ReuseAddress(p.removed[f.Of()])
+	declared := f.Declaration()
+	if declared.OfRemovedPod != nil {
+		return declared.OfRemovedPod(p.removed[f.Of()])
 	}
-	return f.OnNode()
+	return declared.OnNode(f.Node)
 }
 
 func (p *play) inject(ctx context.Context, f script.Fault) error {
@@ -31,29 +32,26 @@ func (p *play) inject(ctx context.Context, f script.Fault) error {
 	if _, err := p.awaitBackends(ctx); err != nil {
 		return err
 	}
-	held := outage{f, p.fault(f)}
-	p.outages = append(p.outages, held)
-	if f.Reach() >= script.ItsPods {
+	if f.Reach() >= fault.ItsPods {
 		p.senders = nil
 		p.stop(func(s *stream) bool { return s.client.Node == f.Node })
 	}
-	_, err := held.fault.Inject(ctx, p.cluster)
+	injected, err := p.drill.Inject(ctx, p.fault(f))
+	p.outages = append(p.outages, outage{f, injected})
 	return err
 }
 
 func (p *play) heal(ctx context.Context, f script.Fault) error {
 	i := slices.IndexFunc(p.outages, func(held outage) bool { return held.Fault == f })
-	_, err := p.outages[i].fault.Heal(ctx, p.cluster)
-	if ctx.Err() == nil { // or it is tried again on the way out
-		p.outages = slices.Delete(p.outages, i, i+1)
-	}
-	stillDown := slices.ContainsFunc(p.outages, func(held outage) bool { return held.Node == f.Node && held.Reach() >= script.ItsPods })
-	if err != nil || f.Reach() < script.ItsPods || stillDown {
+	_, err := p.outages[i].injected.Heal(ctx)
+	p.outages = slices.Delete(p.outages, i, i+1)
+	stillDown := slices.ContainsFunc(p.outages, func(held outage) bool { return held.Node == f.Node && held.Reach() >= fault.ItsPods })
+	if err != nil || f.Reach() < fault.ItsPods || stillDown {
 		return err
 	}
 	p.senders = nil
 	for name, pod := range p.pods {
-		if pod.Node == f.Node && f.Name == script.KillNode {
+		if pod.Node == f.Node && f.Declaration().RestartsPods {
 			pod.Restarts++ // until it has, the API shows an address that it has lost
 			p.pods[name] = pod
 		}
@@ -64,25 +62,25 @@ func (p *play) heal(ctx context.Context, f script.Fault) error {
 // awaitMomentary waits for the step's faults that mend themselves. Its later actions have met them unmended.
 func (p *play) awaitMomentary(ctx context.Context) error {
 	for _, held := range slices.Clone(p.outages) {
-		if held.Reach() == script.Momentary {
+		if held.Reach() == fault.Momentary {
 			if err := p.heal(ctx, held.Fault); err != nil {
-				return fmt.Errorf("recovering from %s: %w", held.Fault, err)
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// hindrance returns the held fault that leaves nothing to expect of a path, or one that is Momentary if none does.
-func (p *play) hindrance(state model.State, of path) script.Fault {
+// blockingFault returns the held fault that leaves nothing to expect of a path, or one that is Momentary if none does.
+func (p *play) blockingFault(state model.State, of path) script.Fault {
 	service := serviceIn(state, of.target)
 	for _, held := range p.world.Faults {
 		selected := len(state.Pods.On(held.Node).Where(service.Selects)) > 0
 		written := slices.ContainsFunc(service.Written, func(e model.Endpoint) bool { return e.Pod.Node == held.Node })
 		switch reach := held.Reach(); {
 		case of.through(held.Node),
-			reach == script.ItsPods && (selected || written || of.target.Route == model.ByName), // a DNS replica may be there
-			reach == script.ItsNode && (written || selected && service.PublishNotReady):
+			reach == fault.ItsPods && (selected || written || of.target.Route == model.ByName), // a DNS replica may be there
+			reach == fault.ItsNode && (written || selected && service.PublishNotReady):
 			return held
 		}
 	}

@@ -15,7 +15,7 @@ const (
 )
 
 // pools hold what scripts may ask for by number, but cannot share.
-type pools struct{ nodePorts, clusterIPs, external, nowhere *pool }
+type pools struct{ nodePorts, clusterIPs, external, unrouted *pool }
 
 func newPools() pools {
 	sized := func(what string, size int) *pool { return &pool{what: what, taken: make([]bool, size)} }
@@ -53,12 +53,14 @@ type lease struct {
 	name string
 }
 
-func (l leases) slot(from *pool, name string, wanted int) (slot int, err error) {
-	slot, leased := l[lease{from, name}]
-	if !leased {
-		if slot, err = from.take(wanted); err == nil {
-			l[lease{from, name}] = slot
-		}
+// slot returns the one that a name stands for, and takes it at the name's first use.
+func (l leases) slot(from *pool, name string, wanted int) (int, error) {
+	if slot, leased := l[lease{from, name}]; leased {
+		return slot, nil
+	}
+	slot, err := from.take(wanted)
+	if err == nil {
+		l[lease{from, name}] = slot
 	}
 	return slot, err
 }

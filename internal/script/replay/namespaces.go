@@ -2,20 +2,12 @@ package replay
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/internal/provider/health"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -25,15 +17,11 @@ func (p *play) namespace(ctx context.Context, alias string) (string, error) {
 	if name, made := p.namespaces[alias]; made {
 		return name, nil
 	}
-	name := cluster.ScenarioNamespacePrefix + strings.ToLower(rand.Text()[:6]) + "-" + alias
-	name = strings.TrimRight(name[:min(len(name), validation.DNS1123LabelMaxLength)], "-")
-	p.made = append(p.made, name)
-	meta := metav1.ObjectMeta{Name: name, Labels: map[string]string{health.RunLabel: p.cluster.Name}}
-	if _, err := p.api.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{}); err != nil {
-		return "", err
+	name, err := p.drill.AddNamespace(ctx, alias)
+	if err == nil {
+		p.namespaces[alias] = name
 	}
-	p.namespaces[alias] = name
-	return name, p.watcher.Backends(ctx, name, p.qualifier(alias))
+	return name, err
 }
 
 // qualifier returns a namespace as the model has it.
@@ -46,7 +34,7 @@ func (p *play) qualifier(alias string) string {
 
 // deleteNamespace leaves emptying it to the cluster, and waits for that.
 func (p *play) deleteNamespace(ctx context.Context, alias string) error {
-	name, all := p.namespaces[alias], metav1.ListOptions{}
+	name := p.namespaces[alias]
 	if err := p.api.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
 		return err
 	}
@@ -60,7 +48,7 @@ func (p *play) deleteNamespace(ctx context.Context, alias string) error {
 	forget(p.slices, alias)
 	delete(p.namespaces, alias)
 	return cluster.Await(ctx, "its Services to go", func(ctx context.Context) error {
-		services, err := p.api.CoreV1().Services(name).List(ctx, all)
+		services, err := p.api.CoreV1().Services(name).List(ctx, metav1.ListOptions{})
 		if err == nil && len(services.Items) > 0 {
 			return fmt.Errorf("%d are left", len(services.Items))
 		}
@@ -70,14 +58,4 @@ func (p *play) deleteNamespace(ctx context.Context, alias string) error {
 
 func forget[T any](objects map[script.Ref]T, namespace string) {
 	maps.DeleteFunc(objects, func(name script.Ref, _ T) bool { return name.Namespace == namespace })
-}
-
-// clear takes away at once what could trouble the next script.
-func (p *play) clear(ctx context.Context, namespace string) error {
-	all, now := metav1.ListOptions{}, metav1.DeleteOptions{}
-	return errors.Join(slices.DeleteFunc([]error{
-		health.ClearNamespace(ctx, p.api, namespace),
-		p.api.DiscoveryV1().EndpointSlices(namespace).DeleteCollection(ctx, now, all),
-		p.api.CoreV1().Pods(namespace).DeleteCollection(ctx, now, all),
-	}, apierrors.IsNotFound)...)
 }

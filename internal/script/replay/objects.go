@@ -18,11 +18,13 @@ import (
 const balancerClass = "netdrill.test/steered"
 
 func (p *play) applyService(ctx context.Context, written *corev1.Service) error {
-	name, service := script.RefTo(written), written.DeepCopy()
-	var err error
-	if service.Namespace, err = p.namespace(ctx, name.Namespace); err != nil {
+	name := script.RefTo(written)
+	namespace, err := p.namespace(ctx, name.Namespace)
+	if err != nil {
 		return err
 	}
+	service := written.DeepCopy()
+	service.Namespace = namespace
 	if err := p.localize(&service.Spec); err != nil {
 		return err
 	}
@@ -39,13 +41,15 @@ func (p *play) applyService(ctx context.Context, written *corev1.Service) error 
 		return err
 	}
 	p.reduced[name] = p.reduced[name] || loses(p.services[name], service)
-	p.services[name], p.selected[name] = service, p.selected[name] || len(service.Spec.Selector) > 0
+	p.services[name] = service
+	p.selected[name] = p.selected[name] || len(service.Spec.Selector) > 0
 	return nil
 }
 
 // balance gives a Service the external address that a name stands for, in each of its families.
 func (p *play) balance(ctx context.Context, service *corev1.Service, name string) (*corev1.Service, error) {
-	service.ResourceVersion, service.Status.LoadBalancer.Ingress = "", nil
+	service.ResourceVersion = ""
+	service.Status.LoadBalancer.Ingress = nil
 	for _, family := range service.Spec.IPFamilies {
 		address, err := p.externalAddress(name, model.Family(family))
 		if err != nil {
@@ -67,14 +71,17 @@ func (p *play) deleteService(ctx context.Context, name script.Ref) error {
 }
 
 func (p *play) applySlice(ctx context.Context, written *discoveryv1.EndpointSlice) error {
-	name, slice := script.RefTo(written), written.DeepCopy()
-	var err error
-	if slice.Namespace, err = p.namespace(ctx, name.Namespace); err != nil {
+	name := script.RefTo(written)
+	namespace, err := p.namespace(ctx, name.Namespace)
+	if err != nil {
 		return err
 	}
+	slice := written.DeepCopy()
+	slice.Namespace = namespace
 	for _, endpoint := range slice.Endpoints {
 		for i, text := range endpoint.Addresses {
-			if endpoint.Addresses[i], err = p.endpointAddress(ctx, text, model.Family(slice.AddressType)); err != nil {
+			endpoint.Addresses[i], err = p.endpointAddress(ctx, text, model.Family(slice.AddressType))
+			if err != nil {
 				return err
 			}
 		}
@@ -94,7 +101,7 @@ func (p *play) applySlice(ctx context.Context, written *discoveryv1.EndpointSlic
 func (p *play) endpointAddress(ctx context.Context, text string, family model.Family) (string, error) {
 	backend, refers := script.Referred(text)
 	if !refers {
-		return p.nowhere(text)
+		return p.unroutedAddress(text)
 	}
 	address := func() netip.Addr { return family.First(p.pods[backend].Addresses()...) }
 	if !address().IsValid() {

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/internal/script"
@@ -30,19 +31,18 @@ type route struct {
 
 	sender  probe.Sender
 	service script.Ref
-	// place is what the script would call the target: "web 80/TCP at its node port".
-	place string
+	place   place
 }
 
-// troubled returns the nodes whose clients cannot be counted on.
-func (p *play) troubled() []string {
-	return slices.DeleteFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Gravest(node).Reach() < script.ItsPods })
+// brokenNodes returns the nodes whose clients cannot be counted on.
+func (p *play) brokenNodes() []string {
+	return slices.DeleteFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Gravest(node).Reach() < fault.ItsPods })
 }
 
 // findSenders is needed again after a node's loss or return, as its pods then have other addresses.
 func (p *play) findSenders(ctx context.Context) error {
-	for _, from := range []probe.From{probe.FromInside().Except(p.troubled()...), probe.FromOutside(), probe.FromOutsideSteered()} {
-		senders, err := p.prober.Senders(ctx, from)
+	for _, from := range []probe.From{probe.FromInside().Except(p.brokenNodes()...), probe.FromOutside(), probe.FromOutsideSteered()} {
+		senders, err := p.drill.Prober.Senders(ctx, from)
 		if err != nil {
 			return err
 		}
@@ -51,16 +51,16 @@ func (p *play) findSenders(ctx context.Context) error {
 	if err := p.findControlBackends(ctx); err != nil {
 		return err
 	}
-	return p.prober.Connect(ctx, p.senders)
+	return p.drill.Prober.Connect(ctx, p.senders)
 }
 
 // routes returns every way in which the clients can come to the Services.
 func (p *play) routes(state model.State) (routes []route) {
 	for i, name := range append([]script.Ref{controlName}, script.Sorted(p.services)...) { // as the state has them
-		for _, to := range p.places(name, state.Services[i]) {
+		for _, to := range p.destinations(name, state.Services[i]) {
 			for _, sender := range p.senders {
 				if client := sender.Client(to.target); reaches(client, to.target) && p.watches(path{client, to.target}) {
-					routes = append(routes, route{path{client, to.target}, sender, name, to.name})
+					routes = append(routes, route{path{client, to.target}, sender, name, to.place})
 				}
 			}
 		}
@@ -81,36 +81,54 @@ func reaches(client model.Client, target model.Target) bool {
 	}
 }
 
-// The addresses at which a Service may have a port.
+// addressKind is a kind of address that a Service may have.
+type addressKind string
+
 const (
-	atIts        = " at its "
-	atClusterIP  = "cluster IP"
-	atNodePort   = "node port"
-	atBalancer   = "balancer's address"
-	atExternalIP = "external IP"
+	atClusterIP   addressKind = "cluster IP"
+	atNodePort    addressKind = "node port"
+	atBalancer    addressKind = "balancer's address"
+	atExternalIP  addressKind = "external IP"
+	atHealthCheck addressKind = "health check"
+	atName        addressKind = "name"
 )
 
+// place is a target as the script would call it: "web 80/TCP at its node port".
 type place struct {
-	name   string
+	label string
+	kind  addressKind
+}
+
+func (p place) String() string {
+	if p.kind == atName {
+		return p.label + " by name"
+	}
+	return p.label + " at its " + string(p.kind)
+}
+
+// destination is one target of a Service.
+type destination struct {
+	place  place
 	target model.Target
 }
 
-func (p *play) places(name script.Ref, service model.Service) (places []place) {
+func (p *play) destinations(name script.Ref, service model.Service) (destinations []destination) {
 	families := []corev1.IPFamily{corev1.IPv4Protocol}
 	if object := p.services[name]; object != nil && len(object.Spec.IPFamilies) > 0 {
 		families = object.Spec.IPFamilies
 	}
 	for _, served := range families {
-		family, label := model.Family(served), name.String()
+		family := model.Family(served)
+		label := name.String()
 		if family != model.IPv4 {
 			label += " in " + string(family)
 		}
 		for _, port := range service.Ports {
-			places = append(places, p.portPlaces(fmt.Sprintf("%s %d/%s", label, port.Port, port.Transport), service, port, family)...)
+			destinations = append(destinations, p.portDestinations(fmt.Sprintf("%s %d/%s", label, port.Port, port.Transport), service, port, family)...)
 		}
 		for _, node := range p.cluster.Nodes {
 			if service.HealthCheckPort != 0 {
-				places = append(places, place{label + atIts + "health check", model.Target{
+				destinations = append(destinations, destination{place{label, atHealthCheck}, model.Target{
 					Route: model.ByHealthCheck, Service: service.Key(), Protocol: model.HTTP,
 					Node: node.Name, Address: node.AddressIn(family), Port: service.HealthCheckPort, Path: "/healthz",
 				}})
@@ -118,22 +136,22 @@ func (p *play) places(name script.Ref, service model.Service) (places []place) {
 		}
 		if name != controlName {
 			lookup := model.Lookup{Name: model.ServiceName(p.namespaces[name.Namespace], name.Name), Type: family.Record(), Server: p.resolver, Transport: model.UDP}
-			places = append(places, place{label + " by name", model.Target{Route: model.ByName, Service: service.Key(), Lookup: lookup}})
+			destinations = append(destinations, destination{place{label, atName}, model.Target{Route: model.ByName, Service: service.Key(), Lookup: lookup}})
 		}
 	}
-	return places
+	return destinations
 }
 
-func (p *play) portPlaces(label string, service model.Service, port model.Port, family model.Family) (places []place) {
+func (p *play) portDestinations(label string, service model.Service, port model.Port, family model.Family) (destinations []destination) {
 	if port.Transport != model.TCP && port.Transport != model.UDP {
 		p.omit(label, "the clients do not speak "+string(port.Transport))
 		return nil
 	}
-	add := func(where string, route model.Route, number uint16, addresses ...netip.Addr) {
+	add := func(kind addressKind, route model.Route, number uint16, addresses ...netip.Addr) {
 		for _, address := range family.Only(addresses...) {
 			target := model.Target{Route: route, Service: service.Key(), Protocol: port.Transport, Node: p.cluster.NodeAt(address), Address: address, Port: number}
-			if !slices.ContainsFunc(places, func(other place) bool { return other.target == target }) {
-				places = append(places, place{label + atIts + where, target})
+			if !slices.ContainsFunc(destinations, func(other destination) bool { return other.target == target }) {
+				destinations = append(destinations, destination{place{label, kind}, target})
 			}
 		}
 	}
@@ -145,9 +163,9 @@ func (p *play) portPlaces(label string, service model.Service, port model.Port, 
 	}
 	add(atBalancer, model.ByExternalIP, port.Port, service.BalancerIPs()...)
 	if p.externalIPsOff && len(service.ExternalIPs) > 0 {
-		p.omit(label+atIts+atExternalIP, "kube-proxy has been told to ignore externalIPs")
+		p.omit(place{label, atExternalIP}.String(), "kube-proxy has been told to ignore externalIPs")
 	} else {
 		add(atExternalIP, model.ByExternalIP, port.Port, service.ExternalIPs...)
 	}
-	return places
+	return destinations
 }

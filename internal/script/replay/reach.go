@@ -13,9 +13,10 @@ import (
 
 // reach is the streams to one place of which the model expects the same.
 type reach struct {
-	place, expected, why string
-	streams              []*stream
-	seen                 []string
+	place         place
+	expected, why string
+	streams       []*stream
+	seen          []string
 }
 
 // reachTable says who could reach what after the last step that was played, and why not.
@@ -34,9 +35,11 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 			}
 			i := slices.IndexFunc(reaches, func(r *reach) bool { return r.place == like.place && r.expected == like.expected && r.why == like.why })
 			if i < 0 {
-				i, reaches = len(reaches), append(reaches, like)
+				i = len(reaches)
+				reaches = append(reaches, like)
 			}
-			all, reaches[i].streams = append(all, s), append(reaches[i].streams, s)
+			all = append(all, s)
+			reaches[i].streams = append(reaches[i].streams, s)
 			for _, sample := range h.Streams[s.index].Samples {
 				if sample.Start.After(settled(h, claim)) {
 					reaches[i].seen = append(reaches[i].seen, seen(sample))
@@ -44,10 +47,10 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 			}
 		}
 	}
-	slices.SortStableFunc(reaches, func(a, b *reach) int { return cmp.Compare(a.place, b.place) })
+	slices.SortStableFunc(reaches, func(a, b *reach) int { return cmp.Compare(a.place.String(), b.place.String()) })
 	title := fmt.Sprintf("Who reaches what after step %d of %s", p.number, h.Scenario)
 	for _, r := range reaches {
-		row := r.place + ", from " + r.clients(all)
+		row := r.place.String() + ", from " + r.clients(all)
 		table = append(table,
 			history.Observation{Table: title, Row: row, Column: "Seen", Text: list(r.seen)},
 			history.Observation{Table: title, Row: row, Column: "Why no backend", Text: r.why})
@@ -57,7 +60,7 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 
 // settled returns a claim's deadline or, if the script ended before that, the start of its last hold.
 func settled(h *history.History, claim history.Claim) time.Time {
-	if deadline := claim.Cause.At.Add(claim.Deadline.Limit); deadline.Add(thorough.idle).Before(h.Ended) {
+	if deadline := claim.Cause.At.Add(claim.Deadline.Limit); deadline.Add(replayPace.idle).Before(h.Ended) {
 		return deadline
 	}
 	return h.Ended.Add(-h.FinalHold)

@@ -54,27 +54,27 @@ func TestNoAddressOfAScriptLeadsOutOfTheCluster(t *testing.T) {
 		Type: corev1.ServiceTypeLoadBalancer, ClusterIP: "10.96.0.32", LoadBalancerIP: "172.18.0.128", LoadBalancerClass: new(balancerClass),
 		ExternalIPs: []string{"172.18.0.129", "172.18.0.128", "172.18.0.2"}, LoadBalancerSourceRanges: []string{"172.18.0.64/26"}, Ports: written.Ports,
 	}))
-	g.Expect(first.nowhere("192.0.2.3")).To(Equal("172.18.0.193"))
+	g.Expect(first.unroutedAddress("192.0.2.3")).To(Equal("172.18.0.193"))
 
 	g.Expect(second.localize(beside)).To(Succeed())
 	g.Expect(beside.LoadBalancerIP).To(Equal("172.18.0.130"))
 	g.Expect(beside.Ports).To(Equal([]corev1.ServicePort{{NodePort: 30000}, {NodePort: 30000}, {}}))
 	first.leases.release()
-	g.Expect(second.nowhere("192.0.2.4")).To(Equal("172.18.0.193"))
+	g.Expect(second.unroutedAddress("192.0.2.4")).To(Equal("172.18.0.193"))
 }
 
 func TestAReplayCountsOnlyTheProbesFromTheDeadlineOn(t *testing.T) {
-	g, p, cause := NewWithT(t), &play{pace: thorough}, time.Unix(0, 0)
+	g, p, cause := NewWithT(t), &play{pace: replayPace}, time.Unix(0, 0)
 	claim := history.Claim{Cause: history.Moment{At: cause}, Deadline: history.Deadline{Limit: 5 * time.Second}}
 	needAfter := func(elapsed time.Duration, detail check.Detail) need {
 		var stream history.Stream
-		for at := time.Duration(0); at < elapsed; at += thorough.fastest {
+		for at := time.Duration(0); at < elapsed; at += replayPace.fastest {
 			stream.Samples = append(stream.Samples, history.Sample{Start: cause.Add(at)})
 		}
 		return p.need(&history.History{Ended: cause.Add(elapsed)}, claim, stream, detail, detail, cause.Add(claim.Deadline.Limit))
 	}
 	right, wrong := check.Detail{Verdict: check.Pass}, check.Detail{Verdict: check.Fail}
-	g.Expect(needAfter(4*time.Second, right)).To(Equal(patience))
+	g.Expect(needAfter(4*time.Second, right)).To(Equal(laterSamples))
 	g.Expect(needAfter(5100*time.Millisecond, right)).To(Equal(samples))
 	g.Expect(needAfter(6*time.Second, right)).To(Equal(nothing))
 	g.Expect(needAfter(6*time.Second, wrong)).To(Equal(convergence))

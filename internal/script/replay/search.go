@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -49,7 +48,7 @@ func (s Symptom) String() string { return s.Claim + ": " + string(s.Violation) }
 // OfControl reports whether it is the control Service that went wrong, which any script on the cluster may have caused.
 func (s Symptom) OfControl() bool { return s.Claim == controlFollows || s.Claim == controlStays }
 
-// SearchOptions is how a search is watched.
+// SearchOptions say what a search probes, and what it waits for.
 type SearchOptions struct {
 	// A search can afford few clients: the pod on one node, another node itself, and the outside host, through those two.
 	PodOn, Node string
@@ -71,15 +70,16 @@ func (l SearchOptions) watches(on path) bool {
 // Search plays a script as fast as the cluster follows it. It shows each step to visit, until that returns false or the
 // control Service fails. What it sees is a lead to be replayed, and no verdict.
 func (p *Player) Search(ctx context.Context, s script.Script, options SearchOptions, visit func(StepResult) bool) (err error) {
-	play := p.newPlay(ctx, "search/script", hasty)
-	play.watches, play.familiar = options.watches, options.Familiar
-	defer func() {
-		play.stopRecording()
-		err = errors.Join(err, play.cleanUp(ctx))
-	}()
+	play := p.newPlay(searchPace)
+	defer play.leases.release()
+	play.watches = options.watches
+	play.familiar = options.Familiar
+
 	p.turn.RLock()
-	err = play.setUp(ctx)
-	if p.turn.RUnlock(); err != nil {
+	err = play.begin(ctx, "search/script", "")
+	p.turn.RUnlock()
+	defer func() { err = errors.Join(err, play.drill.Discard(ctx)) }()
+	if err != nil {
 		return err
 	}
 	for _, step := range s.Steps {
@@ -97,7 +97,9 @@ func (p *Player) Search(ctx context.Context, s script.Script, options SearchOpti
 func (p *play) searchStep(ctx context.Context, step script.Step) (result StepResult, err error) {
 	defer p.takeTurn(step)()
 	change, err := p.act(ctx, step)
-	if result.Played, result.Refusals = change.played, change.refusals; err != nil {
+	result.Played = change.played
+	result.Refusals = change.refusals
+	if err != nil {
 		return result, err
 	}
 	// Proxies take changes in order. So once they follow this one, they have had the step's, and probes are worth sending.
@@ -105,7 +107,8 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (result StepRes
 	if err != nil {
 		return result, err
 	}
-	if p.note(&result, p.await(ctx, control, change.cause.At)); len(result.Failures) > 0 {
+	p.note(&result, p.await(ctx, control, change.cause.At))
+	if len(result.Failures) > 0 {
 		return result, nil
 	}
 	outcomes, err := p.judgeTraffic(ctx, change, history.Now())
@@ -121,9 +124,9 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (result StepRes
 // afterControl is the least time that a search gives traffic once the control Service has shown that the proxies keep up.
 const afterControl = 3 * time.Second
 
-// unexcused returns a history without the machine's load. A search saturates the machine itself, and would otherwise
+// withoutLoad returns a history without the machine's load. A search saturates the machine itself, and would otherwise
 // doubt all that it sees. A lead that the load did cause will not show again.
-func unexcused(h *history.History) *history.History {
+func withoutLoad(h *history.History) *history.History {
 	bare := *h
 	bare.Saturated = nil
 	return &bare
@@ -140,14 +143,14 @@ func (p *play) familiarIn(h *history.History, c claim, since time.Time) map[*str
 	familiar := map[*stream]bool{}
 	for i, detail := range check.Provisional(h, c.Claim).Details {
 		if s := c.streams[i]; detail.Verdict == check.Fail {
-			familiar[s] = p.familiar(p.failure(c.Name, Symptom{c.situation, detail.Violation}, s))
+			familiar[s] = p.familiar(p.failure(c.Name, Symptom{c.title(), detail.Violation}, s))
 		}
 	}
 	return familiar
 }
 
 func (p *play) failure(claim string, symptom Symptom, s *stream) Failure {
-	known := deviationFor(p.deviations, claim, s.client.Vantage, symptom.Violation)
+	known := deviationFor(p.drill.Recorder.Snapshot().Deviations, claim, s.client.Vantage, symptom.Violation)
 	return Failure{Symptom: symptom, Service: s.service, Traits: p.world.Traits(s.service), Known: known.Link, Blocks: known.Blocks}
 }
 
@@ -161,16 +164,16 @@ func (p *play) note(result *StepResult, outcomes []outcome) {
 			}
 			result.Familiar = result.Familiar || detail.Verdict == check.Skipped
 			if s.service != controlName {
-				situation, _, _ := strings.Cut(o.situation, narrowedBy)
-				result.Covered = append(append(result.Covered, situation), p.traits(s)...)
+				result.Covered = append(append(result.Covered, o.situation), p.traits(s)...)
 			}
-			symptom := Symptom{o.situation, detail.Violation}
+			symptom := Symptom{o.title(), detail.Violation}
 			seen := slices.ContainsFunc(result.Failures, func(other Failure) bool { return other.Symptom == symptom && other.Service == s.service })
 			if detail.Verdict == check.Fail && !seen {
 				result.Failures = append(result.Failures, p.failure(o.Claim.Name, symptom, s))
 			}
 			if detail.Verdict == check.Fail && !s.mayBeOld() { // or each later step would wait out its deadline
-				p.muted[s.path], s.spent = true, true
+				p.muted[s.path] = true
+				s.spent = true
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func (p *play) open(r route, held bool) (*stream, error) {
 	if held {
 		options = append(options, probe.Held())
 	}
-	index, err := p.prober.StartOne(r.sender, r.target, options...)
+	index, err := p.drill.Prober.StartOne(r.sender, r.target, options...)
 	s := &stream{route: r, held: held, index: index, interval: p.pace.fastest}
 	if err == nil {
 		p.streams = append(p.streams, s)
@@ -50,7 +50,7 @@ func (p *play) open(r route, held bool) (*stream, error) {
 func (p *play) stop(those func(*stream) bool) {
 	p.streams = slices.DeleteFunc(p.streams, func(s *stream) bool {
 		if those(s) {
-			p.prober.Stop(s.index)
+			p.drill.Prober.Stop(s.index)
 		}
 		return those(s)
 	})
@@ -76,7 +76,7 @@ func (p *play) reconcile() error {
 			p.omit("how "+r.service.String()+" shares its traffic", "it may prefer some of its backends")
 		}
 		if why := state.Unknown(r.client, r.target); why != "" {
-			p.omit(r.place, why)
+			p.omit(r.place.String(), why)
 		} else if !p.muted[r.path] && !p.probing(r.path, false) {
 			if _, err := p.open(r, false); err != nil {
 				return err
@@ -101,7 +101,7 @@ func (p *play) judgeTraffic(ctx context.Context, c change, since time.Time) ([]o
 		return nil, err
 	}
 	streams := p.streams
-	if p.pace == hasty { // which has just proven the control
+	if p.pace == searchPace { // which has just proven the control
 		streams = slices.DeleteFunc(slices.Clone(streams), func(s *stream) bool { return s.service == controlName })
 	}
 	return p.await(ctx, p.claim(streams, c, ""), since), nil
@@ -114,7 +114,8 @@ func (p *play) openFlows(outcomes []outcome) ([]claim, error) {
 	for _, o := range outcomes {
 		for i, detail := range o.Details {
 			s := o.streams[i]
-			if s.spent = s.spent || s.gone || s.held && detail.Verdict != check.Pass; !s.spent && detail.Verdict == check.Pass {
+			s.spent = s.spent || s.gone || s.held && detail.Verdict != check.Pass
+			if !s.spent && detail.Verdict == check.Pass {
 				proven = append(proven, s)
 			}
 		}

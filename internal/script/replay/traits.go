@@ -3,10 +3,10 @@ package replay
 import (
 	"net/netip"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
@@ -29,11 +29,13 @@ const (
 // Traits returns every trait that traffic can have.
 func Traits() []string {
 	traits := []string{from(model.InPod), from(model.OnNode), fromInside, from(model.Outside), string(model.TCP), string(model.UDP)}
-	for _, where := range []string{atClusterIP, atNodePort, atBalancer, atExternalIP} {
-		traits = append(traits, "at the "+where)
+	for _, kind := range []addressKind{atClusterIP, atNodePort, atBalancer, atExternalIP} {
+		traits = append(traits, kind.trait())
 	}
 	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, outlivedAddress, sharedAddress, lostAddress}, script.AllTraits())
 }
+
+func (k addressKind) trait() string { return "at the " + string(k) }
 
 func from(vantage model.Vantage) string {
 	return map[model.Vantage]string{model.InPod: "from a pod", model.OnNode: "from a node", model.Outside: "from outside"}[vantage]
@@ -48,28 +50,28 @@ func (p *play) traits(s *stream) []string {
 	if s.target.Route == model.ByName || s.target.Route == model.ByHealthCheck {
 		return traits
 	}
-	_, where, _ := strings.Cut(s.place, atIts)
 	if s.target.Route == model.ByExternalIP {
 		traits = append(traits, atExternalAddress)
 	}
-	if service := p.services[s.service]; where == atBalancer && service != nil {
-		if leaveOut(sourceRanges(service), s.target.Family()) {
+	if service := p.services[s.service]; s.place.kind == atBalancer && service != nil {
+		if leaveOut(kube.Service(service).SourceRanges, s.target.Family()) {
 			traits = append(traits, otherFamilysRanges)
 		}
 		if slices.Contains(service.Spec.ExternalIPs, s.target.Address.String()) {
-			traits = append(traits, "at the "+atExternalIP)
+			traits = append(traits, atExternalIP.trait())
 		}
 	}
 	if s.outlived {
 		traits = append(traits, outlivedAddress)
 	}
-	return append(append(traits, s.lost...), string(s.target.Protocol), "at the "+where)
+	return append(append(traits, s.lost...), string(s.target.Protocol), s.place.kind.trait())
 }
 
 // faultTraits returns those that a path has from the faults that a step injects or heals.
 func faultTraits(step script.Step, of path) (traits []string) {
 	for _, f := range step.Faults() {
-		if traits = append(traits, f.Name); of.through(f.Node) {
+		traits = append(traits, f.Name)
+		if of.through(f.Node) {
 			traits = append(traits, f.Name+onItsPath)
 		}
 	}
@@ -93,7 +95,8 @@ func (p *play) followBackends(s *stream, state model.State, interim ...model.Sta
 		before = append(before, expected.Tolerated...)
 		s.outlived = s.outlived || !s.gone && expected.Absence == model.Unrouted
 	}
-	s.alive, s.lost = state.ExpectFlow(s.client, s.target).Tolerated, nil
+	s.alive = state.ExpectFlow(s.client, s.target).Tolerated
+	s.lost = nil
 	for _, was := range before {
 		if !slices.ContainsFunc(s.alive, func(is model.Backend) bool { return is.Pod.UID == was.Pod.UID && is.Port == was.Port }) {
 			s.lost = append(s.lost, p.lossTraits(state, was)...)
@@ -105,10 +108,10 @@ func (p *play) followBackends(s *stream, state model.State, interim ...model.Sta
 func (p *play) lossTraits(state model.State, lost model.Backend) (traits []string) {
 	var written model.Service // of all slices, as one may have outlived its Service, its selector or the pod
 	for _, slice := range p.slices {
-		addSlice(&written, slice, model.Pods{lost.Pod})
+		kube.AddSlice(&written, slice, model.Pods{lost.Pod})
 	}
 	for _, slice := range p.abandoned {
-		addSlice(&written, &slice, model.Pods{lost.Pod})
+		kube.AddSlice(&written, &slice, model.Pods{lost.Pod})
 	}
 	for _, service := range append(slices.Clip(state.Services), written) {
 		if listed, serving := service.Lists(state.Pods, lost, model.UDP); serving {
@@ -157,7 +160,7 @@ func externalSockets(object *corev1.Service) (sockets []socket) {
 		if port.NodePort != 0 {
 			sockets = append(sockets, socket{port: port.NodePort, transport: port.Transport})
 		}
-		for _, address := range slices.Concat(service.BalancerIPs(), service.ExternalIPs) {
+		for _, address := range slices.Concat(service.BalancerIPs(), cluster.Addresses(object.Spec.ExternalIPs...)) {
 			sockets = append(sockets, socket{address, port.Port, port.Transport})
 		}
 	}

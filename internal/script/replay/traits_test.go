@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
@@ -15,8 +16,8 @@ import (
 
 func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
 	g, p := NewWithT(t), &play{world: script.NewWorld(profile.Profile{})}
-	traitsAt := func(where string, by model.Route) []string {
-		return p.traits(&stream{route: route{path: path{model.Client{Vantage: model.OnNode}, model.Target{Route: by, Protocol: model.TCP}}, place: "web" + atIts + where}})
+	traitsAt := func(kind addressKind, by model.Route) []string {
+		return p.traits(&stream{route: route{path: path{model.Client{Vantage: model.OnNode}, model.Target{Route: by, Protocol: model.TCP}}, place: place{"web", kind}}})
 	}
 	g.Expect(traitsAt(atBalancer, model.ByExternalIP)).To(ConsistOf("from a node", "from inside", "TCP", "at the balancer's address", "at an external address"))
 	g.Expect(traitsAt(atExternalIP, model.ByExternalIP)).To(ContainElement("at an external address"))
@@ -26,7 +27,7 @@ func TestBothKindsOfExternalAddressShareATrait(t *testing.T) {
 func TestSourceRangesLeaveOutOnlyAFamilyThatHasNone(t *testing.T) {
 	g := NewWithT(t)
 	leaveOutIPv4 := func(written ...string) bool {
-		return leaveOut(sourceRanges(&corev1.Service{Spec: corev1.ServiceSpec{LoadBalancerSourceRanges: written}}), model.IPv4)
+		return leaveOut(kube.Service(&corev1.Service{Spec: corev1.ServiceSpec{LoadBalancerSourceRanges: written}}).SourceRanges, model.IPv4)
 	}
 	g.Expect(leaveOutIPv4("2001:db8::/32")).To(BeTrue())
 	g.Expect(leaveOutIPv4("2001:db8::/32", " 198.51.100.0/24 ")).To(BeFalse())

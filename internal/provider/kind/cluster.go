@@ -1,4 +1,3 @@
-// Package kind boots sealed kind clusters and removes them again.
 package kind
 
 import (
@@ -12,6 +11,7 @@ import (
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/base/cache"
@@ -31,14 +31,12 @@ const (
 	dnsReplicas = 2
 )
 
-var offers = cluster.Offers{NodeShell: true, OutsideHost: true, SharedClock: true, SharedProcessors: true, Dedicated: true}
-
 // Spec is all that decides what a cluster is like.
 type Spec struct {
 	// Profile has the exact version of Kubernetes.
 	Profile profile.Profile
 	Images  image.Set
-	// CNIObjects is what RehearseCNI returned.
+	// CNIObjects is what renderCNI returned.
 	CNIObjects string
 	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
 	APIBalancer string
@@ -111,7 +109,7 @@ func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
 	if err := s.seal().apply(ctx, spec.Images.Node); err != nil {
 		return nil, err
 	}
-	if err := health.ClearScenarios(ctx, c); err != nil {
+	if err := kube.ClearRun(ctx, c); err != nil {
 		return nil, err
 	}
 	return c, health.Prove(ctx, c)

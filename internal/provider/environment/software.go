@@ -8,27 +8,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/cluster"
-	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
-// Software returns the versions on the nodes that a run uses.
-func Software(ctx context.Context, c *cluster.Cluster) map[string]string {
+// software returns the versions on the nodes that a run uses.
+func software(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	found.addNodes(ctx, c)
 	return found.facts()
 }
 
-// Digests returns those of the system's images, by name.
-func Digests(ctx context.Context, c *cluster.Cluster) map[string]string {
+// digests returns those of the system's images, by name.
+func digests(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	namespaces := []string{metav1.NamespaceSystem, c.ClientNamespace}
 	if c.Offers.Dedicated {
 		namespaces = []string{metav1.NamespaceAll}
-		// The outside host runs the node image as it came. The nodes run a copy that is made at each boot.
-		id, err := docker.Docker("inspect", "--format", "{{.Image}}", c.Outside.Hostname).Output(ctx)
-		if err == nil {
-			found.add("node", id)
-		}
 	}
 	for _, namespace := range namespaces {
 		pods, _ := c.ReadyPods(ctx, namespace, "") // an error leaves their images out

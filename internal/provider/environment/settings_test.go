@@ -80,11 +80,11 @@ func TestAnExistingClustersSettingsComeFromItsAPI(t *testing.T) {
 		"/api/v1/namespaces/kube-system/pods": readyPod(corev1.PodSpec{Containers: []corev1.Container{manager}}),
 		"/api/v1/namespaces/clients/pods":     readyPod(corev1.PodSpec{}, corev1.PodIP{IP: "10.0.0.2"}, corev1.PodIP{IP: "fd00::2"}),
 	})
-	NewWithT(t).Expect(Settings(t.Context(), c)).To(Equal(map[string]string{
+	NewWithT(t).Expect(settings(t.Context(), c)).To(Equal(map[string]string{
 		proxyMode: "iptables (in its ConfigMap)", syncPeriod: "5s (in its ConfigMap)", nodeMonitorGrace: "1m30s", ipFamily: profile.Dual,
 	}))
 }
 
 func TestWhatMayNotBeReadIsLeftOut(t *testing.T) {
-	NewWithT(t).Expect(Settings(t.Context(), existingCluster(t, nil))).To(BeEmpty())
+	NewWithT(t).Expect(settings(t.Context(), existingCluster(t, nil))).To(BeEmpty())
 }

@@ -22,7 +22,7 @@ const (
 	ipFamily          = "ipFamily"
 )
 
-// Declared returns what a profile says of each setting that Settings reads.
+// Declared returns what a profile says of each setting that Read reads.
 func Declared(p profile.Profile) map[string]string {
 	return map[string]string{
 		proxyMode:         p.ProxyMode,
@@ -34,8 +34,8 @@ func Declared(p profile.Profile) map[string]string {
 	}
 }
 
-// Settings reads how the proxy and the controller manager are set, and which IP families pods get.
-func Settings(ctx context.Context, c *cluster.Cluster) map[string]string {
+// settings reads how the proxy and the controller manager are set, and which IP families pods get.
+func settings(ctx context.Context, c *cluster.Cluster) map[string]string {
 	found := readings{}
 	found.addControllerManagers(ctx, c)
 	found.addIPFamily(ctx, c)

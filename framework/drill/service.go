@@ -1,0 +1,132 @@
+package drill
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/netdrill/netdrill/fixtures"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
+)
+
+// Service is a Service in the drill's own namespace. Each change returns a cause that takes effect when the API server
+// accepts it.
+type Service struct {
+	drill *Drill
+	// object is as the API server last returned it.
+	object *corev1.Service
+}
+
+// CreateService creates a Service, which State then has. It must have every IP family of the cluster.
+func (d *Drill) CreateService(ctx context.Context, wanted *corev1.Service) (*Service, history.Moment, error) {
+	s := &Service{drill: d}
+	cause, err := s.create(ctx, wanted)
+	return s, cause, err
+}
+
+// Current returns the Service as the caller last left it.
+func (s *Service) Current() model.Service { return kube.Service(s.object) }
+
+func (s *Service) client() typedcorev1.ServiceInterface {
+	return s.drill.API.CoreV1().Services(s.drill.Namespace)
+}
+
+func (s *Service) create(ctx context.Context, wanted *corev1.Service) (history.Moment, error) {
+	d := s.drill
+	if err := d.checkExposure(wanted); err != nil {
+		return history.Moment{}, err
+	}
+	cause := d.Act("creating the Service " + wanted.Name)
+	created, err := s.client().Create(ctx, wanted, metav1.CreateOptions{})
+	if err != nil {
+		return cause, couldNot("create the Service "+wanted.Name, err)
+	}
+	cause.At = history.Now()
+	if got, want := len(created.Spec.IPFamilies), len(d.Cluster.Families()); got != want {
+		return cause, fmt.Errorf("the Service %s has %d IP families, and the cluster should have %d", wanted.Name, got, want)
+	}
+	s.object = created
+	d.services = append(d.services, s)
+	return cause, nil
+}
+
+// checkExposure keeps a drill from opening a user's own cluster to the outside.
+func (d *Drill) checkExposure(service *corev1.Service) error {
+	internal := cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP) == corev1.ServiceTypeClusterIP && len(service.Spec.ExternalIPs) == 0
+	if !internal && !d.Cluster.Offers.OutsideHost {
+		return fmt.Errorf("on this cluster a Service may have only a cluster IP, so the scenario must say that it needs %s", profile.OutsideHost)
+	}
+	return nil
+}
+
+// Delete deletes the Service, and leaves its pods.
+func (s *Service) Delete(ctx context.Context) (history.Moment, error) {
+	name := s.object.Name
+	cause := s.drill.Act("deleting the Service " + name)
+	if err := s.client().Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
+		return cause, couldNot("delete the Service "+name, err)
+	}
+	cause.At = history.Now()
+	s.drill.services = slices.DeleteFunc(s.drill.services, func(other *Service) bool { return other == s })
+	return cause, nil
+}
+
+// Recreate creates a deleted Service again as it last was, at the same cluster IP and node ports.
+func (s *Service) Recreate(ctx context.Context, options ...fixtures.ServiceOption) (history.Moment, error) {
+	wanted := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: s.object.Name}, Spec: *s.object.Spec.DeepCopy()}
+	for _, option := range options {
+		option(wanted)
+	}
+	return s.create(ctx, wanted)
+}
+
+// Change edits the Service. what says how, as in "turning affinity on".
+func (s *Service) Change(ctx context.Context, what string, options ...fixtures.ServiceOption) (history.Moment, error) {
+	cause := s.drill.Act(what)
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		service, err := s.client().Get(ctx, s.object.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		for _, option := range options {
+			option(service)
+		}
+		if err := s.drill.checkExposure(service); err != nil {
+			return err
+		}
+		updated, err := s.client().Update(ctx, service, metav1.UpdateOptions{})
+		if err == nil {
+			s.object = updated
+		}
+		return err
+	})
+	cause.At = history.Now()
+	return cause, couldNot("change the Service "+s.object.Name, err)
+}
+
+// AwaitAddresses waits, as set-up, until a LoadBalancer Service has an address in each family.
+func (s *Service) AwaitAddresses(ctx context.Context) error {
+	err := cluster.Await(ctx, "an address", func(ctx context.Context) error {
+		service, err := s.client().Get(ctx, s.object.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		s.object = service
+		if len(s.Current().BalancerIPs()) < len(s.drill.Cluster.Families()) {
+			return errors.New("it is pending; does the scenario say that it needs a load balancer?")
+		}
+		return nil
+	})
+	return couldNot("balance "+s.object.Name, err)
+}

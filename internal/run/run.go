@@ -1,0 +1,108 @@
+// Package run carries out a run: it checks the input, gets a cluster from a provider, plays each scenario in a process
+// of its own, judges the histories that they leave, and writes the reports.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider"
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+const releaseTimeout = 3 * time.Minute
+
+// run is one run in progress.
+type run struct {
+	plan
+	log      *progress.Log
+	provided provider.Provided
+	results  *results
+	// abort ends the run early, for a cause that no scenario is to blame for.
+	abort context.CancelCauseFunc
+}
+
+// Run carries out a run, and returns its report, which is nil if it could not start. An error beside a report means that
+// it could not run to its end, or could not clean up.
+func Run(ctx context.Context, options Options, catalogue []Scenario, out io.Writer) (*report.Run, error) {
+	p, err := options.check(catalogue)
+	if err != nil {
+		return nil, err
+	}
+	return p.carryOut(ctx, out)
+}
+
+func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Run, error) {
+	began := time.Now()
+	ctx, abort := context.WithCancelCause(interruptible)
+	defer abort(nil)
+	r := &run{plan: p, log: progress.New(out), abort: abort}
+	if err := r.provider.Prepare(ctx, r.log, abort); err != nil {
+		return nil, err
+	}
+	defer r.provider.Close()
+	r.cluster = r.provider.Describe()
+	r.Seed = cmp.Or(r.Seed, 1+rand.Int64N(1<<31))
+	r.announce()
+
+	// From here on the reports exist, and say that the run is unfinished until it is not.
+	results, err := newResults(r.plan, began, abort)
+	if err != nil {
+		return nil, err
+	}
+	r.results = results
+	if r.provide(ctx) {
+		r.playAll(ctx)
+	}
+	stopped := r.release(ctx)
+
+	final, err := r.results.finish()
+	if errors.Is(stopped, errUnwritable) {
+		err = nil // it has been said
+	}
+	err = errors.Join(stopped, err, final.Print(out))
+	fmt.Fprintf(out, "Reports: %s\n", r.results.folder)
+	return final, err
+}
+
+func (r *run) announce() {
+	p := r.cluster.Profile
+	r.log.Printf("profile %s, Kubernetes %s, %s images, %d scenarios, seed %d", p.Name, p.Kubernetes, r.cluster.Images, len(r.scenarios), r.Seed)
+	for _, deadline := range p.Deadlines().All() {
+		r.log.Printf("deadline for %s: %s", deadline.Name, deadline)
+	}
+}
+
+// provide gets the cluster, records how that went, and reports whether there is one.
+func (r *run) provide(ctx context.Context) bool {
+	provided, err := r.provider.Provide(ctx, provider.Request{Needs: r.needs(), EvidenceDir: r.results.folder.Evidence("cluster/boot")})
+	r.provided = provided
+	if err != nil {
+		r.results.bootFailed(provided, cmp.Or(context.Cause(ctx), err))
+		return false
+	}
+	if len(provided.Drift) > 0 {
+		r.log.Printf("warning: this run cannot pass, as the kept cluster has been changed: %s", strings.Join(provided.Drift, "; "))
+	}
+	r.results.booted(provided)
+	return true
+}
+
+// release gives up the cluster, even if ctx has ended. It returns why the run stopped early, and what went wrong since.
+func (r *run) release(ctx context.Context) error {
+	stopped := context.Cause(ctx)
+	if lost, is := errors.AsType[provider.LostError](stopped); is {
+		return fmt.Errorf("%w\n%s", stopped, lost.Advice)
+	}
+	ctx, cancel := cluster.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	return errors.Join(stopped, r.provider.Release(ctx))
+}

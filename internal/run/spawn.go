@@ -1,0 +1,88 @@
+package run
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/netdrill/netdrill/internal/run/session"
+)
+
+// How long an interrupted scenario gets to heal its faults and tidy up, which matters only on a cluster that stays.
+const (
+	healGrace    = 3 * time.Minute
+	discardGrace = 3 * time.Second
+)
+
+// spawn plays a spec in a process of this same program, and shows its progress.
+func (r *run) spawn(ctx context.Context, in *round, id string) error {
+	process, err := r.scenarioProcess(ctx, in, id)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(in.folder.Log(id)), 0o755); err != nil {
+		return err
+	}
+	output, err := os.Create(in.folder.Log(id))
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	progress, progressWriter, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer progress.Close()
+
+	process.Stdout = output
+	process.Stderr = output
+	process.ExtraFiles = []*os.File{progressWriter}
+	err = process.Start()
+	_ = progressWriter.Close() // the process has its own copy
+	if err != nil {
+		return err
+	}
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		r.log.Printf("  %s: %s", id, lines.Text())
+	}
+	return process.Wait()
+}
+
+// scenarioProcess returns one that is yet to be started. It stops when its standard input closes, as that does when ctx
+// ends or this process dies.
+func (r *run) scenarioProcess(ctx context.Context, in *round, id string) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	assignment, err := session.Session{
+		Scenario:    id,
+		Seed:        in.Seed,
+		Provider:    r.cluster.Provider,
+		Cluster:     r.provided.Cluster,
+		HistoryFile: in.folder.History(id),
+		EvidenceDir: in.folder.Evidence(id),
+		Lock:        r.provided.ScenarioLock,
+	}.Environment()
+	if err != nil {
+		return nil, err
+	}
+	process := exec.CommandContext(ctx, self)
+	process.Env = append(os.Environ(), assignment)
+	// In a group of its own, so that a terminal's Ctrl-C reaches it through us, once, and spares its heals.
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := process.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	process.Cancel = input.Close
+	process.WaitDelay = discardGrace
+	if r.provided.Stays {
+		process.WaitDelay = healGrace
+	}
+	return process, nil
+}
