@@ -71,6 +71,9 @@ func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, 
 	}
 	before, err := inspectProcess(ctx, node, f.pid)
 	if err != nil && f.mayBeKilled {
+		if err := expectExited(ctx, node, f.pid); err != nil {
+			return time.Time{}, fmt.Errorf("the frozen proxy can be neither read nor proven gone: %w", err)
+		}
 		return history.Now(), awaitProxy(ctx, c, node)
 	}
 	if err != nil {

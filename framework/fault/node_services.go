@@ -3,6 +3,7 @@ package fault
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/cluster"
@@ -32,6 +33,9 @@ func StopRuntime(node string) Fault { return stopRuntime{node} }
 
 type stopRuntime struct{ node string }
 
+// runtimeStopped is a file that a node loses when it restarts, which rightly starts its runtime.
+const runtimeStopped = "/run/netdrill-runtime-stopped"
+
 func (s stopRuntime) String() string { return "stopping containerd on " + s.node }
 
 func (s stopRuntime) Extent() history.Extent {
@@ -43,7 +47,7 @@ func (s stopRuntime) Inject(ctx context.Context, c *cluster.Cluster) (time.Time,
 	if err != nil {
 		return time.Time{}, err
 	}
-	return timed(ctx, node, "systemctl stop containerd; ! systemctl is-active containerd")
+	return timed(ctx, node, `touch "$1"; systemctl stop containerd; ! systemctl is-active containerd`, runtimeStopped)
 }
 
 func (s stopRuntime) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
@@ -51,7 +55,12 @@ func (s stopRuntime) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, e
 	if err != nil {
 		return time.Time{}, err
 	}
-	return timed(ctx, node, "systemctl start containerd")
+	_, didNotHold := node.Shell(ctx, `[ ! -e "$1" ] || ! systemctl is-active --quiet containerd`, runtimeStopped)
+	at, err := timed(ctx, node, `rm --force "$1"; systemctl start containerd`, runtimeStopped)
+	if err == nil && didNotHold != nil {
+		err = fmt.Errorf("containerd ran while it should have been stopped: %w", didNotHold)
+	}
+	return at, err
 }
 
 // RestartKubelet restarts a node's kubelet, as an upgrade would. Healing only waits for the new one's heartbeat.

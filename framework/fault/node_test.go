@@ -38,13 +38,16 @@ func TestStopRuntime(t *testing.T) {
 	const (
 		stop  = "systemctl stop"
 		start = "systemctl start"
+		held  = "is-active --quiet"
 	)
 	working := func(c testCluster) {
 		c.on(stop, succeeds)
 		c.on(start, succeeds)
+		c.on(held, succeeds)
 	}
 	testProofs(t, StopRuntime, working,
 		proofCase{name: "it does not stop", beforeInject: replying(stop, fails), injectErr: "exit status 1", mustRun: start},
+		proofCase{name: "it started by itself", beforeHeal: replying(held, fails), healErr: "ran while it should have been stopped", mustRun: start},
 		proofCase{name: "it does not start", beforeHeal: replying(start, fails), healErr: "exit status 1"},
 	)
 }
@@ -76,6 +79,8 @@ func TestMarkOutOfServiceLeavesOtherTaints(t *testing.T) {
 	g.Expect(node()).To(HaveField("Spec.Taints", ConsistOf(other, HaveField("Key", corev1.TaintNodeOutOfService))))
 	g.Expect(f.Heal(t.Context(), c.Cluster)).Error().NotTo(HaveOccurred())
 	g.Expect(node()).To(HaveField("Spec.Taints", ConsistOf(other)))
+	_, err := f.Heal(t.Context(), c.Cluster)
+	g.Expect(err).To(MatchError("the node had lost its taint"))
 }
 
 func TestReuseAddressIsUnsupportedWithoutHostLocal(t *testing.T) {

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -37,27 +38,34 @@ func (o outOfService) Extent() history.Extent {
 }
 
 func (o outOfService) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
-	return o.set(ctx, c, corev1.Taint{Key: corev1.TaintNodeOutOfService, Value: "nodeshutdown", Effect: corev1.TaintEffectNoExecute})
+	_, err := o.set(ctx, c, corev1.Taint{Key: corev1.TaintNodeOutOfService, Value: "nodeshutdown", Effect: corev1.TaintEffectNoExecute})
+	return history.Now(), err
 }
 
 func (o outOfService) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
-	return o.set(ctx, c)
+	wasTainted, err := o.set(ctx, c)
+	if err == nil && !wasTainted {
+		err = errors.New("the node had lost its taint")
+	}
+	return history.Now(), err
 }
 
-func (o outOfService) set(ctx context.Context, c *cluster.Cluster, taints ...corev1.Taint) (time.Time, error) {
+// set replaces the node's out-of-service taints, and reports whether it had any.
+func (o outOfService) set(ctx context.Context, c *cluster.Cluster, taints ...corev1.Taint) (wasTainted bool, err error) {
 	api, err := c.API()
 	if err != nil {
-		return time.Time{}, err
+		return false, err
 	}
+	isOurs := func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeOutOfService }
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		node, err := api.CoreV1().Nodes().Get(ctx, o.node, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
-		others := slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeOutOfService })
-		node.Spec.Taints = slices.Concat(others, taints)
+		wasTainted = slices.ContainsFunc(node.Spec.Taints, isOurs)
+		node.Spec.Taints = slices.Concat(slices.DeleteFunc(node.Spec.Taints, isOurs), taints)
 		_, err = api.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
 		return err
 	})
-	return history.Now(), err
+	return wasTainted, err
 }

@@ -29,10 +29,12 @@ func stopProxy(ctx context.Context, c *cluster.Cluster, node cluster.Node) error
 	if err := api.CoreV1().Pods(namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, pod); err != nil {
 		return err
 	}
-	return cluster.Await(ctx, "the proxy to exit", func(ctx context.Context) error {
-		_, err := node.Shell(ctx, `[ ! -e /proc/"$1" ] || { echo it is running >&2; exit 1; }`, old)
-		return err
-	})
+	return cluster.Await(ctx, "the proxy to exit", func(ctx context.Context) error { return expectExited(ctx, node, old) })
+}
+
+func expectExited(ctx context.Context, node cluster.Node, pid string) error {
+	_, err := node.Shell(ctx, `[ ! -e /proc/"$1" ] || { echo it is running >&2; exit 1; }`, pid)
+	return err
 }
 
 // awaitProxy returns once a node's proxy is running and has written its rules. For kube-proxy, which has no

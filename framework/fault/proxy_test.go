@@ -25,6 +25,7 @@ func withoutKubeProxy(c testCluster) { c.Profile.ProxyMode = profile.NoKubeProxy
 
 func TestFreezeProxy(t *testing.T) {
 	working := func(c testCluster) {
+		c.on(checkExited, succeeds)
 		c.on(findProxy, prints("42"))
 		c.on("kill -", succeeds)
 		c.on(readStatus, stopped, stopped, running)
@@ -44,7 +45,12 @@ func TestFreezeProxy(t *testing.T) {
 		proofCase{name: "it was killed", beforeHeal: replying(readStatus, fails), healErr: "the frozen proxy is gone"},
 		proofCase{name: "it stays stopped", beforeHeal: replying(readStatus, stopped), healErr: "still stopped"},
 	)
+	unreadable := func(c testCluster) {
+		c.on(readStatus, fails)
+		c.on(checkExited, fails)
+	}
 	testProofs(t, FreezeProxyUntilKilled, working,
+		proofCase{name: "it cannot be read, and is still there", beforeHeal: unreadable, healErr: "nor proven gone"},
 		proofCase{name: "it was replaced", beforeHeal: replying(readStatus, fails), mustRun: readMetrics},
 		proofCase{
 			name:         "its replacement writes no rules",
