@@ -17,7 +17,7 @@ func rates(run *report.Run) report.Summary {
 	for _, row := range table.Rows {
 		summary.Rows = append(summary.Rows, append([]string{row.Name}, row.Cells...))
 	}
-	summary.Conclusion = "A rate is sustained if 99% of its probes are made and answered. Aims at the usual rate: under 5% of a core and 30 MB."
+	summary.Conclusion = "A rate is sustained if 99% of its probes are made and answered."
 	return summary
 }
 
@@ -38,6 +38,6 @@ func accuracy(outages report.Scenario) report.Summary {
 		summary.Rows = append(summary.Rows, []string{length.String(), fmt.Sprintf("%.3fs", *m.Seconds), fmt.Sprintf("%+.0f ms", least), fmt.Sprintf("%+.0f ms", most)})
 		worst = max(worst, math.Abs(least), math.Abs(most))
 	}
-	summary.Conclusion = fmt.Sprintf("A measured time was out by at most %.0f ms. Aim: 50 ms.", worst)
+	summary.Conclusion = fmt.Sprintf("A measured time was out by at most %.0f ms.", worst)
 	return summary
 }

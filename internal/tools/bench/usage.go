@@ -115,9 +115,9 @@ func (u *usage) summary(run *report.Run) report.Summary {
 		Rows:   [][]string{{"Program", "Processor seconds"}},
 		Legend: "These leave out what a process does before the first look at it and after the last, a second apart.",
 		Remarks: []string{
-			fmt.Sprintf("The busiest client used %.1f%% of a core, and the largest %d MiB. Aims: 5%% and 30 MB.", 100*busiest, largest/mebibyte),
+			fmt.Sprintf("The busiest client used %.1f%% of a core, and the largest %d MiB.", 100*busiest, largest/mebibyte),
 		},
-		Conclusion: fmt.Sprintf("The suite used %.0f processor seconds, which is %.0f%% of a core, and at most %d MiB. Aim: 300 MB.",
+		Conclusion: fmt.Sprintf("The suite used %.0f processor seconds, which is %.0f%% of a core, and at most %d MiB.",
 			u.suiteSeconds, 100*u.suiteSeconds/run.Seconds, u.suiteBytes/mebibyte),
 	}
 	programs := slices.SortedFunc(maps.Keys(byProgram), func(a, b string) int { return cmp.Compare(byProgram[b], byProgram[a]) })
