@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/netip"
 	"testing"
+	"testing/synctest"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +30,8 @@ func refuse(c *drilltest.Cluster, verb, resource string) {
 }
 
 func TestADrillThatCannotBeginIsInconclusive(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		refuse(c, "create", "namespaces")
 		d, err := drill.Begin(t.Context(), drill.Config{ID: "test/one", Cluster: c.Cluster, EvidenceDir: t.TempDir()})
 		h := d.Finish(t.Context(), err)
@@ -40,7 +42,8 @@ func TestADrillThatCannotBeginIsInconclusive(t *testing.T) {
 }
 
 func TestAnInterruptedDrillStillPutsTheClusterBack(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		tr := begin(t, c)
 		ctx, interrupt := context.WithCancel(t.Context())
 		tr.Expect(passThen(nil)(ctx, tr)).To(Succeed())
@@ -57,7 +60,8 @@ func TestAnInterruptedDrillStillPutsTheClusterBack(t *testing.T) {
 }
 
 func TestFaultsAreHealedLastFirstAndOnce(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		tr, ctx := begin(t, c), t.Context()
 		healed := &drilltest.Fault{Node: drilltest.Worker}
 		tr.Expect(tr.inject(ctx, healed).Heal(ctx)).Error().NotTo(HaveOccurred())
@@ -85,7 +89,8 @@ func TestFaultsAreHealedLastFirstAndOnce(t *testing.T) {
 }
 
 func TestANamespaceThatCannotBeRemovedSpoilsAPass(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		refuse(c, "delete", "namespaces")
 		tr := begin(t, c)
 		h := tr.Finish(t.Context(), passThen(nil)(t.Context(), tr))
@@ -94,7 +99,8 @@ func TestANamespaceThatCannotBeRemovedSpoilsAPass(t *testing.T) {
 }
 
 func TestAUserWhoMayNotDeletePodsCanStillCleanUp(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		refuse(c, "delete-collection", "pods")
 		tr := begin(t, c)
 		tr.Expect(tr.Discard(t.Context())).To(Succeed())
@@ -102,7 +108,8 @@ func TestAUserWhoMayNotDeletePodsCanStillCleanUp(t *testing.T) {
 }
 
 func TestAClusterThatOthersUseIsNeitherBrokenNorExposed(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		c.Offers.Dedicated = false
 		tr, ctx := begin(t, c), t.Context()
 		tr.Expect(c.Namespaces()).To(ConsistOf(HaveField("Labels", HaveKeyWithValue(kube.PodSecurityLabel, "baseline"))))
@@ -116,7 +123,8 @@ func TestAClusterThatOthersUseIsNeitherBrokenNorExposed(t *testing.T) {
 }
 
 func TestAWorkloadThatNeverStartsNamesTheLastWarning(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		tr := begin(t, c)
 		c.Clientset.PrependReactor("create", "deployments", func(k8stesting.Action) (bool, runtime.Object, error) { return true, nil, nil })
 		tr.Expect(c.Clientset.Tracker().Add(&corev1.Event{
@@ -129,7 +137,8 @@ func TestAWorkloadThatNeverStartsNamesTheLastWarning(t *testing.T) {
 }
 
 func TestTheStateHasEachServiceAsItWasLastLeft(t *testing.T) {
-	inBubble(t, func(t *testing.T, c *drilltest.Cluster) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t)
 		tr, ctx := begin(t, c), t.Context()
 		restrict := func(s *corev1.Service) { s.Spec.LoadBalancerSourceRanges = []string{" 192.0.2.0/24"} }
 		tr.Expect(tr.service.Change(ctx, "restricting it", restrict)).Error().NotTo(HaveOccurred())

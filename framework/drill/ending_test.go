@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -145,7 +146,8 @@ func TestEachEndingHasItsVerdictAndLeavesNothing(t *testing.T) {
 	for name, want := range endings {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			inBubble(t, func(t *testing.T, c *drilltest.Cluster) { //nolint:thelper // it is the test
+			synctest.Test(t, func(t *testing.T) {
+				c := newCluster(t)
 				if want.prepare != nil {
 					want.prepare(c)
 				}

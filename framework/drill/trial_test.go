@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -27,14 +26,12 @@ type trial struct {
 	streams []int
 }
 
-// inBubble runs a test on a cluster of its own, and on a clock that costs no waiting.
-func inBubble(t *testing.T, test func(*testing.T, *drilltest.Cluster)) {
+// newCluster is for a test on synctest's clock, which costs no waiting.
+func newCluster(t *testing.T) *drilltest.Cluster {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { //nolint:thelper // it is the test
-		c, err := drilltest.New()
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		test(t, c)
-	})
+	c, err := drilltest.New()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return c
 }
 
 func begin(t *testing.T, c *drilltest.Cluster) *trial {
