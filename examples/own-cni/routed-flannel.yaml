@@ -13,7 +13,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: routed}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: routed}
-subjects: [{kind: ServiceAccount, name: routed, namespace: kube-system}]
+subjects: [{kind: ServiceAccount, name: routed, namespace: "${NETDRILL_NAMESPACE}"}]
 ---
 apiVersion: v1
 kind: ConfigMap

@@ -23,6 +23,8 @@ type Cluster struct {
 	Profile    profile.Profile `json:"profile"`
 	Offers     Offers          `json:"offers"`
 	AgentImage string          `json:"agentImage"`
+	// KubeProxyVersion is set if the profile's own kube-proxy reports a release.
+	KubeProxyVersion string `json:"kubeProxyVersion,omitempty"`
 	// HAProxyImage is set if a scenario of this run needs it.
 	HAProxyImage string `json:"haproxyImage"`
 	// ClientNamespace holds the resident clients.

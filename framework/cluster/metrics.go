@@ -44,3 +44,15 @@ func (m Metrics) Value(name string, labels ...Label) (value float64, found bool)
 	}
 	return 0, false
 }
+
+// LabelValue returns a label of a metric's first sample that has it, or "".
+func (m Metrics) LabelValue(name, label string) string {
+	for _, sample := range m[name].GetMetric() {
+		for _, pair := range sample.GetLabel() {
+			if pair.GetName() == label {
+				return pair.GetValue()
+			}
+		}
+	}
+	return ""
+}

@@ -93,9 +93,9 @@ func PodReady(pod *corev1.Pod) bool {
 
 // WhyNotReady returns the most specific reason that a pod's status gives.
 func WhyNotReady(pod *corev1.Pod) string {
-	for _, container := range pod.Status.ContainerStatuses {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := container.State.Waiting; waiting != nil {
-			return waiting.Reason + " " + waiting.Message
+			return strings.TrimSpace(waiting.Reason + " " + waiting.Message)
 		}
 	}
 	for _, condition := range pod.Status.Conditions {

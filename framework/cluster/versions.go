@@ -14,6 +14,9 @@ import (
 // Versions returns those of the components that the profile knows deviations of, as the cluster runs them.
 func (c *Cluster) Versions(ctx context.Context) (profile.Versions, error) {
 	versions := profile.Versions{profile.KubernetesComponent: c.Kubernetes}
+	if c.KubeProxyVersion != "" {
+		versions[profile.KubeProxyComponent] = c.KubeProxyVersion
+	}
 	if !c.Profile.KnowsDeviationsOf(profile.CiliumComponent) {
 		return versions, nil
 	}
@@ -21,7 +24,7 @@ func (c *Cluster) Versions(ctx context.Context) (profile.Versions, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents, err := api.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{LabelSelector: "k8s-app=cilium"})
+	agents, err := api.CoreV1().Pods(c.Profile.CNI.TargetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: "k8s-app=cilium"})
 	if err != nil {
 		return nil, err
 	}

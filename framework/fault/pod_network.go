@@ -45,7 +45,7 @@ func dropForwardedToPods(_ context.Context, c *cluster.Cluster, _ cluster.Node) 
 	const overlay = "chain overlay { type filter hook postrouting priority -10; udp dport { 4789, 6081, 8472 } counter drop; }"
 	subnets := map[model.Family][]string{}
 	for _, family := range c.Families() {
-		subnets[family] = []string{cluster.PodSubnet(family).String()}
+		subnets[family] = []string{c.Profile.PodSubnet(family).String()}
 	}
 	return dropTo("forward", subnets) + overlay, nil
 }

@@ -2,11 +2,13 @@ package fault
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
@@ -23,39 +25,52 @@ type ProxyLiveness struct {
 
 func (ProxyLiveness) String() string { return "giving the proxies a liveness probe" }
 
+// ownProbeAnnotation keeps the probe that a DaemonSet came with, or null, while ours stands in its place.
+const ownProbeAnnotation = "netdrill/own-liveness-probe"
+
 // Inject adds the probe.
 func (p ProxyLiveness) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
-	return setProxyLiveness(ctx, c, fmt.Sprintf(`{"httpGet": {"path": "/healthz", "port": %d},
-		"failureThreshold": %d, "periodSeconds": %g, "timeoutSeconds": %g, "terminationGracePeriodSeconds": %g}`,
-		cluster.ProxyHealthPort, p.Failures, p.Period.Seconds(), p.Timeout.Seconds(), p.Grace.Seconds()))
+	return replaceProxies(ctx, c, p.addTo)
 }
 
-// Heal removes it.
+// Heal puts back the probe that the proxy had, if any.
 func (ProxyLiveness) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
-	return setProxyLiveness(ctx, c, "null")
+	return replaceProxies(ctx, c, restoreOwnProbe)
 }
 
-func setProxyLiveness(ctx context.Context, c *cluster.Cluster, probe string) (time.Time, error) {
-	api, err := c.API()
-	if err != nil {
-		return time.Time{}, err
-	}
-	daemonSets := api.AppsV1().DaemonSets(metav1.NamespaceSystem)
-	patch := fmt.Appendf(nil, `{"spec": {"template": {"spec": {"containers": [{"name": "kube-proxy", "livenessProbe": %s}]}}}}`, probe)
-	if _, err := daemonSets.Patch(ctx, "kube-proxy", types.StrategicMergePatchType, patch, metav1.PatchOptions{}); err != nil {
-		return time.Time{}, err
-	}
-	err = cluster.Await(ctx, "the proxies to be replaced", func(ctx context.Context) error {
-		set, err := daemonSets.Get(ctx, "kube-proxy", metav1.GetOptions{})
+func (p ProxyLiveness) addTo(set *appsv1.DaemonSet, proxy *corev1.Container) error {
+	if !metav1.HasAnnotation(set.ObjectMeta, ownProbeAnnotation) {
+		own, err := json.Marshal(proxy.LivenessProbe)
 		if err != nil {
 			return err
 		}
-		done := min(set.Status.UpdatedNumberScheduled, set.Status.NumberAvailable)
-		if set.Status.ObservedGeneration < set.Generation || int(done) < len(c.Nodes) {
-			return fmt.Errorf("%d of %d are", done, len(c.Nodes))
-		}
+		metav1.SetMetaDataAnnotation(&set.ObjectMeta, ownProbeAnnotation, string(own))
+	}
+	proxy.LivenessProbe = &corev1.Probe{
+		ProbeHandler:                  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(cluster.ProxyHealthPort)}},
+		FailureThreshold:              int32(p.Failures),
+		PeriodSeconds:                 int32(p.Period.Seconds()),
+		TimeoutSeconds:                int32(p.Timeout.Seconds()),
+		TerminationGracePeriodSeconds: new(int64(p.Grace.Seconds())),
+	}
+	return nil
+}
+
+func restoreOwnProbe(set *appsv1.DaemonSet, proxy *corev1.Container) error {
+	own, replaced := set.Annotations[ownProbeAnnotation]
+	if !replaced {
 		return nil
-	})
+	}
+	delete(set.Annotations, ownProbeAnnotation)
+	proxy.LivenessProbe = nil
+	return json.Unmarshal([]byte(own), &proxy.LivenessProbe)
+}
+
+func replaceProxies(ctx context.Context, c *cluster.Cluster, change cluster.KubeProxyChange) (time.Time, error) {
+	if err := c.ChangeKubeProxy(ctx, change); err != nil {
+		return time.Time{}, err
+	}
+	err := c.AwaitKubeProxyRollout(ctx)
 	for _, node := range c.Nodes {
 		if err == nil {
 			err = awaitProxy(ctx, c, node)

@@ -45,6 +45,9 @@ func (p Profile) Lacks(capability Capability) string {
 	case ProxyHealthz:
 		return unless(p.Proxy().Healthz, "has no kube-proxy, and does not set serviceProxy.healthz")
 	case KubeProxy:
+		if p.ServiceProxy.Process == "kube-proxy" {
+			return unless(p.HasKubeProxy(), "does not say its mode: set proxyMode, and kubeProxy.daemonSet in place of serviceProxy")
+		}
 		return unless(p.HasKubeProxy(), "runs without it")
 	case AddressReuse:
 		return unless(!p.CNI.OwnIPAM && !builtInCNIs[p.CNI.Name].ownIPAM, "has a CNI that hands out addresses itself")

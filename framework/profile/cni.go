@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
@@ -21,6 +23,10 @@ type CNI struct {
 	// Chart is a Helm chart's folder or archive, and Values its settings.
 	Chart  string         `json:"chart,omitempty" yaml:"chart"`
 	Values map[string]any `json:"-"               yaml:"values"`
+	// ValuesFiles are Helm's files of values. Once the profile is loaded, Values holds what they say too.
+	ValuesFiles []string `json:"valuesFiles,omitempty" yaml:"valuesFiles"`
+	// Namespace is the chart's, and that of any object that needs one and names none. It is kube-system if it is left out.
+	Namespace string `json:"namespace,omitempty" yaml:"namespace"`
 	// Images are loaded into every node. Each is an image's name, or an archive that `docker save` wrote.
 	Images []string `json:"images,omitempty" yaml:"images"`
 	// OwnIPAM says that pods' addresses do not come from the host-local plugin.
@@ -60,6 +66,9 @@ func (c CNI) traits() cniTraits {
 // OwnObjects reports whether the profile brings the objects that install the CNI.
 func (c CNI) OwnObjects() bool { return len(c.Manifests) > 0 || c.Chart != "" }
 
+// TargetNamespace returns Namespace, or its default.
+func (c CNI) TargetNamespace() string { return cmp.Or(c.Namespace, metav1.NamespaceSystem) }
+
 // IsArchive reports whether an entry of Images is a file.
 func IsArchive(image string) bool { return strings.HasSuffix(strings.ToLower(image), ".tar") }
 
@@ -68,13 +77,21 @@ func (c CNI) from(dir string) CNI {
 	for i, manifest := range c.Manifests {
 		c.Manifests[i] = resolve(dir, manifest)
 	}
+	for i, file := range c.ValuesFiles {
+		c.ValuesFiles[i] = resolve(dir, file)
+	}
 	for i, image := range c.Images {
-		if IsArchive(image) {
-			c.Images[i] = resolve(dir, image)
-		}
+		c.Images[i] = resolveImage(dir, image)
 	}
 	c.Chart = resolve(dir, c.Chart)
 	return c
+}
+
+func resolveImage(dir, image string) string {
+	if IsArchive(image) {
+		return resolve(dir, image)
+	}
+	return image
 }
 
 func resolve(dir, path string) string {
@@ -92,27 +109,13 @@ func (c CNI) over(base CNI) CNI {
 		return c
 	}
 	base.Values = mergeValues(base.Values, c.Values)
+	base.ValuesFiles = slices.Concat(base.ValuesFiles, c.ValuesFiles)
+	base.Namespace = cmp.Or(c.Namespace, base.Namespace)
 	base.OwnIPAM = base.OwnIPAM || c.OwnIPAM
 	if c.Images != nil {
 		base.Images = c.Images
 	}
 	return base
-}
-
-// mergeValues lays one set of a chart's values over another, as Helm does with several files of them.
-func mergeValues(base, own map[string]any) map[string]any {
-	if len(base) == 0 {
-		return own
-	}
-	merged := maps.Clone(base)
-	for key, value := range own {
-		inherited, _ := merged[key].(map[string]any)
-		if nested, isMap := value.(map[string]any); isMap {
-			value = mergeValues(inherited, nested)
-		}
-		merged[key] = value
-	}
-	return merged
 }
 
 func (c CNI) validate() error {
@@ -121,6 +124,12 @@ func (c CNI) validate() error {
 		return oneOf("cni.name", c.Name, slices.Sorted(maps.Keys(builtInCNIs)))
 	case !validName.MatchString(c.Name):
 		return at("cni.name").errorf("cni.name %q must be %s", c.Name, validNameInWords)
+	case !c.traits().takesValues && len(c.ValuesFiles) > 0:
+		return at("cni.valuesFiles").errorf("cni.valuesFiles are for a Helm chart, and there is no cni.chart")
+	case !c.traits().takesValues && !c.OwnObjects() && c.Namespace != "":
+		return at("cni.namespace").errorf("cni.namespace is for a chart or manifests, and the built-in %s has its own", c.Name)
+	case len(validation.IsDNS1123Label(c.TargetNamespace())) > 0 || strings.HasPrefix(c.Namespace, "netdrill"):
+		return at("cni.namespace").errorf("cni.namespace %q must be up to 63 small letters, digits and dashes, and not start with netdrill", c.Namespace)
 	case !c.traits().takesValues && len(c.Values) > 0:
 		return at("cni.values").errorf("cni.values are for a Helm chart, and there is no cni.chart")
 	}

@@ -30,3 +30,14 @@ func TestExtendingACNI(t *testing.T) {
 		g.Expect(profile.Load(write(t, dir, "top.yaml", "name: top\nextends: below/base.yaml\n"+own))).To(HaveField("CNI", want), own)
 	}
 }
+
+func TestValuesFilesLieBetweenInheritedValuesAndOwnOnes(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	write(t, dir, "chart.tgz", "")
+	write(t, dir, "base.yaml", header+"cni: {chart: chart.tgz, namespace: mine, values: {a: base, b: base}}")
+	write(t, dir, "first.yaml", "b: first\nc: first\nenabled: yes")
+	write(t, dir, "second.yaml", "c: second\nd: second")
+	p, err := profile.Load(write(t, dir, "top.yaml", "name: top\nextends: base.yaml\ncni: {valuesFiles: [first.yaml, second.yaml], values: {d: own}}"))
+	g.Expect(p.CNI.Values, err).To(Equal(map[string]any{"a": "base", "b": "first", "c": "second", "d": "own", "enabled": true}))
+	g.Expect(p.CNI.TargetNamespace()).To(Equal("mine"))
+}

@@ -56,6 +56,9 @@ type Component string
 const (
 	KubernetesComponent Component = "kubernetes"
 	CiliumComponent     Component = "cilium"
+	// KubeProxyComponent is a kube-proxy with a version of its own. No entry names it: it stands in for Kubernetes in
+	// the entries that name proxy modes.
+	KubeProxyComponent Component = "kube-proxy"
 )
 
 // Versions are those of a cluster's components. No deviation of a component applies unless its version is known.
@@ -101,7 +104,11 @@ func (p Profile) KnowsDeviationsOf(component Component) bool {
 func (d KnownDeviation) component() Component { return cmp.Or(d.Component, KubernetesComponent) }
 
 func (d KnownDeviation) covers(versions Versions) bool {
-	running, err := version.ParseGeneric(versions[d.component()])
+	text := versions[d.component()]
+	if d.component() == KubernetesComponent && len(d.ProxyModes) > 0 {
+		text = cmp.Or(versions[KubeProxyComponent], text)
+	}
+	running, err := version.ParseGeneric(text)
 	reached := func(bound string) bool { return bound != "" && running.AtLeast(version.MustParseGeneric(bound)) }
 	return err == nil && reached(d.Since) && !reached(d.Before)
 }

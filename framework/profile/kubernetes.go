@@ -1,6 +1,27 @@
 package profile
 
-import "k8s.io/apimachinery/pkg/util/version"
+import (
+	"os"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/util/version"
+)
+
+// KubernetesPrograms returns the names of the programs that a node image needs.
+func KubernetesPrograms() []string {
+	return []string{"kubelet", "kubeadm", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"}
+}
+
+// ProgramsFolder finds the programs in kubernetesBinaries, as a package, a release archive or Kubernetes' own build lays
+// them out.
+func ProgramsFolder(binaries string) string {
+	for _, below := range []string{"bin", "usr/bin", "_output/bin", "server/bin", "kubernetes/server/bin"} {
+		if _, err := os.Stat(filepath.Join(binaries, below, "kubeadm")); err == nil {
+			return filepath.Join(binaries, below)
+		}
+	}
+	return binaries
+}
 
 // OwnKubernetes reports whether the profile brings its own build of Kubernetes.
 func (p Profile) OwnKubernetes() bool { return p.NodeImage != "" || p.KubernetesBinaries != "" }

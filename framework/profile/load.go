@@ -45,6 +45,7 @@ func Load(nameOrFile string, scenarios ...string) (Profile, error) {
 		return Profile{}, fmt.Errorf("%s: %w", where, err)
 	}
 	profile.KnownDeviations = loaded.standing
+	profile.Kind.overrides = append(profile.Kind.overrides, loaded.overruled(profile)...)
 	return profile, nil
 }
 
@@ -55,6 +56,8 @@ type draft struct {
 	places places
 	// standing are the known deviations that no later file has replaced. Profile has all, so that places number them.
 	standing []KnownDeviation
+	// requests are the values that came from a kind config.
+	requests []request
 }
 
 // load reads a profile over the one that it extends. A relative file name starts from dir.
@@ -78,6 +81,9 @@ func load(reference, dir string, extendedBy []string) (draft, error) {
 	if own.Name == "" {
 		return draft{}, fmt.Errorf("%s: a profile needs a name", origin)
 	}
+	if own.KindConfig != "" { // which says nothing of a pod network, timings or known deviations
+		own.Extends = cmp.Or(own.Extends, Default)
+	}
 	var base draft
 	if own.Extends != "" {
 		base, err = load(own.Extends, filepath.Dir(origin), chain)
@@ -94,13 +100,28 @@ func (d draft) extend(file *document, own Profile) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
+	kindConfig := resolve(dir, own.KindConfig)
+	if err := exists("kindConfig", kindConfig); err != nil {
+		return draft{}, fmt.Errorf("%s: %w", file.places.of(at("kindConfig")), err)
+	}
+	if kindConfig != "" { // before the file's own keys, which have the last word
+		if err := d.takeKindConfig(kindConfig, own.ProxyMode); err != nil {
+			return draft{}, err
+		}
+	}
+	cni := own.CNI.from(dir)
+	if err := cni.readValuesFiles(file.places); err != nil {
+		return draft{}, err
+	}
 	base := d.Profile
 	d.CNI = CNI{} // decoding would write into the base's map of values
 	if err := file.decode(&d.Profile); err != nil {
 		return draft{}, err
 	}
 	d.takeKubernetes(own, dir)
-	d.CNI = own.CNI.from(dir).over(base.CNI)
+	d.KindConfig = cmp.Or(kindConfig, base.KindConfig)
+	d.KubeProxy.Image = resolveImage(dir, d.KubeProxy.Image)
+	d.CNI = cni.over(base.CNI)
 	d.KubeadmPatches = slices.Concat(base.KubeadmPatches, own.KubeadmPatches)
 	d.NodeSetup = slices.Concat(base.NodeSetup, own.NodeSetup)
 	d.KnownDeviations = slices.Concat(base.KnownDeviations, own.KnownDeviations)

@@ -16,9 +16,15 @@ type Profile struct {
 	NodeImage          string `json:"nodeImage,omitempty"          yaml:"nodeImage"`
 	KubernetesBinaries string `json:"kubernetesBinaries,omitempty" yaml:"kubernetesBinaries"`
 
-	CNI       CNI    `json:"cni"       yaml:"cni"`
-	IPFamily  string `json:"ipFamily"  yaml:"ipFamily"`
-	ProxyMode string `json:"proxyMode" yaml:"proxyMode"`
+	// KindConfig is a kind config's file, which is absolute once it is loaded. What it says is in the other fields.
+	KindConfig string  `json:"kindConfig,omitempty" yaml:"kindConfig"`
+	Kind       Kind    `json:"-" yaml:"-"`
+	Subnets    Subnets `json:"subnets,omitzero" yaml:"-"`
+
+	CNI       CNI             `json:"cni"       yaml:"cni"`
+	IPFamily  string          `json:"ipFamily"  yaml:"ipFamily"`
+	ProxyMode string          `json:"proxyMode" yaml:"proxyMode"`
+	KubeProxy KubeProxySource `json:"kubeProxy,omitzero" yaml:"kubeProxy"`
 	// ServiceProxy is what stands in for kube-proxy when ProxyMode is NoKubeProxy.
 	ServiceProxy ServiceProxy `json:"serviceProxy" yaml:"serviceProxy"`
 	// PodsBypassKubeProxy says that the CNI itself routes what pods send to a cluster IP.

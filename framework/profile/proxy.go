@@ -33,7 +33,7 @@ func (p Profile) HasKubeProxy() bool { return p.ProxyMode != NoKubeProxy }
 // Proxy returns the cluster's service proxy. It is zero if the profile does not say what replaces kube-proxy.
 func (p Profile) Proxy() ServiceProxy {
 	if p.HasKubeProxy() {
-		return ServiceProxy{Process: "kube-proxy", DaemonSet: "kube-system/kube-proxy", Healthz: true}
+		return ServiceProxy{Process: "kube-proxy", DaemonSet: cmp.Or(p.KubeProxy.DaemonSet, "kube-system/kube-proxy"), Healthz: true}
 	}
 	return p.ServiceProxy
 }

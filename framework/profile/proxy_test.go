@@ -65,3 +65,20 @@ func TestOnlyIptablesMayLeakARequestAsAYoungPodReturns(t *testing.T) {
 		g.Expect(p.Deviations("node/kubelet-restart", atKubernetes("v1.37.2"))).To(excused, mode)
 	}
 }
+
+func TestAKubeProxyFromAChartIsKubeProxy(t *testing.T) {
+	g := NewWithT(t)
+	p, err := load(t, header+"kubeProxy: {daemonSet: net/proxy}")
+	g.Expect(p.Proxy(), err).To(Equal(profile.ServiceProxy{Process: "kube-proxy", DaemonSet: "net/proxy", Healthz: true}))
+	g.Expect(p.Lacks(profile.KubeProxy)).To(BeEmpty())
+	g.Expect(p.Deviations("proxy/rules-flushed", atKubernetes("v1.37.2"))).To(HaveLen(1))
+}
+
+func TestKubeProxysDeviationsGoByItsOwnVersion(t *testing.T) {
+	g := NewWithT(t)
+	p, err := load(t, header)
+	g.Expect(err).NotTo(HaveOccurred())
+	versions := profile.Versions{profile.KubernetesComponent: "v1.31.0", profile.KubeProxyComponent: "v1.33.0"}
+	g.Expect(p.Deviations("udp/flow-last-backend", versions)).To(HaveLen(1), "kube-proxy has this from 1.32 on")
+	g.Expect(p.Deviations("dns/negative-cache", versions)).To(HaveLen(1), "kubeadm has this until 1.32")
+}

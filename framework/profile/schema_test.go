@@ -29,12 +29,13 @@ func expectSameKeys(g Gomega, schema *jsonschema.Schema, want reflect.Type) {
 	if want.Kind() != reflect.Struct {
 		return
 	}
+	fields := slices.DeleteFunc(slices.Collect(want.Fields()), func(field reflect.StructField) bool { return field.Tag.Get("yaml") == "-" })
 	var keys []string
-	for field := range want.Fields() {
+	for _, field := range fields {
 		keys = append(keys, field.Tag.Get("yaml"))
 	}
 	g.Expect(slices.Collect(maps.Keys(schema.Properties))).To(ConsistOf(keys))
-	for field := range want.Fields() {
+	for _, field := range fields {
 		expectSameKeys(g, schema.Properties[field.Tag.Get("yaml")], field.Type)
 	}
 }

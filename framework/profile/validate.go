@@ -41,6 +41,8 @@ func (p Profile) validate(scenarios []string) error {
 		p.validateKubernetes(),
 		p.CNI.validate(),
 		p.validateFamily(),
+		p.validateSubnets(),
+		p.validateKubeProxy(),
 		p.validateProxy(),
 		atLeast("timings", reflect.ValueOf(p.Timings), time.Millisecond),
 		atLeast("deadlines", reflect.ValueOf(p.Limits), 0),
@@ -61,6 +63,9 @@ func (p Profile) validate(scenarios []string) error {
 func (p Profile) validateFamily() error {
 	if p.DualStack() && !p.CNI.traits().dualStack {
 		return at("ipFamily", "cni.name").errorf("the built-in %s is set up for IPv4 only: choose %s, or bring manifests or a chart", p.CNI.Name, PTP)
+	}
+	if p.IPFamily == "ipv6" {
+		return at("ipFamily").errorf("there is no IPv6-only cluster: with ipFamily: dual in the profile, both families are tested")
 	}
 	return oneOf("ipFamily", p.IPFamily, []string{IPv4, Dual})
 }
@@ -111,8 +116,7 @@ func validateKubeadmPatch(key, patch string) error {
 	if err := yaml.Unmarshal([]byte(patch), &header); err != nil {
 		return at(key).errorf("in this kubeadm patch: %w", err)
 	}
-	return oneOf(key+".kind", header.Kind,
-		[]string{"ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"})
+	return oneOf(key+".kind", header.Kind, kubeadmKinds)
 }
 
 func validateVersion(key, version string) error {

@@ -89,7 +89,7 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	root.AddCommand(
 		runCommand(catalogue), replayCommand(catalogue), exploreCommand(catalogue),
 		matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(),
-		listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), versionCommand(),
+		validateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), versionCommand(),
 	)
 	for _, command := range root.Commands() {
 		addCompletions(command, catalogue)

@@ -94,6 +94,9 @@ func (s Shape) visit(node *yaml.Node, line int, want reflect.Type, key string) e
 func (s Shape) fields(of reflect.Type) (names []string, types []reflect.Type) {
 	for field := range of.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get(s.Tag), ",")
+		if name == "-" {
+			continue
+		}
 		if name == "" && field.Anonymous {
 			inlineNames, inlineTypes := s.fields(field.Type)
 			names = append(names, inlineNames...)

@@ -21,9 +21,6 @@ import (
 	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
-// Namespace is a chart's, and that of any object that needs one and names none.
-const Namespace = "kube-system"
-
 // renderChart returns what installing a chart would create: its definitions, install hooks and templates, in that
 // order. Nothing waits for a hook, as no pod can start before the pod network does.
 func renderChart(c profile.CNI, settings Settings) ([]source, error) {
@@ -83,7 +80,7 @@ func renderTemplates(loaded *chart.Chart, c profile.CNI, settings Settings) (map
 	if err := chartutil.ProcessDependencies(loaded, own); err != nil {
 		return nil, err
 	}
-	options := common.ReleaseOptions{Name: strings.ToLower(loaded.Name()), Namespace: Namespace, Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: strings.ToLower(loaded.Name()), Namespace: c.TargetNamespace(), Revision: 1, IsInstall: true}
 	values, err := commonutil.ToRenderValues(loaded, own, options, capabilities)
 	if err != nil {
 		return nil, err

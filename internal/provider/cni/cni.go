@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,7 +46,18 @@ func Objects(c profile.CNI, settings Settings) ([]*unstructured.Unstructured, er
 	if len(objects) == 0 && c.OwnObjects() {
 		return nil, fmt.Errorf("the CNI %s has no objects to install", c.Name)
 	}
+	if c.Namespace != "" {
+		objects = slices.Insert(objects, 0, namespace(c.Namespace))
+	}
 	return objects, nil
+}
+
+func namespace(name string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetAPIVersion("v1")
+	object.SetKind("Namespace")
+	object.SetName(name)
+	return object
 }
 
 // builtInSources are our manifest for a CNI, if there is one, and then what its authors ship, if that is used.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/netdrill/netdrill/internal/base/spelling"
 )
@@ -17,12 +18,14 @@ type Settings struct {
 	BuiltIn
 
 	Kubernetes               string
+	Namespace                string
 	PodSubnet, ServiceSubnet netip.Prefix
 	// These are zero unless the cluster is dual-stack.
 	PodSubnetIPv6, ServiceSubnetIPv6 netip.Prefix
 	APIServer                        netip.AddrPort
 	Routes                           []Route
 	NoKubeProxy                      bool
+	KubeProxy                        KubeProxy
 }
 
 // BuiltIn is what netdrill provides for the CNI that a profile names. What that one does not have is empty.
@@ -30,6 +33,13 @@ type BuiltIn struct {
 	Image, OperatorImage string
 	// Chart or Manifest is the file with which its authors install it.
 	Chart, Manifest string
+}
+
+// KubeProxy is what a chart needs in order to deploy kube-proxy as the profile describes it.
+type KubeProxy struct {
+	// Image is the release's own, which every node has.
+	Image, Mode               string
+	MinSyncPeriod, SyncPeriod time.Duration
 }
 
 // Route leads to one node's pods, in one IP family.
@@ -48,7 +58,13 @@ func (s Settings) values() map[string]string {
 		"NETDRILL_POD_SUBNET": s.PodSubnet.String(), "NETDRILL_SERVICE_SUBNET": s.ServiceSubnet.String(),
 		"NETDRILL_API_HOST": s.APIServer.Addr().String(), "NETDRILL_API_PORT": strconv.Itoa(int(s.APIServer.Port())),
 		"NETDRILL_CNI_IMAGE": s.Image, "NETDRILL_CNI_OPERATOR_IMAGE": s.OperatorImage, "NETDRILL_NODE_ROUTES": strings.Join(routes, " "),
-		"NETDRILL_NO_KUBE_PROXY": strconv.FormatBool(s.NoKubeProxy),
+		"NETDRILL_NO_KUBE_PROXY": strconv.FormatBool(s.NoKubeProxy), "NETDRILL_NAMESPACE": s.Namespace,
+	}
+	if proxy := s.KubeProxy; !s.NoKubeProxy {
+		values["NETDRILL_KUBE_PROXY_IMAGE"] = proxy.Image
+		values["NETDRILL_PROXY_MODE"] = proxy.Mode
+		values["NETDRILL_MIN_SYNC_PERIOD"] = proxy.MinSyncPeriod.String()
+		values["NETDRILL_SYNC_PERIOD"] = proxy.SyncPeriod.String()
 	}
 	if s.PodSubnetIPv6.IsValid() {
 		values["NETDRILL_POD_SUBNET_IPV6"] = s.PodSubnetIPv6.String()

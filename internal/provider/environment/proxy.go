@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -72,4 +75,28 @@ func (r readings) addProxy(config proxyConfig, remark string) {
 			r.add(name, period.Duration.String()+remark)
 		}
 	}
+}
+
+// CheckKubeProxy returns an error unless every running kube-proxy has the mode and the periods that the profile says.
+func CheckKubeProxy(ctx context.Context, c *cluster.Cluster) error {
+	found := readings{}
+	found.addRunningProxies(ctx, c)
+	return compareKubeProxy(found.facts(), c.Profile)
+}
+
+func compareKubeProxy(running map[string]string, p profile.Profile) error {
+	if running[proxyMode] == "" {
+		return errors.New("kube-proxy does not say how it is set: it must serve /configz and /metrics at 127.0.0.1:10249 on each node")
+	}
+	declared := Declared(p)
+	var differences []string
+	for _, name := range []string{proxyMode, minSyncPeriod, syncPeriod} {
+		if value := running[name]; value != "" && value != declared[name] {
+			differences = append(differences, fmt.Sprintf("its %s is %s, and the profile's is %s", name, value, declared[name]))
+		}
+	}
+	if len(differences) > 0 {
+		return fmt.Errorf("kube-proxy must be set as the profile says, as deadlines and known deviations follow that: %s", strings.Join(differences, "; "))
+	}
+	return nil
 }

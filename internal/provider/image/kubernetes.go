@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/command"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
@@ -23,7 +24,7 @@ const (
 	versionTimeout   = 20 * time.Second
 )
 
-var kubernetesPrograms = []string{"kubelet", "kubeadm", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"}
+var kubernetesPrograms = profile.KubernetesPrograms()
 
 // kubernetes holds kubernetesPrograms.
 func (b Builder) kubernetes(c Choice) *artifact {
@@ -73,18 +74,13 @@ func requireKubernetes(ctx context.Context, dir, version string, packages []stri
 	return goTool(dir, append([]string{"list", "-mod=mod", "-deps"}, packages...)...).Run(ctx)
 }
 
-// withBinaries finds the programs in a folder, as a package, a release archive or Kubernetes' own build lays them out.
+// withBinaries takes Kubernetes, and its version, from the programs in a folder.
 func (c Choice) withBinaries(folder string) (Choice, error) {
 	if c.Source == Official {
 		return Choice{}, errors.New("kubernetesBinaries go into a node image that is built here, so the images cannot be official")
 	}
 	c.Source = Built
-	c.binaries = folder
-	for _, below := range []string{"kubernetes/server/bin", "server/bin", "_output/bin", "usr/bin", "bin"} {
-		if _, err := os.Stat(filepath.Join(folder, below, "kubeadm")); err == nil {
-			c.binaries = filepath.Join(folder, below)
-		}
-	}
+	c.binaries = profile.ProgramsFolder(folder)
 	missing := slices.DeleteFunc(slices.Clone(kubernetesPrograms), func(name string) bool {
 		info, err := os.Stat(filepath.Join(c.binaries, name))
 		return err == nil && info.Mode().IsRegular()

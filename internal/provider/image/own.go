@@ -30,11 +30,47 @@ func (b Builder) ownImages(ctx context.Context, images []string) ([]Archive, err
 	return archives, nil
 }
 
+// KubeProxy returns a profile's own image of kube-proxy, and the name by which pods ask for it.
+func (b Builder) KubeProxy(ctx context.Context, image string) (Archive, string, error) {
+	name, err := NameOf(image)
+	if err != nil {
+		return Archive{}, "", err
+	}
+	archives, err := b.ownImages(ctx, []string{image})
+	if err != nil {
+		return Archive{}, "", err
+	}
+	return archives[0], name, nil
+}
+
+// NameOf returns the name of a profile's image. An archive must hold just one.
+func NameOf(image string) (string, error) {
+	if !profile.IsArchive(image) {
+		return image, nil
+	}
+	contents, err := readContents(image)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", image, err)
+	}
+	if len(contents) != 1 || len(contents[0].RepoTags) == 0 {
+		return "", fmt.Errorf("%s must hold one image, saved by its name and tag", image)
+	}
+	return contents[0].RepoTags[0], nil
+}
+
+func readContents(archive string) (tarball.Manifest, error) {
+	contents, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(archive) })
+	if err != nil {
+		return nil, fmt.Errorf("it is not an archive that `docker save` wrote: %w", err)
+	}
+	return contents, nil
+}
+
 // ownArchive names an archive after its list of contents, in which every layer goes by its digest.
 func ownArchive(file string) (Archive, error) {
-	contents, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(file) })
+	contents, err := readContents(file)
 	if err != nil {
-		return Archive{}, fmt.Errorf("it is not an archive that `docker save` wrote: %w", err)
+		return Archive{}, err
 	}
 	return Archive{Name: fmt.Sprint(contents), Path: file}, nil
 }

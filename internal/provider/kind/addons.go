@@ -67,20 +67,3 @@ func (b *boot) configureDNS(ctx context.Context) error {
 		Patch(ctx, "coredns", types.StrategicMergePatchType, []byte(spreadDNS), metav1.PatchOptions{})
 	return err
 }
-
-// protectProxy gives kube-proxy a share of the processor. kubeadm gives it none, and as all the nodes share a few
-// cores with the probes, the suite's own load would slow what it is timing.
-const protectProxy = `{"spec": {
-	"updateStrategy": {"rollingUpdate": {"maxUnavailable": "100%"}},
-	"template": {"spec": {"containers": [{"name": "kube-proxy", "resources": {"requests": {"cpu": "200m"}}}]}}
-}}`
-
-func (b *boot) configureProxy(ctx context.Context) error {
-	api, err := b.cluster.API()
-	if err != nil {
-		return err
-	}
-	_, err = api.AppsV1().DaemonSets(metav1.NamespaceSystem).
-		Patch(ctx, "kube-proxy", types.StrategicMergePatchType, []byte(protectProxy), metav1.PatchOptions{})
-	return err
-}

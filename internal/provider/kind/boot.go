@@ -16,6 +16,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/base/command"
+	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/health"
 )
@@ -23,12 +24,15 @@ import (
 // boot is a cluster on its way up. Each stage of Slot.Boot is one of its methods.
 type boot struct {
 	slot    *Slot
+	log     *progress.Log
 	spec    Spec
 	machine wire.Machine
 	cluster *cluster.Cluster
 	subnets map[model.Family]netip.Prefix
 	// apiBalancer stands before the control planes, if there are several.
 	apiBalancer docker.Container
+	// saveEvidence is called before an interrupted boot removes its nodes.
+	saveEvidence func(*cluster.Cluster)
 }
 
 func (b *boot) network(ctx context.Context) error {
@@ -45,7 +49,11 @@ func (b *boot) nodes(ctx context.Context) error {
 	if err := errors.Join(os.MkdirAll(b.slot.dir, 0o700), os.Setenv("KIND_EXPERIMENTAL_DOCKER_NETWORK", b.slot.name)); err != nil {
 		return err
 	}
-	if err := b.slot.confineImage(ctx, b.spec.Images.Node); err != nil {
+	nodeFiles, err := b.packNodeFiles()
+	if err != nil {
+		return err
+	}
+	if err := b.slot.confineImage(ctx, b.spec.Images.Node, nodeFiles); err != nil {
 		return err
 	}
 	created := make(chan error, 1)
@@ -65,6 +73,7 @@ func (b *boot) nodes(ctx context.Context) error {
 		}
 		return b.locateNodes(ctx)
 	case <-ctx.Done():
+		b.saveEvidence(b.cluster)
 		b.abandon(context.WithoutCancel(ctx), created)
 		return context.Cause(ctx)
 	}
@@ -106,20 +115,30 @@ func (b *boot) install(ctx context.Context) error {
 	}
 	work.Go(func() error { return b.startOutside(workCtx) })
 	work.Go(func() error { return b.configureDNS(workCtx) })
-	if b.spec.Profile.HasKubeProxy() {
+	own := b.spec.Profile.OwnKubeProxy()
+	if b.spec.Profile.HasKubeProxy() && !own {
 		work.Go(func() error { return b.configureProxy(workCtx) })
 	}
 	if err := work.Wait(); err != nil {
 		return err
 	}
-	return b.deploy(ctx)
+	if err := b.deploy(ctx); err != nil || !own {
+		return err
+	}
+	return b.configureProxy(ctx) // only now are its image and its DaemonSet there
 }
 
 func (b *boot) prove(ctx context.Context) error {
-	if err := health.AwaitPods(ctx, b.cluster, firstStartTimeout); err != nil {
-		return err
-	}
-	if err := health.Prove(ctx, b.cluster); err != nil {
+	err := health.Attend(ctx, b.cluster, b.log, func(ctx context.Context) error {
+		if err := health.AwaitPods(ctx, b.cluster, firstStartTimeout); err != nil {
+			return err
+		}
+		if err := b.examineOwnProxy(ctx); err != nil {
+			return err
+		}
+		return health.Prove(ctx, b.cluster)
+	})
+	if err != nil {
 		return err
 	}
 	for i := range b.cluster.Nodes {
@@ -128,7 +147,6 @@ func (b *boot) prove(ctx context.Context) error {
 			return err
 		}
 		// Only now has the pod network made its devices.
-		var err error
 		node.Addresses, err = node.CurrentAddresses(ctx)
 		if err != nil {
 			return err

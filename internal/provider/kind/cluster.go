@@ -40,6 +40,10 @@ type Spec struct {
 	CNIObjects string
 	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
 	APIBalancer string
+	// KubeProxyImage names the profile's own, which is among the images.
+	KubeProxyImage string
+	// NodeFiles is what digestNodeFiles returned.
+	NodeFiles string
 }
 
 // kept is what a later run needs in order to use a cluster again.
@@ -54,14 +58,17 @@ func (s Spec) fingerprint() string {
 }
 
 // Boot replaces whatever is in the slot with a new cluster, and returns once that has proven itself.
-// After an error the remains are left for evidence; Remove clears them away.
-func (s *Slot) Boot(ctx context.Context, log *progress.Log, spec Spec, machine wire.Machine) (*cluster.Cluster, error) {
+// After an error the remains are left for evidence; Remove clears them away. Only an interrupt while kind is at
+// work removes the nodes, and saveEvidence is called before that.
+func (s *Slot) Boot(
+	ctx context.Context, log *progress.Log, spec Spec, machine wire.Machine, saveEvidence func(*cluster.Cluster),
+) (*cluster.Cluster, error) {
 	ctx, cancel := cluster.WithTimeout(ctx, bootTimeout)
 	defer cancel()
 	if err := s.Remove(ctx); err != nil {
 		return nil, err
 	}
-	b := &boot{slot: s, spec: spec, machine: machine, cluster: s.describe(spec)}
+	b := &boot{slot: s, log: log, spec: spec, machine: machine, cluster: s.describe(spec), saveEvidence: saveEvidence}
 	type stage struct {
 		name string
 		run  func(context.Context) error

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/netip"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,11 +21,16 @@ import (
 func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPort, routes []cni.Route) cni.Settings {
 	settings := cni.Settings{
 		BuiltIn: builtIn, Kubernetes: p.Kubernetes, APIServer: apiServer, Routes: routes, NoKubeProxy: !p.HasKubeProxy(),
-		PodSubnet: cluster.PodSubnet(model.IPv4), ServiceSubnet: cluster.ServiceSubnet(model.IPv4),
+		PodSubnet: p.PodSubnet(model.IPv4), ServiceSubnet: p.ServiceSubnet(model.IPv4),
+		Namespace: p.CNI.TargetNamespace(),
+		KubeProxy: cni.KubeProxy{
+			Image: "registry.k8s.io/kube-proxy:" + strings.ReplaceAll(p.Kubernetes, "+", "_"), Mode: p.ProxyMode,
+			MinSyncPeriod: p.Timings.MinSyncPeriod, SyncPeriod: p.Timings.SyncPeriod,
+		},
 	}
 	if p.DualStack() {
-		settings.PodSubnetIPv6 = cluster.PodSubnet(model.IPv6)
-		settings.ServiceSubnetIPv6 = cluster.ServiceSubnet(model.IPv6)
+		settings.PodSubnetIPv6 = p.PodSubnet(model.IPv6)
+		settings.ServiceSubnetIPv6 = p.ServiceSubnet(model.IPv6)
 	}
 	return settings
 }
@@ -33,9 +39,12 @@ func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPor
 // boots, and tells a kept cluster's objects from today's. The profile must have its exact version.
 func renderCNI(p profile.Profile, builtIn cni.BuiltIn) (string, error) {
 	node := netip.MustParseAddr("192.0.2.1")
-	routes := []cni.Route{{Node: "control-plane", Via: node, Pods: cluster.PodSubnet(model.IPv4)}}
+	routes := []cni.Route{{Node: "control-plane", Via: node, Pods: p.PodSubnet(model.IPv4)}}
 	objects, err := cni.Objects(p.CNI, cniSettings(p, builtIn, netip.AddrPortFrom(node, cluster.APIServerPort), routes))
 	if err != nil {
+		return "", err
+	}
+	if err := findKubeProxy(p, objects); err != nil {
 		return "", err
 	}
 	encoded, err := json.Marshal(objects)
@@ -84,7 +93,7 @@ func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
 		// An object may come just after its kind's definition. No other refusal is worth waiting out.
 		var refusal error
 		err := cluster.Await(ctx, "the API to know the kind "+object.GetKind(), func(ctx context.Context) error {
-			refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, cni.Namespace)
+			refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, b.spec.Profile.CNI.TargetNamespace())
 			if meta.IsNoMatchError(refusal) {
 				return refusal
 			}

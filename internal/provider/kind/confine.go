@@ -21,8 +21,9 @@ const confinePath = "/usr/local/bin/netdrill-confine"
 // nodeImage names the image that the slot's nodes run. It lasts only as long as they do.
 func (s *Slot) nodeImage() string { return s.name + "-node" }
 
-// confineImage makes the slot's node image by putting confineScript in front of any other.
-func (s *Slot) confineImage(ctx context.Context, base string) error {
+// confineImage makes the slot's node image by putting confineScript in front of any other. The folder, if one is
+// named, has the archives that the script unpacks.
+func (s *Slot) confineImage(ctx context.Context, base, nodeFiles string) error {
 	original, err := startCommand(ctx, base)
 	if err != nil {
 		return err
@@ -33,15 +34,20 @@ func (s *Slot) confineImage(ctx context.Context, base string) error {
 	}
 	const install = `printf %s "$1" > "$0"; chmod 755 "$0"; "$0" install`
 	container := s.name + "-confine"
-	for _, args := range [][]string{
+	steps := [][]string{
 		{
 			// With kind's label, Remove finds the container, and the nodes inherit no label that they would not have had.
 			"run", "--name", container, "--label", kindLabel + "=" + s.name, "--network", "none",
 			"--entrypoint", "sh", base, "-ec", install, confinePath, confineScript,
 		},
-		{"commit", "--change", "ENTRYPOINT " + string(entrypoint), "--change", "CMD []", container, s.nodeImage()},
-		{"rm", "--volumes", container},
-	} {
+	}
+	if nodeFiles != "" {
+		steps = append(steps, []string{"cp", nodeFiles, container + ":" + nodeFilesPath})
+	}
+	steps = append(steps,
+		[]string{"commit", "--change", "ENTRYPOINT " + string(entrypoint), "--change", "CMD []", container, s.nodeImage()},
+		[]string{"rm", "--volumes", container})
+	for _, args := range steps {
 		if err := docker.Docker(args...).Run(ctx); err != nil {
 			return fmt.Errorf("keep the nodes of %s from the host's settings: %w", base, err)
 		}

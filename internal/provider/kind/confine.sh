@@ -43,6 +43,10 @@ start_node() {
     cat "/proc/sys/$setting" > "$copy"
     mount --bind "$copy" "/proc/sys/$setting"
   done
+  # These are the node's copies of what a kind config would have mounted from the host.
+  if [[ -e /netdrill-files/$HOSTNAME.tar ]]; then
+    tar --extract --overwrite --touch --directory / --file "/netdrill-files/$HOSTNAME.tar"
+  fi
   exec "$@"
 }
 

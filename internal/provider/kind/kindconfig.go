@@ -16,20 +16,31 @@ import (
 
 func (b *boot) kindConfig() *v1alpha4.Cluster {
 	c, machine := b.cluster, b.machine
+	own := c.Profile.Kind
+	proxyMode := c.Profile.ProxyMode
+	if !c.Profile.KubeadmDeploysKubeProxy() {
+		proxyMode = profile.NoKubeProxy
+	}
 	config := &v1alpha4.Cluster{
-		Name: c.Name,
+		Name:          c.Name,
+		FeatureGates:  own.FeatureGates,
+		RuntimeConfig: own.RuntimeConfig,
 		Networking: v1alpha4.Networking{
 			DisableDefaultCNI: c.Profile.CNI.Name != profile.Kindnet || c.Profile.CNI.OwnObjects(),
 			IPFamily:          v1alpha4.ClusterIPFamily(c.Profile.IPFamily),
-			KubeProxyMode:     v1alpha4.ProxyMode(c.Profile.ProxyMode),
-			PodSubnet:         inEachFamily(c, cluster.PodSubnet),
-			ServiceSubnet:     inEachFamily(c, cluster.ServiceSubnet),
+			KubeProxyMode:     v1alpha4.ProxyMode(proxyMode),
+			PodSubnet:         inEachFamily(c, c.Profile.PodSubnet),
+			ServiceSubnet:     inEachFamily(c, c.Profile.ServiceSubnet),
 			DNSSearch:         &[]string{}, // the host's search domains mean nothing behind the seal
 		},
-		KubeadmConfigPatches: slices.Concat(timingPatches(c.Profile.Timings), enablingPatches(c.Profile, machine), c.Profile.KubeadmPatches),
+		KubeadmConfigPatches: slices.Concat(
+			own.Patches.Merge, timingPatches(c.Profile.Timings), enablingPatches(c.Profile, machine), c.Profile.KubeadmPatches),
+		KubeadmConfigPatchesJSON6902:    own.Patches.JSON,
+		ContainerdConfigPatches:         slices.Clone(own.Containerd),
+		ContainerdConfigPatchesJSON6902: own.ContainerdJSON,
 	}
 	if !machine.MayLowerOOMScore {
-		config.ContainerdConfigPatches = []string{"[plugins.\"io.containerd.grpc.v1.cri\"]\nrestrict_oom_score_adj = true"}
+		config.ContainerdConfigPatches = append(config.ContainerdConfigPatches, "[plugins.\"io.containerd.grpc.v1.cri\"]\nrestrict_oom_score_adj = true")
 	}
 	if b.highlyAvailable() {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, "kind: ClusterConfiguration\ncontrolPlaneEndpoint: "+b.apiEndpoint().String())
@@ -41,9 +52,11 @@ func (b *boot) kindConfig() *v1alpha4.Cluster {
 		}
 		// Nodes go by their short names in the API too, so that messages, profiles and kubectl agree.
 		rename := fmt.Sprintf("\nnodeRegistration: {name: %s}", node.Name)
+		ownNode := own.Nodes[node.Name]
 		config.Nodes = append(config.Nodes, v1alpha4.Node{
-			Role: role, Image: b.slot.nodeImage(),
-			KubeadmConfigPatches: []string{"kind: InitConfiguration" + rename, "kind: JoinConfiguration" + rename},
+			Role: role, Image: b.slot.nodeImage(), Labels: ownNode.Labels,
+			KubeadmConfigPatches:         append(slices.Clone(ownNode.Patches.Merge), "kind: InitConfiguration"+rename, "kind: JoinConfiguration"+rename),
+			KubeadmConfigPatchesJSON6902: ownNode.Patches.JSON,
 		})
 	}
 	return config

@@ -9,6 +9,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
@@ -46,7 +47,7 @@ func (b *boot) layBridge(ctx context.Context) (err error) {
 		return err
 	}
 	b.cluster.Spare = spareAddresses(b.subnets[model.IPv4])
-	return nil
+	return checkSubnet(b.subnets[model.IPv4], b.spec.Profile)
 }
 
 // createNetwork makes the cluster's network. A container can be given a chosen address only in a subnet that was named
@@ -94,13 +95,17 @@ func (s *Slot) subnet(ctx context.Context) (netip.Prefix, error) {
 	if err != nil {
 		return netip.Prefix{}, err
 	}
-	subnet, err := netip.ParsePrefix(text)
-	podSubnet, serviceSubnet := cluster.PodSubnet(model.IPv4), cluster.ServiceSubnet(model.IPv4)
-	if err == nil && (subnet.Bits() > 24 || subnet.Overlaps(podSubnet) || subnet.Overlaps(serviceSubnet)) {
-		err = fmt.Errorf("the engine chose the subnet %s; netdrill needs a /24 or more, outside %s and %s: change the engine's default-address-pools",
-			subnet, podSubnet, serviceSubnet)
+	return netip.ParsePrefix(text)
+}
+
+// checkSubnet refuses a subnet that the engine chose for the nodes, if the profile's cluster cannot use it.
+func checkSubnet(subnet netip.Prefix, p profile.Profile) error {
+	pods, services := p.PodSubnet(model.IPv4), p.ServiceSubnet(model.IPv4)
+	if subnet.Bits() > 24 || subnet.Overlaps(pods) || subnet.Overlaps(services) {
+		return fmt.Errorf("the engine chose the subnet %s; netdrill needs a /24 or more, outside %s and %s: change the engine's default-address-pools",
+			subnet, pods, services)
 	}
-	return subnet, err
+	return nil
 }
 
 func spareAddresses(subnet netip.Prefix) cluster.SpareAddresses {

@@ -3,15 +3,12 @@ package kind
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
-	"github.com/netdrill/netdrill/framework/diagnosis/evidence"
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/provider/docker"
@@ -22,15 +19,20 @@ import (
 
 // Provide makes the images, and then boots or reuses a cluster that has proven itself.
 func (p *Provider) Provide(ctx context.Context, request provider.Request) (provider.Provided, error) {
-	provided, err := p.provide(ctx, request)
+	saved := &bootEvidence{dir: request.EvidenceDir}
+	provided, err := p.provide(ctx, request, saved)
 	switch {
 	case ctx.Err() != nil:
+		saved.collect(ctx, p.cluster)
+		if saved.collected {
+			p.log.Printf("%v", saved.explain(errors.New("the boot was cut short")))
+		}
 		// A failed boot is worth a look, but half of one is not.
 		p.slot.Keep = p.slot.Keep && p.slot.holdsFailure()
 		return provided, context.Cause(ctx)
 	case err != nil && p.cluster != nil:
-		uncollected := evidence.Collect(ctx, p.cluster, metav1.NamespaceSystem, request.EvidenceDir)
-		return provided, errors.Join(fmt.Errorf("%w\n  evidence: %s", err, request.EvidenceDir), uncollected)
+		saved.collect(ctx, p.cluster)
+		return provided, saved.explain(err)
 	case err != nil:
 		return provided, err
 	}
@@ -41,7 +43,7 @@ func (p *Provider) Provide(ctx context.Context, request provider.Request) (provi
 	return provided, nil
 }
 
-func (p *Provider) provide(ctx context.Context, request provider.Request) (provided provider.Provided, err error) {
+func (p *Provider) provide(ctx context.Context, request provider.Request, saved *bootEvidence) (provided provider.Provided, err error) {
 	p.sweep(ctx)
 	machine, err := p.checkMachine(ctx)
 	if err != nil {
@@ -55,7 +57,7 @@ func (p *Provider) provide(ctx context.Context, request provider.Request) (provi
 	began := time.Now()
 	provided.Reused, err = p.useKept(ctx, spec)
 	if err == nil && !provided.Reused && ctx.Err() == nil {
-		p.cluster, err = p.slot.Boot(ctx, p.log, spec, machine)
+		p.cluster, err = p.slot.Boot(ctx, p.log, spec, machine, func(c *cluster.Cluster) { saved.collect(ctx, c) })
 	}
 	if err == nil && ctx.Err() == nil {
 		err = more.add(ctx, p.log, p.cluster)
@@ -106,6 +108,18 @@ func (p *Provider) makeImages(ctx context.Context, needs []profile.Capability) (
 		return Spec{}, extras{}, err
 	}
 	spec := Spec{Profile: p.profile, Images: images, CNIObjects: objects}
+	spec.NodeFiles, err = digestNodeFiles(p.profile)
+	if err != nil {
+		return Spec{}, extras{}, err
+	}
+	if own := p.profile.KubeProxy.Image; own != "" {
+		archive, name, err := p.builder.KubeProxy(ctx, own)
+		if err != nil {
+			return Spec{}, extras{}, err
+		}
+		spec.Images.Own = append(spec.Images.Own, archive)
+		spec.KubeProxyImage = name
+	}
 	if p.profile.Nodes.ControlPlanes > 1 {
 		haproxy, err := p.builder.HAProxy(ctx, p.images)
 		if err != nil {

@@ -54,6 +54,12 @@ func New(p profile.Profile, options Options) (*Provider, error) {
 		return nil, err
 	}
 	p.Kubernetes = images.Version()
+	if _, err := image.NameOf(p.KubeProxy.Image); err != nil {
+		return nil, err
+	}
+	if err := findKubeProxy(p, nil); err != nil && !p.CNI.OwnObjects() {
+		return nil, err
+	}
 	if network := p.CNI; network.OwnObjects() { // now, and not after its images have been built
 		var builtIn cni.BuiltIn
 		if network.BuiltIn() {
@@ -98,6 +104,9 @@ func (p *Provider) Prepare(ctx context.Context, log *progress.Log, abort func(er
 		return err
 	}
 	p.profile.Kubernetes = p.images.Version()
+	for _, override := range p.profile.Overrides() {
+		log.Printf("%s", override)
+	}
 	p.slot, err = Acquire(ctx, store, p.profile.Name, p.profile.Kubernetes)
 	if err != nil {
 		return err

@@ -2,11 +2,14 @@ package setup
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 // digest sums up the content of a file, or of all the files in a folder.
@@ -27,6 +30,19 @@ func digest(path string) (string, error) {
 		}
 	})
 	return fmt.Sprintf("digest %.6x", sum.Sum(nil)), err
+}
+
+// digestPrograms sums up only Kubernetes' programs, as their folder may be a whole checkout, or a system's root.
+func digestPrograms(binaries string) (string, error) {
+	folder := profile.ProgramsFolder(binaries)
+	sum := sha256.New()
+	for _, program := range profile.KubernetesPrograms() {
+		// A run refuses a folder that lacks one, and says which.
+		if err := addFile(sum, folder, filepath.Join(folder, program)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("digest %.6x", sum.Sum(nil)), nil
 }
 
 // addFile writes a regular file's name below root, its size and its content. It passes over anything else.

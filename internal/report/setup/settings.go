@@ -32,17 +32,37 @@ func settingsOf(p profile.Profile) (map[string]string, error) {
 	}
 	settings := map[string]string{}
 	flatten(settings, "", tree)
+	for name, node := range p.Kind.Nodes {
+		for _, file := range node.Files {
+			content, err := digest(file.Source)
+			if err != nil {
+				return nil, err
+			}
+			key := "kindConfig.extraMounts." + name
+			settings[key] = "digest " + cache.Key(settings[key], file.Target, content)
+		}
+	}
 	return settings, nil
 }
 
 // withoutPaths names files by their content, as their paths differ between machines.
 func withoutPaths(p profile.Profile) (_ profile.Profile, err error) {
 	if p.KubernetesBinaries != "" {
-		p.KubernetesBinaries = "set" // the folder may be a whole checkout, or a system's root
+		p.KubernetesBinaries, err = digestPrograms(p.KubernetesBinaries)
+		if err != nil {
+			return profile.Profile{}, err
+		}
 	}
 	p.CNI.Manifests = slices.Clone(p.CNI.Manifests)
 	p.CNI.Images = slices.Clone(p.CNI.Images)
+	p.CNI.ValuesFiles = nil // what they hold is in Values
 	var paths []*string
+	if p.KindConfig != "" {
+		paths = append(paths, &p.KindConfig)
+	}
+	if profile.IsArchive(p.KubeProxy.Image) {
+		paths = append(paths, &p.KubeProxy.Image)
+	}
 	if p.CNI.Chart != "" {
 		paths = append(paths, &p.CNI.Chart)
 	}

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
 )
@@ -74,7 +73,7 @@ func (p *play) outsideRange() netip.Prefix {
 
 func (p *play) clusterAddress(name string, family model.Family) (netip.Addr, error) {
 	slot, err := p.leases.slot(p.pools.clusterIPs, name, 0)
-	return after(cluster.ServiceSubnet(family).Addr(), firstClusterIP+slot), err
+	return after(p.cluster.Profile.ServiceSubnet(family).Addr(), firstClusterIP+slot), err
 }
 
 // externalAddress returns one that the outside host can steer to any node.
