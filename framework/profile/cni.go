@@ -66,6 +66,9 @@ func (c CNI) traits() cniTraits {
 // OwnObjects reports whether the profile brings the objects that install the CNI.
 func (c CNI) OwnObjects() bool { return len(c.Manifests) > 0 || c.Chart != "" }
 
+// InstalledByKind reports whether it is the one that kind brings.
+func (c CNI) InstalledByKind() bool { return c.Name == Kindnet && !c.OwnObjects() }
+
 // TargetNamespace returns Namespace, or its default.
 func (c CNI) TargetNamespace() string { return cmp.Or(c.Namespace, metav1.NamespaceSystem) }
 

@@ -144,12 +144,7 @@ func (k *kindConfig) takeNetworking(n v1alpha4.Networking) error {
 	if n.KubeProxyMode != "" {
 		k.takeProxyMode("networking.kubeProxyMode", string(n.KubeProxyMode))
 	}
-	// This is recorded even if the file is silent, as silence asks for kind's own CNI.
-	if !n.DisableDefaultCNI {
-		where := k.at("networking.disableDefaultCNI")
-		where.key = "cni.name"
-		k.into.requests = append(k.into.requests, request{where, Kindnet, func(p Profile) any { return p.CNI.Name }})
-	}
+	k.requestCNI(n.DisableDefaultCNI)
 	if n.APIServerAddress != "" && n.APIServerAddress != "127.0.0.1" {
 		k.override("networking.apiServerAddress", "apiServerAddress is 127.0.0.1: no other machine may reach a sealed cluster")
 	}
@@ -160,6 +155,21 @@ func (k *kindConfig) takeNetworking(n v1alpha4.Networking) error {
 		k.override("networking.dnsSearch", "dnsSearch is empty: no name outside the cluster resolves behind the seal")
 	}
 	return cmp.Or(k.takePodSubnets("networking.podSubnet", n.PodSubnet), k.takeServiceSubnets("networking.serviceSubnet", n.ServiceSubnet))
+}
+
+// requestCNI only records the wish, as a profile always has a CNI. A config that is silent asks for kind's own.
+func (k *kindConfig) requestCNI(disableDefault bool) {
+	wish := request{place: k.at("networking.disableDefaultCNI")}
+	if disableDefault {
+		wish.key = "disableDefaultCNI"
+		wish.value = "true"
+		wish.actual = func(p Profile) any { return !p.CNI.InstalledByKind() }
+	} else {
+		wish.key = "cni.name"
+		wish.value = Kindnet
+		wish.actual = func(p Profile) any { return p.CNI.Name }
+	}
+	k.into.requests = append(k.into.requests, wish)
 }
 
 func (k *kindConfig) takeProxyMode(path, mode string) {

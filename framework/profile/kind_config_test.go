@@ -77,6 +77,9 @@ func TestAProfileHasTheLastWordOverItsKindConfig(t *testing.T) {
 		patch("{kind: KubeProxyConfiguration, ipvs: {syncPeriod: 9s}, nftables: {syncPeriod: 7s}}"), "proxyMode: nftables")
 	g.Expect(p, err).To(And(HaveField("ProxyMode", "nftables"), HaveField("Timings.SyncPeriod", 7*time.Second)))
 	g.Expect(p.Overrides()).To(ConsistOf(HaveSuffix("kind.yaml:3: proxyMode is nftables and not ipvs, as the profile has the last word")))
+
+	p, err = loadKind(t, t.TempDir(), "networking: {disableDefaultCNI: true}", "cni: {name: kindnet}")
+	g.Expect(p.Overrides(), err).To(ConsistOf(ContainSubstring("disableDefaultCNI is false and not true")))
 }
 
 func TestEachOverrideOfAKindConfigIsSaid(t *testing.T) {

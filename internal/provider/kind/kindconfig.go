@@ -26,7 +26,7 @@ func (b *boot) kindConfig() *v1alpha4.Cluster {
 		FeatureGates:  own.FeatureGates,
 		RuntimeConfig: own.RuntimeConfig,
 		Networking: v1alpha4.Networking{
-			DisableDefaultCNI: c.Profile.CNI.Name != profile.Kindnet || c.Profile.CNI.OwnObjects(),
+			DisableDefaultCNI: !c.Profile.CNI.InstalledByKind(),
 			IPFamily:          v1alpha4.ClusterIPFamily(c.Profile.IPFamily),
 			KubeProxyMode:     v1alpha4.ProxyMode(proxyMode),
 			PodSubnet:         inEachFamily(c, c.Profile.PodSubnet),
