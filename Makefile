@@ -1,11 +1,13 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
 EXAMPLE := examples/own-scenario
-SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
+SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${SKIP:+"--skip=$$SKIP"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
 RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
+PART := $${SHARD:+"--shard=$$SHARD"}
+CONDUCT := $${FAIL_FAST:+"--fail-fast=$$FAIL_FAST"} $${TIMEOUT:+"--timeout=$$TIMEOUT"} $${VERBOSE:+"--verbose=$$VERBOSE"}
 KEPT := $${KEEP:+"--keep=$$KEEP"}
 TRIALS := $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
@@ -17,25 +19,26 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e explore matrix gate selftest regressions bench test test-bad-days fuzz test-seal test-host-settings test-page dist lint doctor clean build
+.PHONY: help e2e explore matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
-	@echo "           HEADLINE=1 REPEAT=n; or SCRIPT=file.yaml, to replay that in place of the scenarios"
+	@echo "           HEADLINE=1 SKIP=regexp SHARD=2/4 REPEAT=n FAIL_FAST=1 TIMEOUT=10m VERBOSE=1;"
+	@echo "           or SCRIPT=file.yaml, to replay that in place of the scenarios"
 	@echo "  make matrix takes all but KEEP and REPEAT, lists as PROFILE=a,b, and JOBS=n SUMMARY=file.md"
 
 e2e: build ## Set up, boot a cluster and run the scenarios
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) $(if $(SCRIPT),replay,run) $(RUN) $(KEPT) $${REPEAT:+"--repeat=$$REPEAT"} $${SCRIPT:+-- "$$SCRIPT"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) $(if $(SCRIPT),replay,run) $(RUN) $(PART) $(CONDUCT) $(KEPT) $${REPEAT:+"--repeat=$$REPEAT"} $${SCRIPT:+-- "$$SCRIPT"}
 
 explore: build ## Search for bugs with generated scripts (FOR=10m says how long)
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) explore $(RUN) $(KEPT) $${FOR:+"--for=$$FOR"}
 
 matrix: build ## Run the scenarios on several profiles, and judge them as one
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(PART) $(CONDUCT) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}
 
-gate: build ## Judge a matrix from the reports in ARTIFACTS, and fail if any is missing
+gate: build ## Judge a matrix from the reports in ARTIFACTS, join their shards, and fail if any is missing
 	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
 
 selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults)
@@ -47,6 +50,9 @@ regressions: build ## Replay published Kubernetes bugs on releases with and with
 bench: ## Measure what a run costs, and how exact its times are (FOCUS= picks what is costed)
 	go build -o bin/ ./internal/tools/bench
 	@exec bin/bench $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $(TRIALS)
+
+durations: build ## Record how long each scenario takes, for shards and estimates, from the runs in ARTIFACTS
+	$(NETDRILL) list --json | go run ./internal/tools/durations "$${ARTIFACTS:-_artifacts}"
 
 test: ## Run every test that needs no container engine
 	go test ./...

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/netdrill/netdrill/internal/base/command"
+	"github.com/netdrill/netdrill/internal/run/durations"
 )
 
 func TestTheDocsDescribeExactlyTheScenariosThatExist(t *testing.T) {
@@ -29,11 +30,21 @@ func TestTheDocsDescribeExactlyTheScenariosThatExist(t *testing.T) {
 	g.Expect(registered).To(ContainElements("wedge/frozen", "node-loss/kill", "udp/nodeport-cross-node", "dns/statefulset-pod", "affinity/client-ip"))
 }
 
+func TestEveryScenarioHasARecordedDuration(t *testing.T) {
+	g := NewWithT(t)
+	scenarios, err := catalogue()
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, scenario := range scenarios {
+		duration, _ := durations.Of(scenario.ID)
+		g.Expect(duration).To(BeNumerically(">", 0), "play %s, and then run `make durations`", scenario.ID)
+	}
+}
+
 func TestMakePassesItsVariablesOnUntouched(t *testing.T) {
 	const focus = `^(a|b)$|it's "$(shell echo x)" $HOME; *`
 	printed, err := command.Command{
-		Args: []string{"make", "--silent", "--old-file=build", "e2e", `NETDRILL=printf '<%s>'`, "FOCUS=" + focus, "KEEP=1"},
-		Dir:  "..", Env: []string{"MAKEFLAGS=", "PROFILE=", "K8S=", "ARTIFACTS=", "IMAGES=", "SEED=", "HEADLINE=", "REPEAT="},
+		Args: []string{"make", "--silent", "--old-file=build", "e2e", `NETDRILL=printf '<%s>'`, "FOCUS=" + focus, "SKIP=" + focus, "SHARD=2/4", "FAIL_FAST=1", "TIMEOUT=9m", "KEEP=1"},
+		Dir:  "..", Env: []string{"MAKEFLAGS=", "PROFILE=", "K8S=", "ARTIFACTS=", "IMAGES=", "SEED=", "HEADLINE=", "REPEAT=", "VERBOSE="},
 	}.Output(t.Context())
-	NewWithT(t).Expect(printed, err).To(Equal("<run><--focus=" + focus + "><--keep=1>"))
+	NewWithT(t).Expect(printed, err).To(Equal("<run><--focus=" + focus + "><--skip=" + focus + "><--shard=2/4><--fail-fast=1><--timeout=9m><--keep=1>"))
 }

@@ -1,4 +1,5 @@
-# The headline scenarios on pull requests, and everything otherwise. A tag is released once the job "gate" passes.
+# A pull request gets the whole catalogue, in shards, on each profile that gates. Other runs add the older versions of
+# Kubernetes and the jobs that do not gate. A tag is released once the job "gate" passes.
 name: End to end
 
 on:
@@ -17,7 +18,8 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 env:
-  HEADLINE: ${{ github.event_name == 'pull_request' }}
+  # Empty stands for each profile's own version.
+  VERSIONS: ${{ github.event_name != 'pull_request' && 'pinned' || '' }}
 
 jobs:
   plan:
@@ -33,10 +35,15 @@ jobs:
       - run: make build
       - id: list
         shell: bash
-        run: bin/netdrill list --json --headline="$HEADLINE" | jq --raw-output '"jobs=\(.matrix | tojson)"' >> "$GITHUB_OUTPUT"
+        env:
+          SHARDS: ${{ github.event_name == 'pull_request' && 4 || 1 }}
+          EVERY_JOB: ${{ github.event_name != 'pull_request' }}
+        run: >-
+          bin/netdrill list --json --k8s="$VERSIONS" --shards="$SHARDS"
+          | jq --raw-output --argjson every "$EVERY_JOB" '"jobs=\(.matrix | map(select($every or .gates)) | tojson)"' >> "$GITHUB_OUTPUT"
 
   run:
-    name: ${{ matrix.name }}
+    name: ${{ matrix.name }} ${{ matrix.shard }}
     needs: plan
     runs-on: ubuntu-24.04
     timeout-minutes: 90
@@ -56,7 +63,8 @@ jobs:
           kubernetes: ${{ matrix.kubernetes }}
           images: ${{ matrix.images }}
           focus: ${{ matrix.focus }}
-          headline: ${{ env.HEADLINE }}
+          shard: ${{ matrix.shard }}
+          timeout: 75m
 
   gate:
     needs: [plan, run]
@@ -70,9 +78,9 @@ jobs:
       - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
       - uses: actions/download-artifact@v8
-        with: {pattern: "*-built", path: _artifacts}
+        with: {pattern: "*-built*", path: _artifacts}
       - name: Require every result
-        run: make gate K8S=pinned IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+        run: make gate K8S="$VERSIONS" IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
       - name: Make one report of them all
         if: ${{ !cancelled() }}
         run: bin/netdrill report _artifacts --out _artifacts

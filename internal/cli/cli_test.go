@@ -78,6 +78,16 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 		"matrix --jobs 0":                     "at least 1",
 		"matrix --summary typo.yaml/table.md": "cannot write the summary",
 		"gate nowhere":                        "no such file or directory",
+		"run --shard 2":                       "two numbers, such as 2/4",
+		"run --shard 0/4":                     "the shards are 1/4 to 4/4",
+		"matrix --shard 5/4":                  "the shards are 1/4 to 4/4",
+		"run --shard 1/0":                     "from 1 to 256 shards",
+		"run --skip (":                        "--skip is not a regular expression",
+		"run --skip tcp/":                     `--skip "tcp/" matches no scenario id`,
+		"gate . --skip .":                     "leaves no scenario to play",
+		"run --timeout -1s":                   "--timeout must be a time",
+		"matrix --timeout -1s":                "--timeout must be a time",
+		"list --json --shards 0":              "--shards must be from 1",
 		"run --kep":                           "unknown flag",
 		"run":                                 "no-engine.sock does not answer",
 		"clean":                               "no-engine.sock does not answer",
@@ -96,8 +106,11 @@ func TestList(t *testing.T) {
 	g := NewWithT(t)
 	status, stdout, _ := execute("list", "--focus", "^wedge/")
 	g.Expect(status).To(BeZero())
-	g.Expect(stdout).To(And(MatchRegexp(`wedge/two +alone +second`), Not(ContainSubstring("udp/one")), MatchRegexp(`flannel-iptables .*ipv4\n`)))
+	g.Expect(stdout).To(And(MatchRegexp(`wedge/two +\? +alone +second`), Not(ContainSubstring("udp/one")), MatchRegexp(`flannel-iptables .*ipv4\n`)))
 	g.Expect(stdout).To(MatchRegexp(`kindnet-ipvs .*not yet run\n`))
+
+	_, stdout, _ = execute("list", "--skip", "^wedge/")
+	g.Expect(stdout).To(And(MatchRegexp(`udp/flow-service-deleted +\d+s `), Not(ContainSubstring("wedge/two"))))
 }
 
 func TestReportNeverLeavesAnEarlierPassBehind(t *testing.T) {

@@ -24,6 +24,7 @@ func addCompletions(command *cobra.Command, catalogue Catalogue) {
 		"k8s":     {image.Pinned, cobra.ShellCompDirectiveNoFileComp},
 		"images":  {func() []string { return []string{string(image.Auto), string(image.Official), string(image.Built)} }, cobra.ShellCompDirectiveNoFileComp},
 		"focus":   {ids, cobra.ShellCompDirectiveNoFileComp},
+		"skip":    {ids, cobra.ShellCompDirectiveNoFileComp},
 		"require": {func() []string { return append(profile.BuiltIn(), ids()...) }, cobra.ShellCompDirectiveNoFileComp},
 	} {
 		// This fails only for a flag that the command lacks.

@@ -11,14 +11,22 @@ import (
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/run/durations"
 	"github.com/netdrill/netdrill/internal/run/matrix"
 )
 
 // listing is what `netdrill list --json` prints.
 type listing struct {
-	Scenarios []run.Scenario  `json:"scenarios"`
-	Profiles  []listedProfile `json:"profiles"`
-	Matrix    []matrix.Job    `json:"matrix"`
+	Scenarios []listedScenario `json:"scenarios"`
+	Profiles  []listedProfile  `json:"profiles"`
+	Matrix    []matrix.Job     `json:"matrix"`
+}
+
+type listedScenario struct {
+	run.Scenario
+
+	// Seconds is about how long it takes, and zero if that has not been recorded.
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 type listedProfile struct {
@@ -33,6 +41,7 @@ type listedProfile struct {
 func listCommand(catalogue Catalogue) *cobra.Command {
 	var selection matrix.Selection
 	var asJSON bool
+	var shards int
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the scenarios, the built-in profiles and, in JSON, the jobs of the workflows",
@@ -50,7 +59,7 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 			case !asJSON:
 				return all.print(cmd.OutOrStdout(), selection.Headline)
 			}
-			all.Matrix, err = matrix.ForWorkflows(selection, scenarios)
+			all.Matrix, err = matrix.ForWorkflows(selection, shards, scenarios)
 			if err != nil {
 				return err
 			}
@@ -58,15 +67,22 @@ func listCommand(catalogue Catalogue) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&selection.Focus, "focus", "", "list only the scenarios whose ids match this regular expression")
+	command.Flags().StringVar(&selection.Skip, "skip", "", skipUsage)
 	command.Flags().BoolVar(&selection.Headline, "headline", false, "list only the headline scenarios")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().StringSliceVar(&selection.Versions, "k8s", []string{matrix.AllPinned}, "with --json: the jobs' Kubernetes versions, or none for each profile's")
+	command.Flags().IntVar(&shards, "shards", 1, "with --json: into how many jobs to split each run")
 	return command
 }
 
 func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, err error) {
-	all.Scenarios, err = selection.Scenarios(scenarios)
+	selected, err := selection.Scenarios(scenarios)
 	if err != nil {
 		return all, err
+	}
+	for _, scenario := range selected {
+		duration, _ := durations.Of(scenario.ID)
+		all.Scenarios = append(all.Scenarios, listedScenario{Scenario: scenario, Seconds: duration.Seconds()})
 	}
 	untried, err := matrix.NotYetRun()
 	if err != nil {
@@ -91,13 +107,17 @@ func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, er
 
 func (l listing) print(out io.Writer, headline bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SCENARIO\tRUNS\tSUMMARY")
+	fmt.Fprintln(table, "SCENARIO\tTAKES\tRUNS\tSUMMARY")
 	for _, scenario := range l.Scenarios {
 		runs := "in parallel"
 		if scenario.Disruptive {
 			runs = "alone"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", scenario.ID, runs, scenario.Summary)
+		takes := "?"
+		if scenario.Seconds > 0 {
+			takes = fmt.Sprintf("%.0fs", scenario.Seconds)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", scenario.ID, takes, runs, scenario.Summary)
 	}
 	if headline {
 		fmt.Fprintf(table, "With --kubeconfig, --headline also plays %s.\n", run.Canary)

@@ -25,6 +25,7 @@ func (f *matrixFlags) addTo(command *cobra.Command) {
 	flags.StringSliceVar(&f.selection.Profiles, "profile", nil, "built-in profiles or profile files, with commas between (default: the built-in matrix)")
 	flags.StringSliceVar(&f.selection.Versions, "k8s", nil, "Kubernetes versions, with commas between, or \"pinned\" for all that are (default: each profile's)")
 	flags.StringVar(&f.selection.Focus, "focus", "", "only the scenarios whose ids match this regular expression")
+	flags.StringVar(&f.selection.Skip, "skip", "", skipUsage)
 	flags.BoolVar(&f.selection.Headline, "headline", false, "only the headline scenarios")
 	flags.StringVar(&f.selection.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	f.summary.addTo(command)
@@ -67,7 +68,7 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 				return fmt.Errorf("--jobs must be at least 1, not %d", runs.AtOnce)
 			}
 			self, err := os.Executable()
-			if err := errors.Join(err, run.Writable(runs.Artifacts)); err != nil {
+			if err := errors.Join(err, runs.Conduct.Check(), run.Writable(runs.Artifacts)); err != nil {
 				return err
 			}
 			runs.Program = []string{self}
@@ -89,6 +90,8 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 		},
 	}
 	shared.addTo(command)
+	addShardFlag(command, &shared.selection.Shard)
+	addConductFlags(command, &runs.Conduct)
 	command.Flags().StringVar(&runs.Artifacts, "artifacts", defaultArtifacts, "the folder for reports, histories and evidence")
 	command.Flags().Int64Var(&runs.Seed, "seed", 0, "the seed of every run (default: a random one for each)")
 	command.Flags().IntVar(&runs.AtOnce, "jobs", 1, "how many clusters may run at once; allow 2 cores and 4 GiB for each")
@@ -99,7 +102,7 @@ func gateCommand(catalogue Catalogue) *cobra.Command {
 	var shared matrixFlags
 	command := &cobra.Command{
 		Use:     "gate DIR...",
-		Short:   "Judge a matrix from the reports that its runs left, and refuse any that is missing or is not the one required",
+		Short:   "Judge a matrix from the reports that its runs left, join their shards, and refuse any that is missing or is not the one required",
 		Example: "  netdrill gate --headline --images built downloaded-artifacts",
 		Args:    paths(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {

@@ -48,6 +48,7 @@ func readReportFlags(args []string) run.Options {
 	flags := lenient.Flags()
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "")
 	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "")
+	shard := flags.String("shard", "", "")
 	// A matrix may repeat these.
 	profiles := flags.StringArray("profile", nil, "")
 	versions := flags.StringArray("k8s", nil, "")
@@ -55,6 +56,7 @@ func readReportFlags(args []string) run.Options {
 	if flags.Changed("kubeconfig") { // an empty one is a mistake, but still says which kind of cluster was meant
 		options.Existing.Kubeconfig = cmp.Or(options.Existing.Kubeconfig, os.DevNull)
 	}
+	_ = options.Shard.UnmarshalText([]byte(*shard)) // a wrong one leaves the zero shard, which replaces every other
 	options.Profile = strings.Join(*profiles, ",")
 	options.Kubernetes = strings.Join(*versions, ",")
 	return options
@@ -69,7 +71,7 @@ func matrixPredecessors(lists run.Options) []*report.Run {
 	var runs []*report.Run
 	for _, reference := range profiles {
 		for version := range strings.SplitSeq(lists.Kubernetes, ",") {
-			job := run.Options{Artifacts: lists.Artifacts, Profile: strings.TrimSpace(reference), Kubernetes: strings.TrimSpace(version)}
+			job := run.Options{Artifacts: lists.Artifacts, Shard: lists.Shard, Profile: strings.TrimSpace(reference), Kubernetes: strings.TrimSpace(version)}
 			runs = append(runs, job.Predecessors()...)
 		}
 	}

@@ -24,6 +24,7 @@ func replayCommand(catalogue Catalogue) *cobra.Command {
 		},
 	}
 	addClusterFlags(command, &options)
+	addConductFlags(command, &options.Conduct)
 	command.Flags().Int64Var(&options.Seed, "seed", 0, "the seed for the scripts' order (default: random)")
 	command.Flags().IntVar(&options.Repeat, "repeat", 1, "how many times to play the scripts on the one cluster")
 	return command

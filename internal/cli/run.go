@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/run"
 	"github.com/netdrill/netdrill/internal/run/matrix"
 )
@@ -21,6 +22,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 		Example: "  netdrill run\n" +
 			"  netdrill run --profile my-stack.yaml --k8s 1.37\n" +
 			"  netdrill run --focus '^udp/' --keep\n" +
+			"  netdrill run --shard 2/4 --fail-fast --timeout 10m\n" +
 			"  netdrill run --headline --repeat 5\n" +
 			"  netdrill run --kubeconfig staging.yaml --agent-image \"$AGENT\"",
 		Args: cobra.NoArgs,
@@ -32,8 +34,11 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 		},
 	}
 	addClusterFlags(command, &options)
+	addConductFlags(command, &options.Conduct)
+	addShardFlag(command, &options.Shard)
 	flags := command.Flags()
 	flags.StringVar(&options.Focus, "focus", "", "run only the scenarios whose ids match this regular expression")
+	flags.StringVar(&options.Skip, "skip", "", skipUsage)
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once (default: by cores and nodes)")
 	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios, and with --kubeconfig also "+run.Canary)
@@ -58,6 +63,19 @@ func addClusterFlags(command *cobra.Command, options *run.Options) {
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "the folder for reports, histories and evidence")
 	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
+}
+
+const skipUsage = "leave out the scenarios whose ids match this regular expression"
+
+func addShardFlag(command *cobra.Command, shard *report.Shard) {
+	command.Flags().TextVar(shard, "shard", report.Shard{}, "play only part `I/N` of the scenarios, such as 2/4; gate joins the parts")
+}
+
+func addConductFlags(command *cobra.Command, conduct *run.Conduct) {
+	flags := command.Flags()
+	flags.BoolVar(&conduct.FailFast, "fail-fast", false, "stop at the first scenario that fails or is inconclusive")
+	flags.DurationVar(&conduct.Timeout, "timeout", 0, "stop after this long, such as 10m, then clean up and write reports that do not pass")
+	flags.BoolVar(&conduct.Verbose, "verbose", false, "also print each deadline, and how it follows from the profile")
 }
 
 func runScenarios(cmd *cobra.Command, options run.Options, catalogue Catalogue) error {

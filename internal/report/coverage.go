@@ -22,6 +22,11 @@ type Node struct {
 type Coverage struct {
 	Played  int `json:"played"`
 	Skipped int `json:"skipped"`
+	// NotRun counts the scenarios that the run never came to.
+	NotRun int `json:"notRun,omitempty"`
+	// LeftOut counts the catalogue's scenarios that are not in the report, as the selection or the shard lacks them.
+	LeftOut int   `json:"leftOut,omitempty"`
+	Shard   Shard `json:"shard,omitzero"`
 	// Probed are the nodes from or through which some scenario sent probes.
 	Probed   []string `json:"probed"`
 	Unprobed []Node   `json:"unprobed"`
@@ -29,12 +34,15 @@ type Coverage struct {
 
 // Covered works out the run's coverage from its scenarios.
 func (r *Run) Covered() Coverage {
-	c := Coverage{Probed: []string{}, Unprobed: []Node{}}
+	c := Coverage{Shard: r.Shard(), Probed: []string{}, Unprobed: []Node{}}
+	c.LeftOut = max(r.catalogueSize()-len(r.Scenarios), 0)
 	for _, scenario := range r.Scenarios {
 		switch {
 		case scenario.Verdict == check.Skipped:
 			c.Skipped++
-		case !scenario.Unplayed():
+		case scenario.Unplayed():
+			c.NotRun++
+		default:
 			c.Played++
 			c.Probed = append(c.Probed, scenario.Probed...)
 		}
@@ -50,10 +58,27 @@ func (r *Run) Covered() Coverage {
 	return c
 }
 
+// catalogueSize is zero if the run did not choose from the catalogue, or did not record its size.
+func (r *Run) catalogueSize() int {
+	if r.Setup == nil {
+		return 0
+	}
+	return r.Setup.Catalogue
+}
+
 // String puts it on one line, which names only the first few nodes of a large cluster.
 func (c Coverage) String() string {
 	const mostNames = 10
 	line := fmt.Sprintf("scenarios: %d played, %d skipped", c.Played, c.Skipped)
+	if c.NotRun > 0 {
+		line += fmt.Sprintf(", %d not run", c.NotRun)
+	}
+	if c.LeftOut > 0 {
+		line += fmt.Sprintf(", %d left out", c.LeftOut)
+	}
+	if !c.Shard.IsZero() {
+		line += "; only shard " + c.Shard.String()
+	}
 	if len(c.Probed) > 0 {
 		line += "; probed " + listNames(c.Probed, mostNames)
 	}
@@ -65,6 +90,12 @@ func (c Coverage) String() string {
 
 func (c Coverage) properties() []Property {
 	properties := []Property{{"scenariosPlayed", fmt.Sprint(c.Played)}, {"scenariosSkipped", fmt.Sprint(c.Skipped)}}
+	if c.LeftOut > 0 {
+		properties = append(properties, Property{"scenariosLeftOut", fmt.Sprint(c.LeftOut)})
+	}
+	if !c.Shard.IsZero() {
+		properties = append(properties, Property{"shard", c.Shard.String()})
+	}
 	if len(c.Probed) > 0 {
 		properties = append(properties, Property{"nodesProbed", strings.Join(c.Probed, ", ")})
 	}

@@ -25,7 +25,8 @@ const (
 	historyExtension = ".json.gz"
 )
 
-// Folder is where a run writes: ARTIFACTS/<profile>-<version>, or a repeat's numbered folder below that.
+// Folder is where a run writes: ARTIFACTS/<profile>-<version> with any shard's suffix, or a repeat's numbered folder
+// below that.
 type Folder string
 
 // File returns the path of one of the reports.

@@ -45,22 +45,26 @@ func (g Gate) Verdict() check.Verdict {
 	return verdict
 }
 
-// Outcome is the verdict to show. Runs that only reproduced known bugs get through the gate, but are no pass.
+// Outcome is the verdict to show. Runs that only reproduced known bugs, or shards with nothing to play, get through
+// the gate, but are no pass.
 func (g Gate) Outcome() check.Verdict {
-	verdict := g.Verdict()
-	if verdict == check.Pass && g.count(check.Pass) == 0 {
+	switch verdict := g.Verdict(); {
+	case verdict != check.Pass || g.count(check.Pass) > 0:
+		return verdict
+	case g.count(check.KnownDeviation) > 0:
 		return check.KnownDeviation
+	default:
+		return check.Skipped
 	}
-	return verdict
 }
 
 // Summary returns the verdict, why it is not a pass, and the table of scenarios by run.
 func (g Gate) Summary() Summary {
-	remarks := slices.Concat(g.Notes, g.Problems)
+	remarks := slices.Concat(g.Notes, g.narrowerRuns(), g.Problems)
 	for _, entry := range g.Entries {
 		remarks = append(remarks, entry.remarks()...)
 	}
-	return Summary{Conclusion: g.conclusion(), Remarks: remarks, Rows: g.Table().Text(), Legend: TableLegend}
+	return Summary{Conclusion: g.conclusion() + g.extent(), Remarks: remarks, Rows: g.Table().Text(), Legend: TableLegend}
 }
 
 // Set returns the runs that count, for a report that has the gate's verdict.
@@ -104,10 +108,44 @@ func (g Gate) conclusion() string {
 	if known > 0 {
 		line += fmt.Sprintf(", and %s in %d", knownBugReproduced, known)
 	}
+	if idle := g.count(check.Skipped); idle > 0 {
+		line += fmt.Sprintf(", and %d had nothing to play", idle)
+	}
 	if len(g.Problems) > 0 {
 		line += ", and results are missing"
 	}
 	return line
+}
+
+// extent ends the conclusion of a gate that lets through less than the whole catalogue.
+func (g Gate) extent() string {
+	if g.Verdict().Blocks() {
+		return ""
+	}
+	runs := g.Set().Runs
+	text := ""
+	if covered, all := len(IDs(runs...)), runs[0].catalogueSize(); covered < all {
+		text = fmt.Sprintf("; this covers %d of the %d scenarios", covered, all)
+	}
+	if shard := runs[0].Shard(); !shard.IsZero() {
+		text += "; only shard " + shard.String()
+	}
+	return text
+}
+
+// narrowerRuns names, a line each, the runs that passed with fewer scenarios than the conclusion speaks of.
+func (g Gate) narrowerRuns() []string {
+	covered := len(IDs(g.Set().Runs...))
+	var lines []string
+	for _, entry := range g.counted() {
+		if entry.outcome().Blocks() {
+			continue
+		}
+		if own, all := len(entry.Run.Scenarios), entry.Run.catalogueSize(); own < min(covered, all) {
+			lines = append(lines, fmt.Sprintf("%s: covers %d of the %d scenarios", entry.Name, own, all))
+		}
+	}
+	return lines
 }
 
 func (e Entry) outcome() check.Verdict {

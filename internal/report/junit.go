@@ -115,6 +115,9 @@ func (r *Run) junit(notes []string) junitSuite {
 	if len(notes) > 0 {
 		suite.Properties.All = append(suite.Properties.All, Property{"note", strings.Join(notes, " ")})
 	}
+	if len(r.ShardProblems) > 0 {
+		suite.add(resultsCase, Scenario{Verdict: check.Inconclusive, Reason: strings.Join(r.ShardProblems, "\n")})
+	}
 	if r.StartError != "" {
 		suite.add(startCase, Scenario{Verdict: check.Inconclusive, Reason: r.StartError})
 	}

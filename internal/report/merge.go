@@ -36,7 +36,8 @@ func Merge(runs []*Run) *Run {
 	}
 	merged := *runs[0]
 	merged.Seconds = 0
-	merged.Scenarios = nil
+	merged.Repeat = 0
+	merged.Scenarios = []Scenario{}
 	merged.Nodes = nil
 	merged.Setup = mergeSetups(runs)
 	merged.Environment = mergeValues(runs, func(run *Run) map[string]string { return run.Environment })
@@ -48,6 +49,7 @@ func Merge(runs []*Run) *Run {
 		merged.Boot.Error = cmp.Or(merged.Boot.Error, run.Boot.Error)
 		merged.StartError = cmp.Or(merged.StartError, run.StartError)
 		merged.Drift = distinct(slices.Concat(merged.Drift, run.Drift))
+		merged.ShardProblems = distinct(slices.Concat(merged.ShardProblems, run.ShardProblems))
 		images = append(images, run.Images)
 		for _, node := range run.Nodes {
 			indexOrAppend(&merged.Nodes, node, func(other Node) bool { return other.Name == node.Name })

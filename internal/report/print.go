@@ -50,9 +50,12 @@ func (r *Run) printReasons(out io.Writer) {
 		fmt.Fprintf(out, "\nThe cluster did not come up: %s\n", r.Boot.Error)
 		return
 	}
+	for _, line := range r.Unplayed() {
+		fmt.Fprintf(out, "\nINCONCLUSIVE: %s\n", line)
+	}
 	for _, verdict := range slices.Backward(gravestFirst) {
 		for _, scenario := range r.Scenarios {
-			if scenario.Verdict == verdict && verdict != check.Pass {
+			if scenario.Verdict == verdict && verdict != check.Pass && !scenario.Unplayed() {
 				fmt.Fprintf(out, "\n%s [%s] %s\n", strings.ToUpper(string(verdict)), scenario.ID, scenario.Reason)
 			}
 		}

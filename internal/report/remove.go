@@ -76,6 +76,13 @@ func (f Folder) RemoveReports(names ...string) (err error) {
 // Withdraw removes a run's reports, for when they are out of date and cannot be replaced.
 func (f Folder) Withdraw() error { return f.RemoveReports(File, JUnitFile, PageFile) }
 
+// Remove removes all that a run wrote, and the folder too unless something else is in it.
+func (f Folder) Remove() error {
+	err := errors.Join(f.Clear(), f.Withdraw())
+	removeIfEmpty(string(f))
+	return err
+}
+
 // Clear removes what an earlier run and its repeats wrote, so that none of it can be taken for the next one's. It
 // leaves the folder's own reports, which are replaced and so never missing, and whatever is not netdrill's.
 func (f Folder) Clear() error {

@@ -50,6 +50,10 @@ type Run struct {
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Repeats is set in a report that sums up those in so many numbered folders beside it.
 	Repeats int `json:"repeats,omitempty"`
+	// Repeat is the number of such a folder, in the report that it holds.
+	Repeat int `json:"repeat,omitempty"`
+	// Deadlines are those that follow from the profile.
+	Deadlines []Deadline `json:"deadlines,omitempty"`
 	// Environment is what was under test, and what it ran on.
 	Environment map[string]string `json:"environment,omitempty"`
 	// Digests are those of the images that the cluster ran, by name. Environment lists them too.
@@ -57,6 +61,9 @@ type Run struct {
 	Scenarios []Scenario        `json:"scenarios"`
 	// Tables are the scenarios' observations, put together.
 	Tables []ObservationTable `json:"tables,omitempty"`
+
+	// ShardProblems say why the shards that were joined into this run do not add up to it.
+	ShardProblems []string `json:"-"`
 }
 
 // Boot is how getting a working cluster went.
@@ -69,8 +76,15 @@ type Boot struct {
 // Seconds returns a duration as reports write it, to the millisecond.
 func Seconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e3) / 1e3 }
 
-// Name tells the run from those of other profiles and versions.
-func (r *Run) Name() string { return r.Profile + " " + r.Kubernetes }
+// Name tells the run from those of other profiles, versions and shards.
+func (r *Run) Name() string {
+	if shard := r.Shard(); !shard.IsZero() {
+		return fmt.Sprintf("%s, shard %s", r.clusterName(), shard)
+	}
+	return r.clusterName()
+}
+
+func (r *Run) clusterName() string { return r.Profile + " " + r.Kubernetes }
 
 // Scenario returns the scenario with an id, if the run has it.
 func (r *Run) Scenario(id string) (Scenario, bool) {
@@ -98,23 +112,28 @@ func (r *Run) Counts() string {
 		counts[check.Pass], counts[check.Fail], counts[check.Inconclusive], counts[check.Skipped], counts[check.KnownDeviation])
 }
 
-// Gate returns pass, fail or inconclusive for the whole run. One in which every scenario was skipped does not pass.
+// Gate returns pass, fail or inconclusive for the whole run. One in which every scenario was skipped does not pass,
+// unless it is a shard that had none to play: the shards are judged again once they are joined.
 func (r *Run) Gate() check.Verdict {
 	verdict := check.Pass
-	passed := false
+	passed := r.idle()
 	for _, scenario := range r.Scenarios {
 		verdict = check.Worse(verdict, scenario.Verdict)
 		passed = passed || scenario.Verdict == check.Pass || scenario.Verdict == check.KnownDeviation
 	}
-	if r.StartError != "" || r.Boot.Error != "" || len(r.Drift) > 0 || !passed {
+	if r.StartError != "" || r.Boot.Error != "" || len(r.Drift) > 0 || len(r.ShardProblems) > 0 || !passed {
 		return check.Worse(verdict, check.Inconclusive)
 	}
 	return verdict
 }
 
-// Outcome is the verdict to show. A run that only reproduced known bugs gets through the gate, but is no pass.
+// Outcome is the verdict to show. A run that only reproduced known bugs, or a shard with nothing to play, gets through
+// the gate, but is no pass.
 func (r *Run) Outcome() check.Verdict {
 	verdict := r.Gate()
+	if verdict == check.Pass && r.idle() {
+		return check.Skipped
+	}
 	if verdict == check.Pass && !slices.ContainsFunc(r.Scenarios, func(s Scenario) bool { return s.Verdict == check.Pass }) {
 		return check.KnownDeviation
 	}
@@ -143,6 +162,7 @@ func (r *Run) Result() string {
 
 // Problems says, a line each, why the run does not pass.
 func (r *Run) Problems() (lines []string) {
+	lines = append(lines, r.ShardProblems...)
 	if r.StartError != "" {
 		lines = append(lines, "the run did not start: "+FirstLine(r.StartError))
 	}

@@ -17,7 +17,13 @@ type Setup struct {
 	// Settings are the resolved profile's, by key. They are the same on every machine.
 	Settings map[string]string `json:"settings"`
 	Focus    string            `json:"focus,omitempty"`
+	Skip     string            `json:"skip,omitempty"`
 	Headline bool              `json:"headline,omitempty"`
+	// Catalogue is how many scenarios there were to choose from. It is zero for scripts.
+	Catalogue int `json:"catalogue,omitempty"`
+	// Shard is set if the run played only a part of its selection. Selection then has the ids of all the parts.
+	Shard     Shard    `json:"shard,omitzero"`
+	Selection []string `json:"selection,omitempty"`
 	// PredictedSkips are the ids of the scenarios that such a cluster was known beforehand not to be able to play.
 	PredictedSkips []string `json:"predictedSkips,omitempty"`
 

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/run/durations"
 )
 
 // Scenario is an entry of the catalogue.
@@ -18,6 +20,23 @@ type Scenario struct {
 	Needs      []profile.Capability `json:"needs,omitempty"`
 	// Program is set for what is no spec, and is played in the run's own process.
 	Program *Program `json:"-"`
+}
+
+// expectedDuration is the recorded one or, for a scenario of the user's own, what is usual for its kind.
+func (s Scenario) expectedDuration() time.Duration {
+	const (
+		usualGentle     = 20 * time.Second
+		usualDisruptive = 40 * time.Second
+	)
+	duration, recorded := durations.Of(s.ID)
+	switch {
+	case recorded:
+		return duration
+	case s.Disruptive:
+		return usualDisruptive
+	default:
+		return usualGentle
+	}
 }
 
 // Canary is the scenario that finds a wedged proxy without breaking anything. On an existing cluster, where the
@@ -42,20 +61,40 @@ func IDs(scenarios []Scenario) []string {
 	return ids
 }
 
-// Select returns the scenarios whose ids match a regular expression, or only the headline ones among those.
-// Matching none is an error.
-func Select(catalogue []Scenario, focus string, headline bool) ([]Scenario, error) {
-	pattern, err := regexp.Compile(focus)
+// Select returns the scenarios whose ids match the regular expression focus and do not match skip, or only the headline
+// ones among those. An empty skip matches none. Selecting none is an error, and so is a skip that could never apply.
+func Select(catalogue []Scenario, focus, skip string, headline bool) ([]Scenario, error) {
+	focused, err := matching(catalogue, "the focus", focus)
 	if err != nil {
-		return nil, fmt.Errorf("the focus is not a regular expression: %w", err)
+		return nil, err
 	}
-	selected := slices.DeleteFunc(slices.Clone(catalogue), func(s Scenario) bool { return !pattern.MatchString(s.ID) })
-	if len(selected) == 0 {
-		return nil, fmt.Errorf("the focus %q matches no scenario id; `netdrill list` shows them", focus)
-	}
-	selected = slices.DeleteFunc(selected, func(s Scenario) bool { return headline && !s.Headline })
+	selected := slices.DeleteFunc(focused, func(s Scenario) bool { return headline && !s.Headline })
 	if len(selected) == 0 {
 		return nil, fmt.Errorf("the focus %q matches no headline scenario", focus)
 	}
+	if skip == "" {
+		return selected, nil
+	}
+	unwanted, err := matching(catalogue, "--skip", skip)
+	if err != nil {
+		return nil, err
+	}
+	selected = slices.DeleteFunc(selected, func(s Scenario) bool { return slices.Contains(IDs(unwanted), s.ID) })
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("--skip %q leaves no scenario to play", skip)
+	}
 	return selected, nil
+}
+
+// matching returns the scenarios whose ids match the regular expression of a setting. Matching none is an error.
+func matching(catalogue []Scenario, setting, expression string) ([]Scenario, error) {
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a regular expression: %w", setting, err)
+	}
+	matches := slices.DeleteFunc(slices.Clone(catalogue), func(s Scenario) bool { return !pattern.MatchString(s.ID) })
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%s %q matches no scenario id; `netdrill list` shows them", setting, expression)
+	}
+	return matches, nil
 }

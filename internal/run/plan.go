@@ -17,9 +17,14 @@ import (
 // plan is a run's settings once they are known to be good.
 type plan struct {
 	Options
-	provider  provider.Provider
-	cluster   provider.Description
+	provider provider.Provider
+	cluster  provider.Description
+	// scenarios are those of the selection that fall to the shard.
 	scenarios []Scenario
+	// selection has the ids of all shards' scenarios.
+	selection []string
+	// catalogueSize is zero if the run plays programs.
+	catalogueSize int
 }
 
 // ErrNothingToPlay means that a run would judge nothing.
@@ -42,6 +47,11 @@ func (o Options) plan(catalogue []Scenario) (plan, error) {
 	if len(p.playable()) == 0 {
 		return plan{}, fmt.Errorf("%w: %s %s", ErrNothingToPlay, p.scenarios[0].ID, p.lacks(p.scenarios[0]))
 	}
+	if p.Programs == nil {
+		p.catalogueSize = len(catalogue)
+	}
+	p.selection = IDs(p.scenarios)
+	p.scenarios = p.share()
 	return p, nil
 }
 
@@ -52,7 +62,7 @@ func (p plan) choose(catalogue []Scenario) ([]Scenario, error) {
 	if !p.cluster.Offers.Dedicated {
 		catalogue = withCanaryHeadline(catalogue)
 	}
-	return Select(catalogue, p.Focus, p.Headline)
+	return Select(catalogue, p.Focus, p.Skip, p.Headline)
 }
 
 // setup describes the run for its report.
@@ -64,7 +74,13 @@ func (p plan) setup() (report.Setup, error) {
 	described.Existing = !p.cluster.Offers.Dedicated
 	described.ProfileReference = p.Profile
 	described.Focus = p.Focus
+	described.Skip = p.Skip
 	described.Headline = p.Headline
+	described.Catalogue = p.catalogueSize
+	if !p.Shard.IsZero() {
+		described.Shard = p.Shard
+		described.Selection = p.selection
+	}
 	for _, scenario := range p.scenarios {
 		if p.lacks(scenario) != "" {
 			described.PredictedSkips = append(described.PredictedSkips, scenario.ID)

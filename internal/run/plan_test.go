@@ -35,7 +35,7 @@ func TestTheCommandToRunAgainRepeatsTheRunElsewhere(t *testing.T) {
 	g := NewWithT(t)
 	builtIn, err := profile.Load(profile.Default)
 	g.Expect(err).NotTo(HaveOccurred())
-	options := Options{Profile: "my stack.yaml", Kubernetes: "1.37", Images: "built", Artifacts: "_artifacts", Keep: true}
+	options := Options{Profile: "my stack.yaml", Kubernetes: "1.37", Images: "built", Artifacts: "_artifacts", Keep: true, Skip: "^dns/", Shard: report.Shard{Index: 2, Count: 4}}
 	from, err := options.newProvider(builtIn)
 	g.Expect(err).NotTo(HaveOccurred())
 	p := plan{Options: options, cluster: from.Describe()}

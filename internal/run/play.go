@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -16,6 +17,7 @@ import (
 // play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves.
 func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Scenario {
 	began := time.Now()
+	r.forecast.begin(scenario.ID, began)
 	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
 	var playErr error
 	if scenario.Program != nil {
@@ -24,6 +26,7 @@ func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Sce
 		playErr = r.spawn(ctx, in, scenario.ID)
 	}
 	result := r.judge(ctx, in, scenario, playErr)
+	explainInterruption(ctx, &result)
 	if result.Verdict.Blocks() {
 		r.reportFailure(ctx)
 		if lost, is := errors.AsType[provider.LostError](context.Cause(ctx)); is { // and the nodes with it, perhaps
@@ -55,6 +58,17 @@ func (r *run) judge(ctx context.Context, in *round, scenario Scenario, playErr e
 		result.Conclude(check.Inconclusive, fmt.Sprintf("its history passes, but its process did not (%v); see %s", playErr, log))
 	}
 	return result
+}
+
+// conclude shows and records a scenario's result.
+func (r *run) conclude(ctx context.Context, in *round, result report.Scenario) {
+	line := fmt.Sprintf("%s: %s in %.0fs", result.ID, strings.ToUpper(string(result.Verdict)), result.Seconds)
+	if progress := r.forecast.end(result.ID, time.Now()); progress != "" && ctx.Err() == nil {
+		line += " (" + progress + ")"
+	}
+	r.log.Printf("%s", line)
+	r.results.record(in, result)
+	r.failFast(ctx, result)
 }
 
 // reportFailure tells the provider that a scenario did not pass, and ends the run if that finds worse.

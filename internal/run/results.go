@@ -36,13 +36,15 @@ func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &results{folder: runFolder(p.Artifacts, p.cluster.Profile.Name, p.cluster.Profile.Kubernetes), began: began, giveUp: giveUp}
+	r := &results{folder: runFolder(p.Artifacts, p.cluster.Profile.Name, p.cluster.Profile.Kubernetes, p.Shard), began: began, giveUp: giveUp}
 	for i := range p.Repeat {
 		next := &round{folder: r.folder, Run: report.Run{
 			Profile: p.cluster.Profile.Name, Kubernetes: p.cluster.Profile.Kubernetes, Images: p.cluster.Images, Seed: p.Seed + int64(i), Began: began,
-			Setup: &described, Environment: p.declared(),
+			Setup: &described, Environment: p.declared(), Scenarios: []report.Scenario{},
 		}}
+		next.RecordDeadlines(p.cluster.Profile.Deadlines().All())
 		if p.Repeat > 1 {
+			next.Repeat = i + 1
 			next.folder = r.folder.Repeat(i + 1)
 		}
 		for _, scenario := range p.scenarios {
@@ -62,7 +64,7 @@ func newResults(p plan, began time.Time, giveUp func(error)) (*results, error) {
 	// First, so that at no time is an earlier run's pass there without its histories.
 	err = r.save()
 	if err == nil {
-		err = errors.Join(removeSuperseded(r.folder), r.folder.Clear())
+		err = errors.Join(removeSuperseded(r.folder), r.folder.Clear(), p.removeOtherSplits())
 	}
 	if err == nil {
 		err = r.save(r.rounds...)
@@ -117,6 +119,17 @@ func (r *results) bootFailed(provided provider.Provided, err error) {
 		for i := range played.Scenarios {
 			if scenario := &played.Scenarios[i]; scenario.Verdict != check.Skipped {
 				scenario.MarkNotRun(report.NoCluster, "the cluster did not come up")
+			}
+		}
+	})
+}
+
+// endedEarly says why the run never came to the scenarios that are left.
+func (r *results) endedEarly(why string) {
+	r.update(r.rounds, func(played *round) {
+		for i := range played.Scenarios {
+			if scenario := &played.Scenarios[i]; scenario.NotRun == report.EndedEarly {
+				scenario.MarkNotRun(report.EndedEarly, why)
 			}
 		}
 	})

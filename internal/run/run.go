@@ -26,6 +26,7 @@ type run struct {
 	log      *progress.Log
 	provided provider.Provided
 	results  *results
+	forecast *forecast
 	// abort ends the run early, for a cause that no scenario is to blame for.
 	abort context.CancelCauseFunc
 }
@@ -45,8 +46,10 @@ func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Ru
 	ctx, abort := context.WithCancelCause(interruptible)
 	defer abort(nil)
 	r := &run{plan: p, log: progress.New(out), abort: abort}
+	stopTimeout := r.startTimeout(ctx)
+	defer stopTimeout()
 	if err := r.provider.Prepare(ctx, r.log, abort); err != nil {
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer r.provider.Close()
 	r.cluster = r.provider.Describe()
@@ -59,10 +62,20 @@ func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Ru
 		return nil, err
 	}
 	r.results = results
-	if r.provide(ctx) {
-		r.playAll(ctx)
+	r.forecast = newForecast(r.playable(), r.Repeat)
+	var stopped error
+	if idle := !r.Shard.IsZero() && len(r.playable()) == 0; idle {
+		r.log.Printf("shard %s has no scenario to play, so it needs no cluster", r.Shard)
+	} else {
+		if r.provide(ctx) {
+			r.playAll(ctx)
+		}
+		stopTimeout()
+		stopped = r.release(ctx)
 	}
-	stopped := r.release(ctx)
+	if reason, cut := whyCutShort(ctx); cut {
+		r.results.endedEarly(reason)
+	}
 
 	final, err := r.results.finish()
 	if errors.Is(stopped, errUnwritable) {
@@ -75,7 +88,14 @@ func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Ru
 
 func (r *run) announce() {
 	p := r.cluster.Profile
-	r.log.Printf("profile %s, Kubernetes %s, %s images, %d scenarios, seed %d", p.Name, p.Kubernetes, r.cluster.Images, len(r.scenarios), r.Seed)
+	scenarios := fmt.Sprintf("%d scenarios", len(r.scenarios))
+	if !r.Shard.IsZero() {
+		scenarios = fmt.Sprintf("shard %s with %d of %d scenarios", r.Shard, len(r.scenarios), len(r.selection))
+	}
+	r.log.Printf("profile %s, Kubernetes %s, %s images, %s, seed %d", p.Name, p.Kubernetes, r.cluster.Images, scenarios, r.Seed)
+	if !r.Verbose {
+		return
+	}
 	for _, deadline := range p.Deadlines().All() {
 		r.log.Printf("deadline for %s: %s", deadline.Name, deadline)
 	}
@@ -96,11 +116,15 @@ func (r *run) provide(ctx context.Context) bool {
 	return true
 }
 
-// release gives up the cluster, even if ctx has ended. It returns why the run stopped early, and what went wrong since.
+// release gives up the cluster, even if ctx has ended. It returns the error that stopped the run early, and what went
+// wrong since.
 func (r *run) release(ctx context.Context) error {
 	stopped := context.Cause(ctx)
 	if lost, is := errors.AsType[provider.LostError](stopped); is {
 		return fmt.Errorf("%w\n%s", stopped, lost.Advice)
+	}
+	if _, cut := whyCutShort(ctx); cut {
+		stopped = nil
 	}
 	ctx, cancel := cluster.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()

@@ -18,6 +18,7 @@ import (
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/report"
+	"github.com/netdrill/netdrill/internal/report/reporttest"
 )
 
 // scriptedProvider notes each call, and returns the error that a test has set for it.
@@ -58,6 +59,16 @@ func claiming(id, seen string) Scenario {
 		ending := history.Ending{Kind: history.Skipped, Reason: "nothing more to do"}
 		return &history.History{Scenario: id, Claims: []history.Claim{claim}, Ending: ending}, nil
 	}
+	return Scenario{ID: id, Disruptive: true, Program: &Program{Play: play}}
+}
+
+// passing returns a disruptive scenario that leaves the history of a real pass.
+func passing(t *testing.T, id string) Scenario {
+	t.Helper()
+	h, err := history.Load(reporttest.Copy(t).History(reporttest.Quick))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	h.Scenario = id
+	play := func(context.Context, Handle) (*history.History, error) { return h, nil }
 	return Scenario{ID: id, Disruptive: true, Program: &Program{Play: play}}
 }
 

@@ -6,13 +6,11 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netdrill/netdrill/framework/check"
-	"github.com/netdrill/netdrill/internal/report"
 )
 
 // order shuffles the scenarios, and splits those that can share the cluster from those that cannot.
@@ -43,7 +41,7 @@ func (r *run) playAll(ctx context.Context) {
 		if broken == nil {
 			broken = r.playRound(ctx, next)
 		} else {
-			r.leaveUnplayed(next, r.playable(), broken)
+			r.leaveUnplayed(ctx, next, r.playable(), broken)
 		}
 	}
 }
@@ -73,7 +71,7 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	for _, scenario := range gentle {
 		playing.Go(func() error {
 			if ctx.Err() == nil {
-				r.conclude(in, r.play(ctx, in, scenario))
+				r.conclude(ctx, in, r.play(ctx, in, scenario))
 			}
 			return nil
 		})
@@ -88,12 +86,13 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 		err := r.provider.ProveHealthy(ctx)
 		if err != nil && !result.Verdict.Blocks() {
 			result.Conclude(check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err))
+			explainInterruption(ctx, &result)
 			r.reportFailure(ctx)
 		}
-		r.conclude(in, result)
+		r.conclude(ctx, in, result)
 		if err != nil && ctx.Err() == nil {
 			broken = fmt.Errorf("the cluster was not healthy after %s: %w", scenario.ID, err)
-			r.leaveUnplayed(in, disruptive[i+1:], broken)
+			r.leaveUnplayed(ctx, in, disruptive[i+1:], broken)
 			break
 		}
 	}
@@ -101,13 +100,8 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 }
 
 // leaveUnplayed is for a cluster that is still broken, on which any failure would be that of an earlier scenario.
-func (r *run) leaveUnplayed(in *round, scenarios []Scenario, broken error) {
+func (r *run) leaveUnplayed(ctx context.Context, in *round, scenarios []Scenario, broken error) {
 	for _, scenario := range scenarios {
-		r.conclude(in, r.notRun(scenario, in, broken.Error()))
+		r.conclude(ctx, in, r.notRun(scenario, in, broken.Error()))
 	}
-}
-
-func (r *run) conclude(in *round, result report.Scenario) {
-	r.log.Printf("%s: %s in %.0fs", result.ID, strings.ToUpper(string(result.Verdict)), result.Seconds)
-	r.results.record(in, result)
 }

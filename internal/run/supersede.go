@@ -20,8 +20,27 @@ const SupersededSuffix = ".superseded"
 var reportFiles = []string{report.File, report.JUnitFile, report.PageFile}
 
 // runFolder returns where a run of a profile at a version writes.
-func runFolder(artifacts, profileName, kubernetes string) report.Folder {
-	return report.Folder(filepath.Join(artifacts, profileName+"-"+kubernetes))
+func runFolder(artifacts, profileName, kubernetes string, shard report.Shard) report.Folder {
+	return report.Folder(filepath.Join(artifacts, profileName+"-"+kubernetes+shard.Suffix()))
+}
+
+// folderOf returns where a saved run wrote.
+func folderOf(artifacts string, run *report.Run) report.Folder {
+	return runFolder(artifacts, run.Profile, run.Kubernetes, run.Shard())
+}
+
+// removeOtherSplits removes the earlier runs of the plan's profile and version that were split into another number of
+// shards, or not at all. They have other folders than the plan's run, but it replaces them all the same.
+func (p plan) removeOtherSplits() error {
+	var failures []error
+	for _, run := range SavedRuns(p.Artifacts) {
+		sameCluster := run.Profile == p.cluster.Profile.Name && run.Kubernetes == p.cluster.Profile.Kubernetes
+		if sameCluster && run.Shard().Count != p.Shard.Count {
+			f := folderOf(p.Artifacts, run)
+			failures = append(failures, removeSuperseded(f), f.Remove())
+		}
+	}
+	return errors.Join(failures...)
 }
 
 // SavedRuns returns the runs that are where a later run into artifacts would replace them.
@@ -31,7 +50,7 @@ func SavedRuns(artifacts string) []*report.Run {
 	for _, entry := range entries {
 		f := report.Folder(filepath.Join(artifacts, entry.Name()))
 		run, err := report.Load(f)
-		if err == nil && f == runFolder(artifacts, run.Profile, run.Kubernetes) {
+		if err == nil && f == folderOf(artifacts, run) {
 			runs = append(runs, run)
 		}
 	}
@@ -42,7 +61,7 @@ func SavedRuns(artifacts string) []*report.Run {
 // The options may be wrong in any way: the less they tell, the more runs that is.
 func (o Options) Predecessors() []*report.Run {
 	runs := slices.DeleteFunc(SavedRuns(o.Artifacts), func(run *report.Run) bool {
-		return (run.Images == report.ExistingCluster) != o.namesExistingCluster()
+		return (run.Images == report.ExistingCluster) != o.namesExistingCluster() || !o.Shard.Replaces(run.Shard())
 	})
 	p, err := o.loadProfile(nil)
 	if err != nil {
@@ -70,14 +89,16 @@ func Supersede(artifacts string, earlier []*report.Run, why string) ([]report.Fo
 		if run.Gate().Blocks() { // a run in progress is among these
 			continue
 		}
-		f := runFolder(artifacts, run.Profile, run.Kubernetes)
+		f := folderOf(artifacts, run)
 		notStarted := &report.Run{
 			Profile: run.Profile, Kubernetes: run.Kubernetes, Images: run.Images, Setup: run.Setup, Began: time.Now(), Scenarios: []report.Scenario{},
 			StartError: fmt.Sprintf("%s\nThe reports of the earlier run are beside this one, as *%s.", why, SupersededSuffix),
 		}
 		for i := range run.Repeats {
+			notStarted.Repeat = i + 1
 			failures = append(failures, replaceReports(f.Repeat(i+1), notStarted))
 		}
+		notStarted.Repeat = 0
 		notStarted.Repeats = run.Repeats
 		failures = append(failures, replaceReports(f, notStarted))
 		changed = append(changed, f)

@@ -78,8 +78,8 @@ func load(dir string) ([]*report.Run, error) {
 // Runs compares one profile and version with any other. Several are paired by profile, and then by version.
 func Runs(base, candidate []*report.Run) (*Comparison, error) {
 	c := &Comparison{Verdict: check.Pass, rows: [][]string{{"Convergence", "Base", "Candidate", "Change", "Noise", ""}}}
-	bases := report.Group(base)
-	candidates := report.Group(candidate)
+	bases := report.Group(report.JoinShards(base))
+	candidates := report.Group(report.JoinShards(candidate))
 	pairs := map[int]int{} // from a base's index to its candidate's
 	paired := map[int]bool{}
 	for i, b := range bases {

@@ -63,7 +63,7 @@ func TestTheVerdictSaysWhatItCoveredAndWhereItFailed(t *testing.T) {
 			{ID: "udp/later", Verdict: check.Inconclusive, Reason: "not run: it ended", NotRun: report.EndedEarly},
 		},
 	})
-	const coverage = "scenarios: 2 played, 1 skipped; probed worker, worker4; not probed: worker5 (no scenario used it), gpu (not ready)"
+	const coverage = "scenarios: 2 played, 1 skipped, 1 not run; probed worker, worker4; not probed: worker5 (no scenario used it), gpu (not ready)"
 	g.Expect([]string{shown.lastLine, shown.banner}).To(HaveEach(ContainSubstring("; failed through worker4; " + coverage)))
 	g.Expect(shown.markdown).To(ContainSubstring(coverage))
 	for _, property := range []string{
@@ -73,7 +73,7 @@ func TestTheVerdictSaysWhatItCoveredAndWhereItFailed(t *testing.T) {
 		g.Expect(shown.junit).To(ContainSubstring(property))
 	}
 	g.Expect(loaded.Coverage).To(Equal(&report.Coverage{
-		Played: 2, Skipped: 1, Probed: []string{"worker", "worker4"},
+		Played: 2, Skipped: 1, NotRun: 1, Probed: []string{"worker", "worker4"},
 		Unprobed: []report.Node{{Name: "worker5", Reason: "no scenario used it"}, {Name: "gpu", Reason: "not ready"}},
 	}))
 }

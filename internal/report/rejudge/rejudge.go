@@ -60,7 +60,7 @@ func (s Saved) Judge(ctx context.Context) (report.Set, error) {
 			set.Notes = append(set.Notes, fmt.Sprintf("%s was saved as %s in %s, and is now %s.", t.saved.ID, t.saved.Verdict, t.saved.Folder, t.scenario.Verdict))
 		}
 	}
-	for _, group := range report.Group(s.runs) {
+	for _, group := range report.Group(report.JoinShards(s.runs)) {
 		set.Runs = append(set.Runs, report.Merge(group))
 	}
 	return set, nil

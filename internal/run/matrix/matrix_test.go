@@ -58,7 +58,7 @@ func printed(g Gomega, outcomes matrix.Outcomes) string {
 
 func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBuiltImages(t *testing.T) {
 	g := NewWithT(t)
-	jobs, err := matrix.ForWorkflows(matrix.Selection{}, catalogue(g))
+	jobs, err := matrix.ForWorkflows(matrix.Selection{Versions: []string{matrix.AllPinned}}, 1, catalogue(g))
 	g.Expect(err).NotTo(HaveOccurred())
 	untried, err := matrix.NotYetRun()
 	g.Expect(untried, err).To(ConsistOf("kindnet-iptables", "kindnet-ipvs", "calico-iptables"))
@@ -80,7 +80,7 @@ func TestAProfileThatIsNotYetRunGatesOnlyWhenItIsNamed(t *testing.T) {
 	jobs, err := matrix.Plan(matrix.Selection{Headline: true}, catalogue(g))
 	g.Expect(err).NotTo(HaveOccurred())
 	outcomes := matrix.Outcomes{{Job: jobs[0], Run: passing(g, jobs[0].Profile)}, {Job: jobs[len(jobs)-1], Trouble: "no registry"}}
-	g.Expect(printed(g, outcomes)).To(HaveSuffix("calico-iptables-1.37 (not yet run, so it does not gate): no registry\nPASS: 1 of 1 runs passed\n"))
+	g.Expect(printed(g, outcomes)).To(ContainSubstring("calico-iptables-1.37 (not yet run, so it does not gate): no registry\nPASS: 1 of 1 runs passed; this covers 2 of the "))
 }
 
 func TestAFocusLeavesOutTheProfilesThatWouldPlayNothing(t *testing.T) {

@@ -21,8 +21,8 @@ type Outcome struct {
 // Outcomes are the columns of a matrix.
 type Outcomes []Outcome
 
-// Collect matches jobs with the reports that are anywhere below some folders. A job with several reports has an outcome
-// for each, so that a later pass cannot hide a failure.
+// Collect matches jobs with the reports that are anywhere below some folders, and joins their shards. A job with several
+// reports has an outcome for each, so that a later pass cannot hide a failure.
 func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 	runs, problems := report.Find(dirs...)
 	if len(problems) > 0 {
@@ -30,13 +30,11 @@ func Collect(jobs []Job, dirs ...string) (Outcomes, error) {
 	}
 	var outcomes Outcomes
 	for _, job := range jobs {
-		before := len(outcomes)
-		for _, run := range runs {
-			if job.wrote(run) {
-				outcomes = append(outcomes, Outcome{Job: job, Run: run})
-			}
+		own := slices.DeleteFunc(slices.Clone(runs), func(run *report.Run) bool { return !job.wrote(run) })
+		for _, run := range report.JoinShards(own) {
+			outcomes = append(outcomes, Outcome{Job: job, Run: run})
 		}
-		if len(outcomes) == before {
+		if len(own) == 0 {
 			outcomes = append(outcomes, Outcome{Job: job, Trouble: job.whyNoReport(runs)})
 		}
 	}

@@ -17,13 +17,15 @@ import (
 
 // Job is one run.
 type Job struct {
-	// Name is unique in its matrix, and safe as a file's.
+	// Name is unique in its matrix but for the shards of one run, and safe as a file's.
 	Name       string `json:"name"`
 	Profile    string `json:"profile"`
 	Kubernetes string `json:"kubernetes"`
 	Images     string `json:"images"`
 	// Focus selects its scenarios, and is empty if that is all of them.
 	Focus string `json:"focus"`
+	// Shard is the part of those scenarios that it plays.
+	Shard report.Shard `json:"shard"`
 	// Gates says that a release waits for it.
 	Gates bool `json:"gates"`
 
@@ -49,7 +51,7 @@ func Plan(s Selection, catalogue []run.Scenario) ([]Job, error) {
 			return len(e.Only) > 0 && !slices.Contains(e.Only, scenario.ID)
 		})
 		for _, version := range s.versions() {
-			job, err := newJob(e.Profile, version, s.Images, scenarios, catalogue)
+			job, err := s.newJob(e.Profile, version, scenarios, catalogue)
 			switch {
 			case len(s.Profiles) == 0 && (errors.Is(err, run.ErrNothingToPlay) || errors.Is(err, image.ErrOnlyOfficial)):
 				continue
@@ -68,11 +70,13 @@ func Plan(s Selection, catalogue []run.Scenario) ([]Job, error) {
 	return jobs, nil
 }
 
-// ForWorkflows returns a selection's jobs on every pinned version, twice: on built images, which gate, and on official
-// ones, which do not.
-func ForWorkflows(s Selection, catalogue []run.Scenario) ([]Job, error) {
+// ForWorkflows returns a selection's jobs twice: on built images, which gate, and on official ones, which do not. It
+// splits each into so many shards.
+func ForWorkflows(s Selection, shards int, catalogue []run.Scenario) ([]Job, error) {
+	if shards < 1 || shards > report.MostShards {
+		return nil, fmt.Errorf("--shards must be from 1 to %d, not %d", report.MostShards, shards)
+	}
 	var all []Job
-	s.Versions = []string{AllPinned}
 	for _, source := range []image.Source{image.Built, image.Official} {
 		s.Images = string(source)
 		jobs, err := Plan(s, catalogue)
@@ -82,13 +86,26 @@ func ForWorkflows(s Selection, catalogue []run.Scenario) ([]Job, error) {
 		for _, job := range jobs {
 			job.Name += "-" + job.Images
 			job.Gates = job.Gates && source == image.Built
-			all = append(all, job)
+			all = append(all, job.split(shards)...)
 		}
 	}
 	return all, nil
 }
 
-func newJob(reference, version, images string, scenarios, catalogue []run.Scenario) (Job, error) {
+// split returns a job's shards for a workflow to run. It makes fewer than were asked for, so as to make none that is empty.
+func (j Job) split(count int) []Job {
+	count = min(count, len(j.scenarios)-len(j.setup.PredictedSkips))
+	if count == 1 {
+		return []Job{j}
+	}
+	shards := slices.Repeat([]Job{j}, count)
+	for i := range shards {
+		shards[i].Shard = report.Shard{Index: i + 1, Count: count}
+	}
+	return shards
+}
+
+func (s Selection) newJob(reference, version string, scenarios, catalogue []run.Scenario) (Job, error) {
 	if len(scenarios) == 0 {
 		return Job{}, fmt.Errorf("%s: %w: none is chosen", reference, run.ErrNothingToPlay)
 	}
@@ -101,17 +118,23 @@ func newJob(reference, version, images string, scenarios, catalogue []run.Scenar
 		Name:        p.Name,
 		Profile:     reference,
 		Kubernetes:  version,
-		Images:      strings.ToLower(cmp.Or(images, string(image.Auto))),
+		Images:      strings.ToLower(cmp.Or(s.Images, string(image.Auto))),
+		Shard:       s.Shard,
 		profileName: p.Name,
-		scenarios:   run.IDs(scenarios),
 	}
 	if version != "" {
 		job.Name += "-" + version
 	}
 	if len(scenarios) < len(catalogue) {
-		job.Focus = focusOn(job.scenarios)
+		job.Focus = focusOn(run.IDs(scenarios))
 	}
-	job.setup, err = run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus}.Setup(catalogue)
+	options := run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus, Shard: job.Shard}
+	own, err := options.Scenarios(catalogue)
+	if err != nil {
+		return Job{}, err
+	}
+	job.scenarios = run.IDs(own)
+	job.setup, err = options.Setup(catalogue)
 	return job, err
 }
 

@@ -78,7 +78,7 @@ func TestAMatrixOfOnlyKnownBugsDoesNotSayPass(t *testing.T) {
 	run.Scenarios[1].Verdict = check.KnownDeviation
 	outcomes := gate(t, run)
 	g.Expect(report.ExitStatus(outcomes.Gate().Verdict())).To(BeZero())
-	g.Expect(printed(g, outcomes)).To(HaveSuffix("\nKNOWN-DEVIATION: a known bug was reproduced in 1 of 1 runs\n"))
+	g.Expect(printed(g, outcomes)).To(ContainSubstring("\nKNOWN-DEVIATION: a known bug was reproduced in 1 of 1 runs;"))
 }
 
 func TestAMatrixThatIsCutShortLeavesNoEarlierPassForTheGate(t *testing.T) {

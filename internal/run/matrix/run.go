@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,8 @@ type Runner struct {
 	Artifacts string
 	Seed      int64
 	AtOnce    int
+	// Conduct is that of the matrix as a whole: its runs share the time-out, and a fast failure keeps the rest from starting.
+	Conduct run.Conduct
 	// Out must be safe for concurrent use, as a file is.
 	Out io.Writer
 }
@@ -37,20 +40,30 @@ type Runner struct {
 // SupersedeEarlier sets aside the earlier passes of jobs, which a gate would take for those of a matrix that was cut short.
 func SupersedeEarlier(jobs []Job, artifacts string) error {
 	earlier := slices.DeleteFunc(run.SavedRuns(artifacts), func(run *report.Run) bool {
-		return !slices.ContainsFunc(jobs, func(job Job) bool { return job.wrote(run) })
+		return !slices.ContainsFunc(jobs, func(job Job) bool { return job.wrote(run) && job.Shard.Replaces(run.Shard()) })
 	})
 	_, err := run.Supersede(artifacts, earlier, "its matrix has not come to it, or could not start it")
 	return err
 }
 
-// Run carries out every job, whatever becomes of the others.
+// Run carries out every job, whatever becomes of the others, unless its conduct ends the matrix early.
 func (r Runner) Run(ctx context.Context, jobs []Job) Outcomes {
 	outcomes := make(Outcomes, len(jobs))
+	began := time.Now()
+	var blocked atomic.Bool
 	var running errgroup.Group
 	running.SetLimit(r.AtOnce)
 	for i, job := range jobs {
 		running.Go(func() error {
-			outcomes[i] = r.run(ctx, job)
+			conduct, err := r.conductAfter(time.Since(began), blocked.Load())
+			if err != nil {
+				outcomes[i] = Outcome{Job: job, Trouble: "not run: " + err.Error()}
+				return nil
+			}
+			outcomes[i] = r.run(ctx, job, conduct)
+			if job.Gates && outcomes[i:i+1].Gate().Verdict().Blocks() {
+				blocked.Store(true)
+			}
 			return nil
 		})
 	}
@@ -58,12 +71,28 @@ func (r Runner) Run(ctx context.Context, jobs []Job) Outcomes {
 	return outcomes
 }
 
-func (r Runner) run(ctx context.Context, job Job) Outcome {
+// conductAfter returns the conduct of a run that starts some time into the matrix, or why none may start.
+func (r Runner) conductAfter(elapsed time.Duration, blocked bool) (run.Conduct, error) {
+	conduct := r.Conduct
+	if conduct.FailFast && blocked {
+		return conduct, errors.New("--fail-fast ended the matrix")
+	}
+	if conduct.Timeout == 0 {
+		return conduct, nil
+	}
+	conduct.Timeout = (conduct.Timeout - elapsed).Round(time.Second)
+	if conduct.Timeout <= 0 {
+		return conduct, fmt.Errorf("the --timeout of %s ran out", r.Conduct.Timeout)
+	}
+	return conduct, nil
+}
+
+func (r Runner) run(ctx context.Context, job Job, conduct run.Conduct) Outcome {
 	if ctx.Err() != nil {
 		return Outcome{Job: job, Trouble: "could not run: the matrix was interrupted"}
 	}
 	began := time.Now()
-	reported, err := r.spawn(ctx, job)
+	reported, err := r.spawn(ctx, job, conduct)
 	outcome := Outcome{Job: job, Run: r.reportSince(began, job)}
 	reason := cmp.Or(reported, cmp.Or(err, errNoReport).Error())
 	switch {
@@ -82,7 +111,7 @@ var errNoReport = errors.New("it wrote no report")
 const ErrorFileFlag = "error-file"
 
 // spawn runs a job's process, and returns the first line of the error that it reported, if any.
-func (r Runner) spawn(ctx context.Context, job Job) (reported string, err error) {
+func (r Runner) spawn(ctx context.Context, job Job, conduct run.Conduct) (reported string, err error) {
 	errorFile, err := os.CreateTemp("", "netdrill-error-")
 	if err != nil {
 		return "", err
@@ -99,6 +128,10 @@ func (r Runner) spawn(ctx context.Context, job Job) (reported string, err error)
 		"--artifacts=" + r.Artifacts,
 		fmt.Sprint("--seed=", r.Seed),
 		"--" + ErrorFileFlag + "=" + errorFile.Name(),
+		"--shard=" + job.Shard.String(),
+		fmt.Sprint("--fail-fast=", conduct.FailFast),
+		fmt.Sprint("--timeout=", conduct.Timeout),
+		fmt.Sprint("--verbose=", conduct.Verbose),
 	})...).Prepare(ctx)
 	process.SysProcAttr.Setpgid = true // so that a terminal's Ctrl-C reaches it through us, once
 	process.WaitDelay = 0              // it takes as long as it needs to remove its cluster
@@ -140,7 +173,7 @@ func (r Runner) relay(job Job, output io.Reader) {
 // reportSince returns the job's report, unless all that is there was left by earlier runs.
 func (r Runner) reportSince(began time.Time, job Job) *report.Run {
 	for _, run := range run.SavedRuns(r.Artifacts) {
-		if job.wrote(run) && run.StartError == "" && !run.Began.Before(began) {
+		if job.wrote(run) && run.Shard() == job.Shard && run.StartError == "" && !run.Began.Before(began) {
 			return run
 		}
 	}

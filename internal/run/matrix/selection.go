@@ -7,6 +7,7 @@ import (
 
 	"github.com/netdrill/netdrill/clusters"
 	"github.com/netdrill/netdrill/internal/provider/image"
+	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/run"
 )
 
@@ -16,8 +17,11 @@ type Selection struct {
 	// Versions may include AllPinned. Without any, each profile has its own.
 	Versions []string
 	Focus    string
+	Skip     string
 	Headline bool
-	Images   string
+	// Shard is the part of each profile's scenarios that is to be played.
+	Shard  report.Shard
+	Images string
 }
 
 // AllPinned stands for every pinned version of Kubernetes.
@@ -39,7 +43,7 @@ func (s Selection) versions() (versions []string) {
 
 // Scenarios returns those of the catalogue that are selected.
 func (s Selection) Scenarios(catalogue []run.Scenario) ([]run.Scenario, error) {
-	return run.Select(catalogue, s.Focus, s.Headline)
+	return run.Select(catalogue, s.Focus, s.Skip, s.Headline)
 }
 
 // entry is an item of clusters/matrix.yaml.

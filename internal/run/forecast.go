@@ -1,0 +1,124 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+// forecast follows a run's scenarios, and says how far it is and about how long is left. It assumes nothing of how
+// they are scheduled, but that the gentle ones and the disruptive ones take turns. It is safe for concurrent use.
+type forecast struct {
+	mu sync.Mutex
+	// unfinished has an entry for each scenario in each repeat, in the order of the repeats.
+	unfinished []*turn
+	total      int
+	// paces has one for the disruptive scenarios, and one for the others.
+	paces map[bool]*pace
+}
+
+// turn is one playing of a scenario.
+type turn struct {
+	Scenario
+
+	// began is zero while it waits.
+	began time.Time
+}
+
+// pace is what has been seen of one kind of scenario.
+type pace struct {
+	// expected and took are sums over those that have ended.
+	expected   time.Duration
+	took       time.Duration
+	mostAtOnce int
+}
+
+func newForecast(scenarios []Scenario, repeats int) *forecast {
+	// Starting from some time at the recorded pace keeps the first scenario from swaying the estimate.
+	const assumed = 30 * time.Second
+	f := &forecast{total: len(scenarios) * repeats, paces: map[bool]*pace{}}
+	for _, disruptive := range []bool{true, false} {
+		f.paces[disruptive] = &pace{expected: assumed, took: assumed, mostAtOnce: 1}
+	}
+	for _, scenario := range slices.Repeat(scenarios, repeats) {
+		f.unfinished = append(f.unfinished, &turn{Scenario: scenario})
+	}
+	return f
+}
+
+// next returns the place of a scenario's first unfinished turn, or -1 for one that a program has added to the run.
+func (f *forecast) next(id string) int {
+	return slices.IndexFunc(f.unfinished, func(t *turn) bool { return t.ID == id })
+}
+
+func (f *forecast) begin(id string, now time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	i := f.next(id)
+	if i < 0 {
+		return
+	}
+	begun := f.unfinished[i]
+	begun.began = now
+	atOnce := 0
+	for _, t := range f.unfinished {
+		if !t.began.IsZero() && t.Disruptive == begun.Disruptive {
+			atOnce++
+		}
+	}
+	seen := f.paces[begun.Disruptive]
+	seen.mostAtOnce = max(seen.mostAtOnce, atOnce)
+}
+
+// end notes that a scenario has its verdict, and returns how far the run is, or "" if there is nothing to tell.
+func (f *forecast) end(id string, now time.Time) string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	i := f.next(id)
+	if i < 0 || f.total == 1 {
+		return ""
+	}
+	ended := f.unfinished[i]
+	f.unfinished = slices.Delete(f.unfinished, i, i+1)
+	line := fmt.Sprintf("%d of %d", f.total-len(f.unfinished), f.total)
+	if ended.began.IsZero() {
+		return line
+	}
+	seen := f.paces[ended.Disruptive]
+	seen.expected += ended.expectedDuration()
+	seen.took += now.Sub(ended.began)
+	if len(f.unfinished) == 0 {
+		return line
+	}
+	return fmt.Sprintf("%s, about %s left", line, roughly(f.left(now)))
+}
+
+func (f *forecast) left(now time.Time) time.Duration {
+	var left time.Duration
+	for disruptive, seen := range f.paces {
+		var sum, longest time.Duration
+		for _, t := range f.unfinished {
+			if t.Disruptive != disruptive {
+				continue
+			}
+			own := time.Duration(float64(t.expectedDuration()) * float64(seen.took) / float64(seen.expected))
+			if !t.began.IsZero() {
+				own = max(own-now.Sub(t.began), 0)
+			}
+			sum += own
+			longest = max(longest, own)
+		}
+		left += max(sum/time.Duration(seen.mostAtOnce), longest)
+	}
+	return left
+}
+
+// roughly words a duration no more exactly than an estimate deserves.
+func roughly(d time.Duration) string {
+	const step = 10 * time.Second
+	if d < 90*time.Second {
+		return fmt.Sprintf("%.0fs", max(d.Round(step), step).Seconds())
+	}
+	return fmt.Sprintf("%.0fm", d.Round(time.Minute).Minutes())
+}

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/internal/report"
+)
+
+// share returns the scenarios of the plan's selection that fall to its shard. Those that will be skipped cost nothing,
+// and go to the first shard.
+func (p plan) share() []Scenario {
+	if p.Shard.IsZero() {
+		return p.scenarios
+	}
+	indexByID := deal(p.playable(), p.Shard.Count)
+	return slices.DeleteFunc(slices.Clone(p.scenarios), func(s Scenario) bool {
+		return report.Shard{Index: cmp.Or(indexByID[s.ID], 1), Count: p.Shard.Count} != p.Shard
+	})
+}
+
+// deal gives each scenario, longest first, to the shard with the least to do, and returns their indexes by id.
+// Machines differ in how many gentle scenarios they play at once, so it evens out the gentle and the disruptive
+// scenarios each on their own.
+func deal(scenarios []Scenario, count int) map[string]int {
+	type load struct {
+		index int
+		// ofKind is the time of the scenarios that are as disruptive as those being dealt.
+		ofKind time.Duration
+		total  time.Duration
+	}
+	loads := make([]*load, count)
+	for i := range loads {
+		loads[i] = &load{index: i + 1}
+	}
+	longestFirst := slices.SortedFunc(slices.Values(scenarios), func(a, b Scenario) int {
+		return cmp.Or(cmp.Compare(b.expectedDuration(), a.expectedDuration()), cmp.Compare(a.ID, b.ID))
+	})
+	indexByID := map[string]int{}
+	for _, disruptive := range []bool{true, false} {
+		for _, shard := range loads {
+			shard.ofKind = 0
+		}
+		for _, scenario := range longestFirst {
+			if scenario.Disruptive != disruptive {
+				continue
+			}
+			lightest := slices.MinFunc(loads, func(a, b *load) int {
+				return cmp.Or(cmp.Compare(a.ofKind, b.ofKind), cmp.Compare(a.total, b.total))
+			})
+			lightest.ofKind += scenario.expectedDuration()
+			lightest.total += scenario.expectedDuration()
+			indexByID[scenario.ID] = lightest.index
+		}
+	}
+	return indexByID
+}
