@@ -29,7 +29,14 @@ const (
 	limitsRole = "limits"
 )
 
-type settings struct{ profile, kubernetes, focus, artifacts string }
+type settings struct {
+	profile, kubernetes, focus, artifacts, against string
+	// self is this program.
+	self string
+}
+
+// measurement is one run.
+type measurement struct{ name, program, role, selection string }
 
 func main() {
 	switch os.Getenv(roleVariable) {
@@ -42,7 +49,8 @@ func main() {
 	var s settings
 	flag.StringVar(&s.profile, "profile", profile.Default, "a built-in profile's name, or a profile file")
 	flag.StringVar(&s.kubernetes, "k8s", "", "the Kubernetes version (default: the profile's)")
-	flag.StringVar(&s.focus, "focus", "", "the scenarios whose cost is measured (default: the headline ones)")
+	flag.StringVar(&s.focus, "focus", "", "the scenarios whose cost is measured (default: the headline ones); with --against, the works that are timed")
+	flag.StringVar(&s.against, "against", "", "a commit of this checkout: compare its speed with ours, in place of the other measurements")
 	flag.StringVar(&s.artifacts, "artifacts", "_artifacts", "the folder below which bench/ gets the reports")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -54,13 +62,20 @@ func main() {
 	}
 }
 
-func (s settings) measure(ctx context.Context) error {
+func (s settings) measure(ctx context.Context) (err error) {
+	s.self, err = os.Executable()
+	if err != nil {
+		return err
+	}
+	if s.against != "" {
+		return s.compareSpeed(ctx, s.against)
+	}
 	selection := "--headline"
 	if s.focus != "" {
 		selection = "--focus=" + s.focus
 	}
 	var cost usage
-	usual, err := s.run(ctx, costRole, selection, cost.meter)
+	usual, err := s.run(ctx, measurement{name: costRole, program: s.self, role: costRole, selection: selection}, cost.meter)
 	if err != nil {
 		return err
 	}
@@ -72,7 +87,7 @@ func (s settings) measure(ctx context.Context) error {
 		return err
 	}
 
-	own, err := s.run(ctx, limitsRole, "--focus=^bench/", (*exec.Cmd).Run)
+	own, err := s.run(ctx, measurement{name: limitsRole, program: s.self, role: limitsRole, selection: "--focus=^bench/"}, (*exec.Cmd).Run)
 	if err != nil {
 		return err
 	}
@@ -81,21 +96,17 @@ func (s settings) measure(ctx context.Context) error {
 }
 
 // run has netdrill play some scenarios, and returns its report if they all pass.
-func (s settings) run(ctx context.Context, role, selection string, execute func(*exec.Cmd) error) (*report.Run, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	folder := filepath.Join(s.artifacts, "bench", role)
+func (s settings) run(ctx context.Context, m measurement, execute func(*exec.Cmd) error) (*report.Run, error) {
+	folder := filepath.Join(s.artifacts, "bench", m.name)
 	log, err := create(folder + ".log")
 	err = errors.Join(err, os.RemoveAll(folder))
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	fmt.Printf("measuring the %s; the run's progress is in %s\n", role, log.Name())
-	netdrill := command.New(self, "run", selection, "--profile="+s.profile, "--k8s="+s.kubernetes, "--artifacts="+folder)
-	netdrill.Env = []string{roleVariable + "=" + role}
+	fmt.Printf("measuring %s; the run's progress is in %s\n", m.name, log.Name())
+	netdrill := command.New(m.program, "run", m.selection, "--profile="+s.profile, "--k8s="+s.kubernetes, "--artifacts="+folder)
+	netdrill.Env = []string{roleVariable + "=" + m.role}
 	process := netdrill.Prepare(ctx)
 	process.Stdout = log
 	process.Stderr = os.Stderr

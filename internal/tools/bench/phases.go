@@ -35,16 +35,21 @@ func phases(run *report.Run) (report.Summary, error) {
 		for _, stream := range h.Streams {
 			probes += len(stream.Samples)
 		}
-		whole := time.Duration(s.Seconds * float64(time.Second))
-		played = append(played, history.Period{From: h.Began, Until: h.Began.Add(whole)})
+		period := periodOf(s, h)
+		played = append(played, period)
 		summary.Rows = append(summary.Rows, []string{
-			s.ID, tenths(tested.Sub(h.Began)), tenths(h.Ended.Sub(tested)), tenths(whole - h.Ended.Sub(h.Began)), fmt.Sprint(probes),
+			s.ID, tenths(tested.Sub(h.Began)), tenths(h.Ended.Sub(tested)), tenths(period.Until.Sub(h.Ended)), fmt.Sprint(probes),
 		})
 	}
 	playing := covered(played).Seconds()
 	summary.Conclusion = fmt.Sprintf("The run took %.0fs: %.0fs to boot, %.0fs in scenarios, and %.0fs in checks, readiness gates and removal.",
 		run.Seconds, run.Boot.Seconds, playing, run.Seconds-run.Boot.Seconds-playing)
 	return summary, nil
+}
+
+// periodOf returns when a scenario was played, with its process's start and its clean-up.
+func periodOf(s report.Scenario, h *history.History) history.Period {
+	return history.Period{From: h.Began, Until: h.Began.Add(time.Duration(s.Seconds * float64(time.Second)))}
 }
 
 // covered counts the time that periods share only once.
