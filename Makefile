@@ -1,5 +1,5 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
@@ -47,9 +47,9 @@ selftest: build ## Plant faults in real clusters, and require each to be caught 
 regressions: build ## Replay published Kubernetes bugs on releases with and without each (FOCUS= picks bugs)
 	@go run ./internal/tools/selftest --regressions $(TRIALS)
 
-bench: ## Measure what a run costs, and how exact its times are (FOCUS= picks what is costed)
+bench: ## Measure what a run costs, and how exact its times are (FOCUS= picks what is costed); or its speed AGAINST=commit
 	go build -o bin/ ./internal/tools/bench
-	@exec bin/bench $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $(TRIALS)
+	@exec bin/bench $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${AGAINST:+"--against=$$AGAINST"} $(TRIALS)
 
 durations: build ## Record how long each scenario takes, for shards and estimates, from the runs in ARTIFACTS
 	$(NETDRILL) list --json | go run ./internal/tools/durations "$${ARTIFACTS:-_artifacts}"

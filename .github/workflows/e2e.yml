@@ -1,5 +1,5 @@
-# A pull request gets the whole catalogue, in shards, on each profile that gates. Other runs add the older versions of
-# Kubernetes and the jobs that do not gate. A tag is released once the job "gate" passes.
+# A pull request gets the whole catalogue, in shards, on each profile that gates, and the headline scenarios on the other
+# versions of Kubernetes. Other runs get everything. A tag is released once the job "gate" passes.
 name: End to end
 
 on:
@@ -18,8 +18,7 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 env:
-  # Empty stands for each profile's own version.
-  VERSIONS: ${{ github.event_name != 'pull_request' && 'pinned' || '' }}
+  PULL_REQUEST: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   plan:
@@ -35,12 +34,16 @@ jobs:
       - run: make build
       - id: list
         shell: bash
-        env:
-          SHARDS: ${{ github.event_name == 'pull_request' && 4 || 1 }}
-          EVERY_JOB: ${{ github.event_name != 'pull_request' }}
-        run: >-
-          bin/netdrill list --json --k8s="$VERSIONS" --shards="$SHARDS"
-          | jq --raw-output --argjson every "$EVERY_JOB" '"jobs=\(.matrix | map(select($every or .gates)) | tojson)"' >> "$GITHUB_OUTPUT"
+        run: |
+          if "$PULL_REQUEST"; then
+            # An empty version is each profile's own.
+            whole=$(bin/netdrill list --json --k8s= --shards=4)
+            jobs=$(bin/netdrill list --json --headline | jq --compact-output --argjson whole "$whole" \
+              '$whole.matrix + (.matrix | map(select(.name | IN($whole.matrix[].name) | not))) | map(select(.gates))')
+          else
+            jobs=$(bin/netdrill list --json | jq --compact-output .matrix)
+          fi
+          echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
 
   run:
     name: ${{ matrix.name }} ${{ matrix.shard }}
@@ -80,7 +83,10 @@ jobs:
       - uses: actions/download-artifact@v8
         with: {pattern: "*-built*", path: _artifacts}
       - name: Require every result
-        run: make gate K8S="$VERSIONS" IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+        run: make gate K8S=pinned HEADLINE="$PULL_REQUEST" IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+      - name: Require the whole catalogue on each profile's own version
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        run: make gate IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
       - name: Make one report of them all
         if: ${{ !cancelled() }}
         run: bin/netdrill report _artifacts --out _artifacts
