@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/base/idle"
 )
 
 const (
@@ -22,7 +21,7 @@ func watchLoad(recorder *history.Recorder) (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
 		ticks := time.Tick(loadPeriod)
-		before, err := readIdleTime()
+		before, err := idle.Read()
 		if err != nil {
 			return
 		}
@@ -32,29 +31,13 @@ func watchLoad(recorder *history.Recorder) (stop func()) {
 				return
 			case <-ticks:
 			}
-			now, err := readIdleTime()
+			now, err := idle.Read()
 			if err != nil {
 				return
 			}
-			spareCores := (now.seconds - before.seconds) / now.at.Sub(before.at).Seconds()
-			recorder.SetSaturated(before.at, spareCores < leastSpare)
+			recorder.SetSaturated(before.At.UTC().Round(0), now.CoresSince(before) < leastSpare)
 			before = now
 		}
 	}()
 	return stop
-}
-
-// idleTime is how long all processors together had been idle at some time.
-type idleTime struct {
-	at      time.Time
-	seconds float64
-}
-
-func readIdleTime() (idleTime, error) {
-	proc, err := procfs.NewDefaultFS()
-	if err != nil {
-		return idleTime{}, err
-	}
-	stat, err := proc.Stat()
-	return idleTime{history.Now(), stat.CPUTotal.Idle + stat.CPUTotal.Iowait}, err
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/netdrill/netdrill/framework/check"
 )
 
@@ -46,37 +44,11 @@ func (r *run) playAll(ctx context.Context) {
 	}
 }
 
-// atOnce returns how many gentle scenarios may play side by side without starving their own probes.
-func (p plan) atOnce(cores int) int {
-	const (
-		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
-		nodesToACore = 3 // as a scenario has streams from, and to, every node
-		most         = 8 // beyond which the nodes' own limits bite, however large the machine
-	)
-	if p.Parallel > 0 {
-		return p.Parallel
-	}
-	if p.cluster.Offers.SharedProcessors {
-		cores = (cores - clustersOwn) * nodesToACore / max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
-	}
-	return min(max(cores, 1), most)
-}
-
 // playRound plays the gentle scenarios side by side, and then each disruptive one alone. An error means that one of
 // those left the cluster broken.
 func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	gentle, disruptive := order(r.playable(), in.Seed)
-	var playing errgroup.Group
-	playing.SetLimit(r.atOnce(runtime.NumCPU()))
-	for _, scenario := range gentle {
-		playing.Go(func() error {
-			if ctx.Err() == nil {
-				r.conclude(ctx, in, r.play(ctx, in, scenario))
-			}
-			return nil
-		})
-	}
-	_ = playing.Wait() // none returns an error
+	r.room(runtime.NumCPU()).playEach(ctx, gentle, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario)) })
 
 	for i, scenario := range disruptive {
 		if ctx.Err() != nil {

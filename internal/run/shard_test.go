@@ -48,7 +48,8 @@ func TestShardsHaveEachScenarioOnceWhateverTheSeedAndTheMachine(t *testing.T) {
 		for index := 1; index <= count; index++ {
 			p := shardOf(catalogue, Options{Seed: 1, Parallel: 1}, index, count)
 			g.Expect(IDs(shardOf(reversed, Options{Seed: 2, Parallel: 8}, index, count).scenarios)).To(ConsistOf(IDs(p.scenarios)))
-			g.Expect(len(p.playable()) > 0).To(Equal(index < len(catalogue)), "no shard is idle while there are scenarios to go round: %s", p.Shard)
+			busy := len(p.playable()) > 0
+			g.Expect(busy).To(Equal(index < len(catalogue)), "no shard is idle while there are scenarios to go round: %s", p.Shard)
 			all = append(all, IDs(p.scenarios)...)
 		}
 		g.Expect(all).To(ConsistOf(IDs(catalogue)))

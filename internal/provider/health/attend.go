@@ -59,7 +59,7 @@ func Attend(ctx context.Context, c *cluster.Cluster, log *progress.Log, wait fun
 		}
 		if pod, why := pods.observe(list.Items, time.Now()); pod != nil {
 			stop()
-			<-done
+			<-done //nolint:errcheck // it says only that it was stopped
 			return errors.New(describe(pod) + " " + printable(why) + lastLines(ctx, api, pod))
 		}
 		announcer.say(pods.awaited())

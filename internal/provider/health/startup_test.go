@@ -50,7 +50,7 @@ func starting(daemonSet string) corev1.Pod {
 	return podOf(daemonSet, corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
 }
 
-func ready(daemonSet string) corev1.Pod { return podOf(daemonSet, corev1.ContainerStatus{Ready: true}) }
+func readyCNI() corev1.Pod { return podOf("cni", corev1.ContainerStatus{Ready: true}) }
 
 func TestOnlyAPodWithNothingToWaitForIsInACrashLoop(t *testing.T) {
 	for name, test := range map[string]struct {
@@ -66,10 +66,10 @@ func TestOnlyAPodWithNothingToWaitForIsInACrashLoop(t *testing.T) {
 		"DNS before its CNI":           {[][]corev1.Pod{{crashed("coredns", 0), starting("cni")}, {crashed("coredns", 6), starting("cni")}}, ""},
 		"an agent before its operator": {[][]corev1.Pod{{crashed("cni", 0), starting("operator")}, {crashed("cni", 6), starting("operator")}}, ""},
 		"one more failure once the CNI is up": {[][]corev1.Pod{
-			{crashed("coredns", 3), starting("cni")}, {crashed("coredns", 4), ready("cni")}, {crashed("coredns", 5), ready("cni")},
+			{crashed("coredns", 3), starting("cni")}, {crashed("coredns", 4), readyCNI()}, {crashed("coredns", 5), readyCNI()},
 		}, ""},
 		"two more failures once the CNI is up": {[][]corev1.Pod{
-			{crashed("coredns", 3), starting("cni")}, {crashed("coredns", 4), ready("cni")}, {crashed("coredns", 6), ready("cni")},
+			{crashed("coredns", 3), starting("cni")}, {crashed("coredns", 4), readyCNI()}, {crashed("coredns", 6), readyCNI()},
 		}, "coredns-x"},
 	} {
 		pods := newStartup(withKubeProxy)

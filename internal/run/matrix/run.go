@@ -55,12 +55,11 @@ func (r Runner) Run(ctx context.Context, jobs []Job) Outcomes {
 	running.SetLimit(r.AtOnce)
 	for i, job := range jobs {
 		running.Go(func() error {
-			conduct, err := r.conductAfter(time.Since(began), blocked.Load())
-			if err != nil {
+			if conduct, err := r.conductAfter(time.Since(began), blocked.Load()); err != nil {
 				outcomes[i] = Outcome{Job: job, Trouble: "not run: " + err.Error()}
-				return nil
+			} else {
+				outcomes[i] = r.run(ctx, job, conduct)
 			}
-			outcomes[i] = r.run(ctx, job, conduct)
 			if job.Gates && outcomes[i:i+1].Gate().Verdict().Blocks() {
 				blocked.Store(true)
 			}

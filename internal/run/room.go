@@ -1,0 +1,98 @@
+package run
+
+import (
+	"context"
+	"time"
+
+	"github.com/netdrill/netdrill/internal/base/idle"
+)
+
+const (
+	// scenarioCores is what a gentle scenario takes of a cluster with three nodes, with a margin for its busiest moments.
+	scenarioCores = 0.8
+	// measureFor is long enough to see the last scenario start its pods.
+	measureFor = 2 * time.Second
+	// mostAtOnce is where the nodes' own limits bite, however large the machine.
+	mostAtOnce = 8
+)
+
+// room says how many gentle scenarios may play side by side without starving their own probes.
+type room struct {
+	// So many may always play. More may join them, up to most, while cores are seen to be idle.
+	always, most int
+	// coresNeeded is how many must be idle for that.
+	coresNeeded float64
+	// idleCores measures them, and returns early with none if ctx ends.
+	idleCores func(ctx context.Context) float64
+}
+
+func (p plan) room(cores int) room {
+	const (
+		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
+		nodesToACore = 3 // as a scenario has streams from, and to, every node
+	)
+	fixed := func(count int) room { return room{always: count, most: count} }
+	switch {
+	case p.Parallel > 0:
+		return fixed(p.Parallel)
+	case !p.cluster.Offers.SharedProcessors:
+		return fixed(min(cores, mostAtOnce))
+	}
+	nodes := max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
+	always := min(max((cores-clustersOwn)*nodesToACore/nodes, 1), mostAtOnce)
+	return room{
+		always:      always,
+		most:        min(always+2, mostAtOnce),
+		coresNeeded: scenarioCores * float64(nodes) / nodesToACore,
+		idleCores:   measureIdleCores,
+	}
+}
+
+// measureIdleCores finds none where they cannot be measured.
+func measureIdleCores(ctx context.Context) float64 {
+	before, unreadBefore := idle.Read()
+	select {
+	case <-ctx.Done():
+		return 0
+	case <-time.After(measureFor):
+	}
+	after, unreadAfter := idle.Read()
+	if unreadBefore != nil || unreadAfter != nil {
+		return 0
+	}
+	return after.CoresSince(before)
+}
+
+// playEach starts each scenario in turn, as soon as there is room for it, and returns when all have ended. It starts
+// none once ctx has ended.
+func (r room) playEach(ctx context.Context, scenarios []Scenario, play func(Scenario)) {
+	ended := make(chan struct{}, len(scenarios))
+	playing := 0
+	for _, scenario := range scenarios {
+		for playing >= r.always && !(playing < r.most && r.hasIdleCores(ctx, ended)) {
+			<-ended
+			playing--
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		playing++
+		go func() {
+			play(scenario)
+			ended <- struct{}{}
+		}()
+	}
+	for range playing {
+		<-ended
+	}
+}
+
+// hasIdleCores waits until enough cores are idle for one more scenario, or else until one has ended.
+func (r room) hasIdleCores(ctx context.Context, ended <-chan struct{}) bool {
+	for len(ended) == 0 && ctx.Err() == nil {
+		if r.idleCores(ctx) >= r.coresNeeded {
+			return true
+		}
+	}
+	return false
+}
