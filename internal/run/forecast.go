@@ -29,9 +29,33 @@ type turn struct {
 // pace is what has been seen of one kind of scenario.
 type pace struct {
 	// expected and took are sums over those that have ended.
-	expected   time.Duration
-	took       time.Duration
-	mostAtOnce int
+	expected time.Duration
+	took     time.Duration
+	// playing is how many have been playing since changed.
+	playing int
+	changed time.Time
+	// busy is the time in which any was playing, and played the sum of their times in it.
+	busy   time.Duration
+	played time.Duration
+}
+
+// count notes that more scenarios are playing from now on, or fewer.
+func (p *pace) count(more int, now time.Time) {
+	if p.playing > 0 {
+		elapsed := now.Sub(p.changed)
+		p.busy += elapsed
+		p.played += time.Duration(p.playing) * elapsed
+	}
+	p.playing += more
+	p.changed = now
+}
+
+// atOnce returns how many have played at once, on average.
+func (p *pace) atOnce() float64 {
+	if p.busy == 0 {
+		return 1
+	}
+	return float64(p.played) / float64(p.busy)
 }
 
 func newForecast(scenarios []Scenario, repeats int) *forecast {
@@ -39,7 +63,7 @@ func newForecast(scenarios []Scenario, repeats int) *forecast {
 	const assumed = 30 * time.Second
 	f := &forecast{total: len(scenarios) * repeats, paces: map[bool]*pace{}}
 	for _, disruptive := range []bool{true, false} {
-		f.paces[disruptive] = &pace{expected: assumed, took: assumed, mostAtOnce: 1}
+		f.paces[disruptive] = &pace{expected: assumed, took: assumed}
 	}
 	for _, scenario := range slices.Repeat(scenarios, repeats) {
 		f.unfinished = append(f.unfinished, &turn{Scenario: scenario})
@@ -61,14 +85,7 @@ func (f *forecast) begin(id string, now time.Time) {
 	}
 	begun := f.unfinished[i]
 	begun.began = now
-	atOnce := 0
-	for _, t := range f.unfinished {
-		if !t.began.IsZero() && t.Disruptive == begun.Disruptive {
-			atOnce++
-		}
-	}
-	seen := f.paces[begun.Disruptive]
-	seen.mostAtOnce = max(seen.mostAtOnce, atOnce)
+	f.paces[begun.Disruptive].count(1, now)
 }
 
 // end notes that a scenario has its verdict, and returns how far the run is, or "" if there is nothing to tell.
@@ -86,6 +103,7 @@ func (f *forecast) end(id string, now time.Time) string {
 		return line
 	}
 	seen := f.paces[ended.Disruptive]
+	seen.count(-1, now)
 	seen.expected += ended.expectedDuration()
 	seen.took += now.Sub(ended.began)
 	if len(f.unfinished) == 0 {
@@ -109,7 +127,7 @@ func (f *forecast) left(now time.Time) time.Duration {
 			sum += own
 			longest = max(longest, own)
 		}
-		left += max(sum/time.Duration(seen.mostAtOnce), longest)
+		left += max(time.Duration(float64(sum)/seen.atOnce()), longest)
 	}
 	return left
 }
