@@ -9,6 +9,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/netdrill/netdrill/framework/harness"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/run"
 	"github.com/netdrill/netdrill/internal/run/session"
@@ -27,7 +28,13 @@ var catalogue = sync.OnceValues(func() ([]run.Scenario, error) {
 		if slices.ContainsFunc(scenarios, func(s run.Scenario) bool { return s.ID == id }) {
 			return nil, fmt.Errorf("two scenarios have the id %s", id)
 		}
-		scenario := run.Scenario{ID: id, Summary: summary, Disruptive: spec.IsSerial, Headline: slices.Contains(spec.Labels(), "headline")}
+		scenario := run.Scenario{
+			ID:             id,
+			Summary:        summary,
+			Disruptive:     spec.IsSerial,
+			Headline:       labelled(spec, harness.Headline),
+			SharesNodeLoss: spec.IsSerial && labelled(spec, harness.SharesNodeLoss),
+		}
 		for _, label := range spec.Labels() {
 			if capability, needed := strings.CutPrefix(label, "needs:"); needed {
 				scenario.Needs = append(scenario.Needs, profile.Capability(capability))
@@ -38,3 +45,7 @@ var catalogue = sync.OnceValues(func() ([]run.Scenario, error) {
 	slices.SortFunc(scenarios, func(a, b run.Scenario) int { return cmp.Compare(a.ID, b.ID) })
 	return scenarios, nil
 })
+
+func labelled(spec ginkgo.SpecReport, label ginkgo.Labels) bool {
+	return slices.Contains(spec.Labels(), label[0])
+}

@@ -38,6 +38,7 @@ func play(assignment session.Session) int {
 		Cluster:     assignment.Cluster,
 		HistoryFile: assignment.HistoryFile,
 		EvidenceDir: assignment.EvidenceDir,
+		Company:     assignment.Company(),
 		Progress:    session.Report,
 	})
 	suite, reporter := ginkgo.GinkgoConfiguration()

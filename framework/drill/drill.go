@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/drill/company"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
@@ -31,6 +32,8 @@ type Config struct {
 	EvidenceDir string
 	// Links, if it is set, is a prober whose connections to the clients the drill shares, as they are costly to make.
 	Links *probe.Prober
+	// Company, if it is set, is the drill's place among others that watch the same outage.
+	Company company.Member
 	// Log, if it is set, is told of each action and fault.
 	Log func(line string)
 }

@@ -92,7 +92,11 @@ func (d *Drill) investigate(ctx context.Context, h *history.History) error {
 
 // restore heals what is still broken, last first, and removes all that the drill made.
 func (d *Drill) restore(ctx context.Context) error {
-	ctx, cancel := cluster.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	ctx = context.WithoutCancel(ctx)
+	for _, outage := range d.outages {
+		outage.awaitHealable(ctx) // outside the time limit, as the others may watch for many minutes more
+	}
+	ctx, cancel := cluster.WithTimeout(ctx, cleanUpTimeout)
 	defer cancel()
 	var failures []error
 	for _, outage := range slices.Backward(d.outages) {

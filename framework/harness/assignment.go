@@ -2,6 +2,7 @@ package harness
 
 import (
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/drill/company"
 )
 
 // ScenarioAssignment is what a run tells the harness of the scenario that is to be played.
@@ -10,6 +11,8 @@ type ScenarioAssignment struct {
 	Cluster     *cluster.Cluster
 	HistoryFile string
 	EvidenceDir string
+	// Company is nil unless other scenarios watch the same outage.
+	Company company.Member
 	// Progress shows a line to whoever watches the run.
 	Progress func(line string)
 }

@@ -37,6 +37,7 @@ func New(ctx context.Context) *Env {
 		ID:          assignment.Scenario,
 		Cluster:     assignment.Cluster,
 		EvidenceDir: assignment.EvidenceDir,
+		Company:     assignment.Company,
 		Log: func(line string) {
 			ginkgo.By(line)
 			assignment.Progress(line)

@@ -14,7 +14,8 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 )
 
-const finishTimeout = 10 * time.Minute
+// finishTimeout allows for a shared outage, which is healed only when the slowest of its scenarios is done with it.
+const finishTimeout = 30 * time.Minute
 
 // finish ends the drill as its spec ended, and saves the history.
 func (e *Env) finish(ctx context.Context, historyFile string) {

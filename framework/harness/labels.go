@@ -9,6 +9,10 @@ import (
 // Headline labels the few scenarios that give the most for the least time.
 var Headline = ginkgo.Label("headline")
 
+// SharesNodeLoss labels the Serial scenarios that a run may play together, around one loss of a node. Each must kill
+// the same node with InjectShared, and only one of them may inject a further fault.
+var SharesNodeLoss = ginkgo.Label("shares-node-loss")
+
 // Needs labels a scenario with what it needs of a cluster. A run provides that, or else skips the scenario.
 func Needs(capabilities ...profile.Capability) ginkgo.Labels {
 	labels := make(ginkgo.Labels, len(capabilities))

@@ -23,10 +23,22 @@ type Outage struct {
 // Inject breaks the cluster. The fault is healed when the scenario ends, if the scenario has not healed it.
 func (e *Env) Inject(ctx context.Context, f fault.Fault) *Outage {
 	ginkgo.GinkgoHelper()
+	return e.inject(ctx, f, e.drill.Inject)
+}
+
+// InjectShared is Inject for the fault that the scenarios labelled SharesNodeLoss have in common. It waits until all
+// that play together are ready for it.
+func (e *Env) InjectShared(ctx context.Context, f fault.Fault) *Outage {
+	ginkgo.GinkgoHelper()
+	return e.inject(ctx, f, e.drill.InjectShared)
+}
+
+func (e *Env) inject(ctx context.Context, f fault.Fault, inject func(context.Context, fault.Fault) (*drill.Outage, error)) *Outage {
+	ginkgo.GinkgoHelper()
 	if !ginkgo.CurrentSpecReport().IsSerial {
 		e.stopOn(errors.New("a scenario that injects a fault must be marked Serial, or it would disturb the others"))
 	}
-	outage, err := e.drill.Inject(ctx, f)
+	outage, err := inject(ctx, f)
 	if errors.Is(err, fault.ErrUnsupported) {
 		ginkgo.Skip(f.String() + ": " + err.Error())
 	}

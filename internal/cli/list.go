@@ -110,7 +110,10 @@ func (l listing) print(out io.Writer, headline bool) error {
 	fmt.Fprintln(table, "SCENARIO\tTAKES\tRUNS\tSUMMARY")
 	for _, scenario := range l.Scenarios {
 		runs := "in parallel"
-		if scenario.Disruptive {
+		switch {
+		case scenario.SharesNodeLoss:
+			runs = "shared loss"
+		case scenario.Disruptive:
 			runs = "alone"
 		}
 		takes := "?"

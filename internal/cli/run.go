@@ -40,7 +40,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Focus, "focus", "", "run only the scenarios whose ids match this regular expression")
 	flags.StringVar(&options.Skip, "skip", "", skipUsage)
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed for the scenarios' order and for Ginkgo (default: random)")
-	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once (default: by cores, nodes and load)")
+	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once; with 1, none shares an outage either (default: by cores, nodes and load)")
 	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios, and with --kubeconfig also "+run.Canary)
 	flags.IntVar(&options.Repeat, "repeat", 1, "how many times to play the scenarios on the one cluster, as samples to compare")
 	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, for the scenarios that disturb nothing")

@@ -33,6 +33,8 @@ type Scenario struct {
 	Observations []history.Observation `json:"observations,omitempty"`
 	// Probed are the nodes from or through which it sent probes.
 	Probed []string `json:"probed,omitempty"`
+	// SharedWith has the ids of the scenarios that watched the same outage. Its time includes waiting for them.
+	SharedWith []string `json:"sharedWith,omitempty"`
 	// Intermittent marks a known deviation that does not show in every run.
 	Intermittent bool `json:"intermittent,omitempty"`
 	// Again is the command that runs it again.

@@ -15,9 +15,11 @@ type Scenario struct {
 	ID       string `json:"id"`
 	Summary  string `json:"summary"`
 	Headline bool   `json:"headline"`
-	// Disruptive scenarios break the cluster, so they run alone.
-	Disruptive bool                 `json:"disruptive"`
-	Needs      []profile.Capability `json:"needs,omitempty"`
+	// Disruptive scenarios break the cluster, so no gentle one plays beside them.
+	Disruptive bool `json:"disruptive"`
+	// SharesNodeLoss is set for the disruptive scenarios that can watch one loss of a node together.
+	SharesNodeLoss bool                 `json:"sharesNodeLoss,omitempty"`
+	Needs          []profile.Capability `json:"needs,omitempty"`
 	// Program is set for what is no spec, and is played in the run's own process.
 	Program *Program `json:"-"`
 }

@@ -11,17 +11,21 @@ import (
 // they are scheduled, but that the gentle ones and the disruptive ones take turns. It is safe for concurrent use.
 type forecast struct {
 	mu sync.Mutex
-	// unfinished has an entry for each scenario in each repeat, in the order of the repeats.
+	// unfinished has an entry for each batch in each repeat, in the order of the repeats.
 	unfinished []*turn
-	total      int
+	// ended and total count scenarios.
+	ended int
+	total int
 	// paces has one for the disruptive scenarios, and one for the others.
 	paces map[bool]*pace
 }
 
-// turn is one playing of a scenario.
+// turn is one playing of a batch.
 type turn struct {
-	Scenario
+	batch
 
+	// open has the ids of the scenarios that have no verdict yet.
+	open []string
 	// began is zero while it waits.
 	began time.Time
 }
@@ -58,34 +62,35 @@ func (p *pace) atOnce() float64 {
 	return float64(p.played) / float64(p.busy)
 }
 
-func newForecast(scenarios []Scenario, repeats int) *forecast {
+func newForecast(batches []batch, repeats int) *forecast {
 	// Starting from some time at the recorded pace keeps the first scenario from swaying the estimate.
 	const assumed = 30 * time.Second
-	f := &forecast{total: len(scenarios) * repeats, paces: map[bool]*pace{}}
+	f := &forecast{paces: map[bool]*pace{}}
 	for _, disruptive := range []bool{true, false} {
 		f.paces[disruptive] = &pace{expected: assumed, took: assumed}
 	}
-	for _, scenario := range slices.Repeat(scenarios, repeats) {
-		f.unfinished = append(f.unfinished, &turn{Scenario: scenario})
+	for _, scenarios := range slices.Repeat(batches, repeats) {
+		f.unfinished = append(f.unfinished, &turn{batch: scenarios, open: IDs(scenarios)})
+		f.total += len(scenarios)
 	}
 	return f
 }
 
 // next returns the place of a scenario's first unfinished turn, or -1 for one that a program has added to the run.
 func (f *forecast) next(id string) int {
-	return slices.IndexFunc(f.unfinished, func(t *turn) bool { return t.ID == id })
+	return slices.IndexFunc(f.unfinished, func(t *turn) bool { return slices.Contains(t.open, id) })
 }
 
 func (f *forecast) begin(id string, now time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	i := f.next(id)
-	if i < 0 {
+	if i < 0 || !f.unfinished[i].began.IsZero() {
 		return
 	}
 	begun := f.unfinished[i]
 	begun.began = now
-	f.paces[begun.Disruptive].count(1, now)
+	f.paces[begun.disruptive()].count(1, now)
 }
 
 // end notes that a scenario has its verdict, and returns how far the run is, or "" if there is nothing to tell.
@@ -96,13 +101,18 @@ func (f *forecast) end(id string, now time.Time) string {
 	if i < 0 || f.total == 1 {
 		return ""
 	}
+	f.ended++
+	line := fmt.Sprintf("%d of %d", f.ended, f.total)
 	ended := f.unfinished[i]
+	ended.open = slices.DeleteFunc(ended.open, func(open string) bool { return open == id })
+	if len(ended.open) > 0 {
+		return line
+	}
 	f.unfinished = slices.Delete(f.unfinished, i, i+1)
-	line := fmt.Sprintf("%d of %d", f.total-len(f.unfinished), f.total)
 	if ended.began.IsZero() {
 		return line
 	}
-	seen := f.paces[ended.Disruptive]
+	seen := f.paces[ended.disruptive()]
 	seen.count(-1, now)
 	seen.expected += ended.expectedDuration()
 	seen.took += now.Sub(ended.began)
@@ -117,7 +127,7 @@ func (f *forecast) left(now time.Time) time.Duration {
 	for disruptive, seen := range f.paces {
 		var sum, longest time.Duration
 		for _, t := range f.unfinished {
-			if t.Disruptive != disruptive {
+			if t.disruptive() != disruptive {
 				continue
 			}
 			own := time.Duration(float64(t.expectedDuration()) * float64(seen.took) / float64(seen.expected))

@@ -23,7 +23,7 @@ func TestTheTimeLeftFollowsThePaceAndHowManyPlayAtOnce(t *testing.T) {
 		"half as fast":    {1, 40 * time.Second, "30 of 63, about 22m left"},
 		"three at a time": {3, 20 * time.Second, "30 of 63, about 5m left"},
 	} {
-		f := newForecast(scenarios, 1)
+		f := newForecast(batchesOf(scenarios, true), 1)
 		now := time.Now()
 		var said string
 		for first := 0; first < 30; first += test.atOnce {

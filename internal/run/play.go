@@ -5,17 +5,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/drill/company"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-// play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves.
-func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Scenario {
+// playBatch plays scenarios around one outage, and returns their results in the same order.
+func (r *run) playBatch(ctx context.Context, in *round, scenarios batch) []report.Scenario {
+	if len(scenarios) == 1 {
+		return []report.Scenario{r.play(ctx, in, scenarios[0], nil)}
+	}
+	r.log.Printf("%d scenarios watch one node's loss: %s", len(scenarios), strings.Join(IDs(scenarios), ", "))
+	group := company.NewGroup(IDs(scenarios)...)
+	results := make([]report.Scenario, len(scenarios))
+	var playing sync.WaitGroup
+	for i, scenario := range scenarios {
+		playing.Go(func() {
+			defer group.Leave(scenario.ID)
+			results[i] = r.play(ctx, in, scenario, group.Member(scenario.ID))
+			results[i].SharedWith = slices.Delete(IDs(scenarios), i, i+1)
+		})
+	}
+	playing.Wait()
+	return results
+}
+
+// play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves. member is nil
+// unless it shares an outage.
+func (r *run) play(ctx context.Context, in *round, scenario Scenario, member company.Member) report.Scenario {
 	began := time.Now()
 	r.forecast.begin(scenario.ID, began)
 	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
@@ -23,7 +47,7 @@ func (r *run) play(ctx context.Context, in *round, scenario Scenario) report.Sce
 	if scenario.Program != nil {
 		playErr = r.perform(ctx, in, scenario)
 	} else {
-		playErr = r.spawn(ctx, in, scenario.ID)
+		playErr = r.spawn(ctx, in, scenario.ID, member)
 	}
 	result := r.judge(ctx, in, scenario, playErr)
 	explainInterruption(ctx, &result)

@@ -16,22 +16,26 @@ const (
 	mostAtOnce = 8
 )
 
-// room says how many gentle scenarios may play side by side without starving their own probes.
+// room says how many scenarios may play side by side without starving their own probes.
 type room struct {
-	// So many may always play. More may join them, up to most, while cores are seen to be idle.
+	// So many gentle ones may always play. More may join them, up to most, while cores are seen to be idle.
 	always, most int
 	// coresNeeded is how many must be idle for that.
 	coresNeeded float64
 	// idleCores measures them, and returns early with none if ctx ends.
 	idleCores func(ctx context.Context) float64
+	// sharesOutages says that the scenarios that can watch one outage together do so.
+	sharesOutages bool
 }
 
-func (p plan) room(cores int) room {
+func (p plan) roomOn(cores int) room {
 	const (
 		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
 		nodesToACore = 3 // as a scenario has streams from, and to, every node
+		// Scenarios that share an outage start together, however busy the machine, but they mostly wait.
+		nodesToACoreForSharing = 2
 	)
-	fixed := func(count int) room { return room{always: count, most: count} }
+	fixed := func(count int) room { return room{always: count, most: count, sharesOutages: count > 1} }
 	switch {
 	case p.Parallel > 0:
 		return fixed(p.Parallel)
@@ -41,10 +45,11 @@ func (p plan) room(cores int) room {
 	nodes := max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
 	always := min(max((cores-clustersOwn)*nodesToACore/nodes, 1), mostAtOnce)
 	return room{
-		always:      always,
-		most:        min(always+2, mostAtOnce),
-		coresNeeded: scenarioCores * float64(nodes) / nodesToACore,
-		idleCores:   measureIdleCores,
+		always:        always,
+		most:          min(always+2, mostAtOnce),
+		coresNeeded:   scenarioCores * float64(nodes) / nodesToACore,
+		idleCores:     measureIdleCores,
+		sharesOutages: nodes <= cores*nodesToACoreForSharing,
 	}
 }
 

@@ -17,21 +17,24 @@ func TestScenariosAtOnceLeaveRoomForTheCluster(t *testing.T) {
 		parallel, workers, cores int
 		elsewhere                bool
 		always, most             int
+		sharesOutages            bool
 	}{
 		"one core":       {workers: 2, cores: 1, always: 1, most: 3},
-		"two cores":      {workers: 2, cores: 2, always: 1, most: 3},
-		"four cores":     {workers: 2, cores: 4, always: 3, most: 5},
-		"five cores":     {workers: 5, cores: 5, always: 2, most: 4},
+		"two cores":      {workers: 2, cores: 2, always: 1, most: 3, sharesOutages: true},
+		"four cores":     {workers: 2, cores: 4, always: 3, most: 5, sharesOutages: true},
+		"five cores":     {workers: 5, cores: 5, always: 2, most: 4, sharesOutages: true},
 		"ten nodes":      {workers: 9, cores: 2, always: 1, most: 3},
-		"a large host":   {workers: 5, cores: 64, always: 8, most: 8},
-		"as asked":       {parallel: 4, workers: 5, cores: 2, always: 4, most: 4},
-		"other machines": {elsewhere: true, workers: 9, cores: 2, always: 2, most: 2},
+		"a large host":   {workers: 5, cores: 64, always: 8, most: 8, sharesOutages: true},
+		"as asked":       {parallel: 4, workers: 5, cores: 2, always: 4, most: 4, sharesOutages: true},
+		"one at a time":  {parallel: 1, workers: 2, cores: 8, always: 1, most: 1},
+		"other machines": {elsewhere: true, workers: 9, cores: 2, always: 2, most: 2, sharesOutages: true},
 	} {
 		p := plan{Options: Options{Parallel: test.parallel}}
 		p.cluster.Profile.Nodes = profile.Nodes{ControlPlanes: 1, Workers: test.workers}
 		p.cluster.Offers.SharedProcessors = !test.elsewhere
-		got := p.room(test.cores)
+		got := p.roomOn(test.cores)
 		NewWithT(t).Expect([]int{got.always, got.most}).To(Equal([]int{test.always, test.most}), name)
+		NewWithT(t).Expect(got.sharesOutages).To(Equal(test.sharesOutages), name)
 	}
 }
 

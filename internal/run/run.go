@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ type run struct {
 	log      *progress.Log
 	provided provider.Provided
 	results  *results
+	room     room
 	forecast *forecast
 	// abort ends the run early, for a cause that no scenario is to blame for.
 	abort context.CancelCauseFunc
@@ -62,7 +64,8 @@ func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Ru
 		return nil, err
 	}
 	r.results = results
-	r.forecast = newForecast(r.playable(), r.Repeat)
+	r.room = r.roomOn(runtime.NumCPU())
+	r.forecast = newForecast(batchesOf(r.playable(), r.room.sharesOutages), r.Repeat)
 	var stopped error
 	if idle := !r.Shard.IsZero() && len(r.playable()) == 0; idle {
 		r.log.Printf("shard %s has no scenario to play, so it needs no cluster", r.Shard)

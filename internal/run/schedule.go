@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -44,31 +44,39 @@ func (r *run) playAll(ctx context.Context) {
 	}
 }
 
-// playRound plays the gentle scenarios side by side, and then each disruptive one alone. An error means that one of
-// those left the cluster broken.
+// playRound plays the gentle scenarios side by side, and then each batch of disruptive ones alone. An error means that
+// one of those left the cluster broken.
 func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	gentle, disruptive := order(r.playable(), in.Seed)
-	r.room(runtime.NumCPU()).playEach(ctx, gentle, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario)) })
+	r.room.playEach(ctx, gentle, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, nil)) })
 
-	for i, scenario := range disruptive {
+	batches := batchesOf(disruptive, r.room.sharesOutages)
+	for i, scenarios := range batches {
 		if ctx.Err() != nil {
 			break
 		}
-		result := r.play(ctx, in, scenario)
-		err := r.provider.ProveHealthy(ctx)
+		if err := r.disrupt(ctx, in, scenarios); err != nil && ctx.Err() == nil {
+			broken = fmt.Errorf("the cluster was not healthy after %s: %w", strings.Join(IDs(scenarios), ", "), err)
+			r.leaveUnplayed(ctx, in, slices.Concat(batches[i+1:]...), broken)
+			break
+		}
+	}
+	return broken
+}
+
+// disrupt plays a batch of disruptive scenarios, and returns an error unless the cluster is proven healthy afterwards.
+func (r *run) disrupt(ctx context.Context, in *round, scenarios batch) error {
+	results := r.playBatch(ctx, in, scenarios)
+	err := r.provider.ProveHealthy(ctx)
+	for _, result := range results {
 		if err != nil && !result.Verdict.Blocks() {
 			result.Conclude(check.Inconclusive, fmt.Sprintf("it did not leave the cluster proven healthy: %v", err))
 			explainInterruption(ctx, &result)
 			r.reportFailure(ctx)
 		}
 		r.conclude(ctx, in, result)
-		if err != nil && ctx.Err() == nil {
-			broken = fmt.Errorf("the cluster was not healthy after %s: %w", scenario.ID, err)
-			r.leaveUnplayed(ctx, in, disruptive[i+1:], broken)
-			break
-		}
 	}
-	return broken
+	return err
 }
 
 // leaveUnplayed is for a cluster that is still broken, on which any failure would be that of an earlier scenario.

@@ -20,9 +20,9 @@ func (p plan) share() []Scenario {
 	})
 }
 
-// deal gives each scenario, longest first, to the shard with the least to do, and returns their indexes by id.
-// Machines differ in how many gentle scenarios they play at once, so it evens out the gentle and the disruptive
-// scenarios each on their own.
+// deal gives each batch, longest first, to the shard with the least to do, and returns the shards' indexes by scenario.
+// Every machine must deal alike, whatever it has room for. So it keeps together the scenarios that could share an
+// outage, and evens out the gentle and the disruptive scenarios each on their own.
 func deal(scenarios []Scenario, count int) map[string]int {
 	type load struct {
 		index int
@@ -34,24 +34,27 @@ func deal(scenarios []Scenario, count int) map[string]int {
 	for i := range loads {
 		loads[i] = &load{index: i + 1}
 	}
-	longestFirst := slices.SortedFunc(slices.Values(scenarios), func(a, b Scenario) int {
-		return cmp.Or(cmp.Compare(b.expectedDuration(), a.expectedDuration()), cmp.Compare(a.ID, b.ID))
+	byID := slices.SortedFunc(slices.Values(scenarios), func(a, b Scenario) int { return cmp.Compare(a.ID, b.ID) })
+	longestFirst := slices.SortedStableFunc(slices.Values(batchesOf(byID, true)), func(a, b batch) int {
+		return cmp.Compare(b.expectedDuration(), a.expectedDuration())
 	})
 	indexByID := map[string]int{}
 	for _, disruptive := range []bool{true, false} {
 		for _, shard := range loads {
 			shard.ofKind = 0
 		}
-		for _, scenario := range longestFirst {
-			if scenario.Disruptive != disruptive {
+		for _, dealt := range longestFirst {
+			if dealt.disruptive() != disruptive {
 				continue
 			}
 			lightest := slices.MinFunc(loads, func(a, b *load) int {
 				return cmp.Or(cmp.Compare(a.ofKind, b.ofKind), cmp.Compare(a.total, b.total))
 			})
-			lightest.ofKind += scenario.expectedDuration()
-			lightest.total += scenario.expectedDuration()
-			indexByID[scenario.ID] = lightest.index
+			lightest.ofKind += dealt.expectedDuration()
+			lightest.total += dealt.expectedDuration()
+			for _, scenario := range dealt {
+				indexByID[scenario.ID] = lightest.index
+			}
 		}
 	}
 	return indexByID

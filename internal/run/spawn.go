@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/drill/company"
 	"github.com/netdrill/netdrill/internal/run/session"
 )
 
@@ -18,9 +19,9 @@ const (
 	discardGrace = 3 * time.Second
 )
 
-// spawn plays a spec in a process of this same program, and shows its progress.
-func (r *run) spawn(ctx context.Context, in *round, id string) error {
-	process, err := r.scenarioProcess(ctx, in, id)
+// spawn plays a spec in a process of this same program, and shows its progress. member is nil if it plays alone.
+func (r *run) spawn(ctx context.Context, in *round, id string, member company.Member) error {
+	process, err := r.scenarioProcess(ctx, in, id, member != nil)
 	if err != nil {
 		return err
 	}
@@ -41,9 +42,7 @@ func (r *run) spawn(ctx context.Context, in *round, id string) error {
 	process.Stdout = output
 	process.Stderr = output
 	process.ExtraFiles = []*os.File{progressWriter}
-	err = process.Start()
-	_ = progressWriter.Close() // the process has its own copy
-	if err != nil {
+	if err := start(process, member); err != nil {
 		return err
 	}
 	for lines := bufio.NewScanner(progress); lines.Scan(); {
@@ -52,9 +51,40 @@ func (r *run) spawn(ctx context.Context, in *round, id string) error {
 	return process.Wait()
 }
 
+// start starts a process, lets it act as a member if there is one, and closes our copies of its extra files.
+func start(process *exec.Cmd, member company.Member) error {
+	defer func() {
+		for _, file := range process.ExtraFiles {
+			_ = file.Close()
+		}
+	}()
+	if member != nil {
+		ours, theirs, err := socketPair()
+		if err != nil {
+			return err
+		}
+		process.ExtraFiles = append(process.ExtraFiles, theirs)
+		go company.Serve(member, ours)
+	}
+	return process.Start()
+}
+
+// socketPair returns the two ends of a connection, which no process inherits by accident.
+func socketPair() (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return os.NewFile(uintptr(ends[0]), "ours"), os.NewFile(uintptr(ends[1]), "theirs"), nil
+}
+
 // scenarioProcess returns one that is yet to be started. It stops when its standard input closes, as that does when ctx
 // ends or this process dies.
-func (r *run) scenarioProcess(ctx context.Context, in *round, id string) (*exec.Cmd, error) {
+func (r *run) scenarioProcess(ctx context.Context, in *round, id string, hasCompany bool) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -67,6 +97,7 @@ func (r *run) scenarioProcess(ctx context.Context, in *round, id string) (*exec.
 		HistoryFile: in.folder.History(id),
 		EvidenceDir: in.folder.Evidence(id),
 		Lock:        r.provided.ScenarioLock,
+		HasCompany:  hasCompany,
 	}.Environment()
 	if err != nil {
 		return nil, err

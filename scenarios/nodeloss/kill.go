@@ -8,10 +8,10 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 )
 
-var _ = It("[node-loss/kill] stops sending traffic to a dead node, and uses it again when it returns", Headline, Serial, func(ctx SpecContext) {
+var _ = It("[node-loss/kill] stops sending traffic to a dead node, and uses it again when it returns", Headline, Serial, SharesNodeLoss, func(ctx SpecContext) {
 	env := New(ctx)
 	loss := prepareNodeLoss(ctx, env)
-	outage := env.Inject(ctx, fault.KillNode(loss.victim))
+	outage := env.InjectShared(ctx, fault.KillNode(loss.victim))
 	loss.expectRecovery(ctx, outage.Began)
 
 	returned := outage.Heal(ctx)

@@ -25,7 +25,8 @@ type nodeLoss struct {
 // prepareNodeLoss returns once the traffic reaches every backend.
 func prepareNodeLoss(ctx SpecContext, env *Env) *nodeLoss {
 	GinkgoHelper()
-	loss := &nodeLoss{env: env, victim: env.Worker(0)}
+	victim, _ := chooseVictim(ctx, env)
+	loss := &nodeLoss{env: env, victim: victim}
 	loss.web = env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(env.Cluster.Workers())})
 	loss.service = loss.web.Expose(ctx, fixtures.NodePort)
 	loss.victimPods = loss.web.RequireOn(loss.victim)

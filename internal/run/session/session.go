@@ -11,14 +11,18 @@ import (
 	"syscall"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/drill/company"
 	"github.com/netdrill/netdrill/internal/provider"
 )
 
 // Variable is the environment variable that carries a session, and so marks a scenario's process.
 const Variable = "NETDRILL_SESSION"
 
-// progressDescriptor is the first of exec.Cmd's ExtraFiles.
-const progressDescriptor = 3
+// The descriptors of exec.Cmd's ExtraFiles, in order.
+const (
+	progressDescriptor = 3
+	companyDescriptor  = 4
+)
 
 // Session is one scenario's assignment.
 type Session struct {
@@ -30,6 +34,8 @@ type Session struct {
 	EvidenceDir string           `json:"evidenceDir"`
 	// Lock, if a file is named, is to be held in shared mode until the process ends.
 	Lock string `json:"lock,omitempty"`
+	// HasCompany says that the process has a socket to the scenarios that watch the same outage.
+	HasCompany bool `json:"hasCompany,omitempty"`
 }
 
 // Environment returns the session as an entry for a process's environment.
@@ -47,12 +53,24 @@ func Current() (Session, error) {
 	if encoded == "" {
 		return Session{}, ErrNone
 	}
-	syscall.CloseOnExec(progressDescriptor) // or the run would wait for our children to close it too
 	var s Session
 	if err := json.Unmarshal([]byte(encoded), &s); err != nil {
 		return Session{}, fmt.Errorf("%s is for netdrill's own use, and does not hold a session: %w", Variable, err)
 	}
+	// Or the run would wait for our children to close them too.
+	syscall.CloseOnExec(progressDescriptor)
+	if s.HasCompany {
+		syscall.CloseOnExec(companyDescriptor)
+	}
 	return s, nil
+}
+
+// Company returns this process's place among the scenarios that watch the same outage, or nil if it plays alone.
+func (s Session) Company() company.Member {
+	if !s.HasCompany {
+		return nil
+	}
+	return company.Dial(os.NewFile(companyDescriptor, "company"))
 }
 
 var progress = sync.OnceValue(func() *os.File { return os.NewFile(progressDescriptor, "progress") })

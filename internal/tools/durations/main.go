@@ -50,13 +50,14 @@ func rewrite(dirs []string) error {
 	return atomicfile.Write(file, append(text, '\n'))
 }
 
-// usualSeconds returns the median time of the runs that played a scenario to its end. Without any, it returns what is
-// recorded already.
+// usualSeconds returns the median time of the runs that played a scenario to its end, and not beside others that it
+// waited for. Without any, it returns what is recorded already.
 func usualSeconds(id string, runs []*report.Run) (seconds int, known bool) {
 	var times []float64
 	for _, run := range runs {
 		scenario, _ := run.Scenario(id) // an absent scenario has no verdict
-		if scenario.Verdict == check.Pass || scenario.Verdict == check.KnownDeviation {
+		ended := scenario.Verdict == check.Pass || scenario.Verdict == check.KnownDeviation
+		if ended && len(scenario.SharedWith) == 0 {
 			times = append(times, scenario.Seconds)
 		}
 	}

@@ -15,7 +15,8 @@ func TestADurationIsTheMedianOfTheRunsThatReachedTheEnd(t *testing.T) {
 	for seconds, verdict := range map[float64]check.Verdict{1: check.Fail, 2: check.Inconclusive, 10: check.Pass, 11.2: check.KnownDeviation, 400: check.Pass} {
 		runs = append(runs, &report.Run{Scenarios: []report.Scenario{{ID: "test/one", Verdict: verdict, Seconds: seconds}}})
 	}
-	seconds, _ := usualSeconds("test/one", runs)
+	shared := &report.Run{Scenarios: []report.Scenario{{ID: "test/one", Verdict: check.Pass, Seconds: 90, SharedWith: []string{"test/two"}}}}
+	seconds, _ := usualSeconds("test/one", append(runs, shared, shared))
 	g.Expect(seconds).To(Equal(12))
 
 	_, known := usualSeconds("wedge/frozen", runs)
