@@ -58,8 +58,8 @@ test: ## Run every test that needs no container engine
 	go test ./...
 	go test -C $(EXAMPLE) ./...
 
-test-seal: ## Show packets escaping an unsealed bridge, and none escaping a sealed one (needs the engine)
-	go test -tags engine -count 1 -timeout 60m -v -run Seal ./internal/provider/kind
+test-seal: ## Show packets escaping an unsealed bridge and none escaping a sealed one, and remove a stuck node (needs the engine)
+	go test -tags engine -count 1 -timeout 60m -v -run 'Seal|FrozenPod' ./internal/provider/kind
 
 test-host-settings: build ## Compare the host's sysctls before, during and after a run (needs the engine; removes kept clusters)
 	go test -tags engine -count 1 -timeout 60m -v -run HostSettings ./internal/tools/baddays

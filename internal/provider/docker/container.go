@@ -47,8 +47,14 @@ func (c Container) Stream(ctx context.Context, input io.Reader, output io.Writer
 	return nil
 }
 
-// Kill stops the container at once.
-func (c Container) Kill(ctx context.Context) error { return Docker("kill", c.Name).Run(ctx) }
+// Kill stops the container at once. It is an error if that took a thaw, as its network was then up for longer.
+func (c Container) Kill(ctx context.Context) error {
+	err := Docker("kill", c.Name).Run(ctx)
+	if err != nil {
+		_ = thaw(ctx, c.Name) // so that it can be started again; the first error says more
+	}
+	return err
+}
 
 // Start starts the container at the addresses that it had. The engine would otherwise give it the lowest free ones.
 func (c Container) Start(ctx context.Context) error {

@@ -43,7 +43,23 @@ func List(ctx context.Context, args ...string) ([]string, error) {
 
 // RemoveLabelled removes every container that has a label, and its anonymous volumes.
 func RemoveLabelled(ctx context.Context, label string) error {
-	ids, err := List(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
+	removeErr := removeLabelled(ctx, label)
+	if removeErr == nil {
+		return nil
+	}
+	left, err := listLabelled(ctx, label)
+	if err != nil || thaw(ctx, left...) != nil {
+		return removeErr
+	}
+	return removeLabelled(ctx, label)
+}
+
+func listLabelled(ctx context.Context, label string) (ids []string, err error) {
+	return List(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
+}
+
+func removeLabelled(ctx context.Context, label string) error {
+	ids, err := listLabelled(ctx, label)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
