@@ -14,7 +14,7 @@ import (
 
 var _ = It("[node-loss/dns] resolves names again after losing the node of a DNS replica", Serial, SharesNodeLoss, func(ctx SpecContext) {
 	env := New(ctx)
-	victim, _ := chooseVictim(ctx, env)
+	victim := chooseVictim(ctx, env)
 	if !hasDNSReplica(ctx, env, victim) {
 		env.Require(errors.New("they are all on control planes"), "find a worker with a DNS replica")
 	}

@@ -25,8 +25,7 @@ type nodeLoss struct {
 // prepareNodeLoss returns once the traffic reaches every backend.
 func prepareNodeLoss(ctx SpecContext, env *Env) *nodeLoss {
 	GinkgoHelper()
-	victim, _ := chooseVictim(ctx, env)
-	loss := &nodeLoss{env: env, victim: victim}
+	loss := &nodeLoss{env: env, victim: chooseVictim(ctx, env)}
 	loss.web = env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(env.Cluster.Workers())})
 	loss.service = loss.web.Expose(ctx, fixtures.NodePort)
 	loss.victimPods = loss.web.RequireOn(loss.victim)

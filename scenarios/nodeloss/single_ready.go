@@ -13,19 +13,19 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-var _ = It("[node-loss/single-ready] fails over to a standby, and leaves other Services alone", Serial, SharesNodeLoss, func(ctx SpecContext) {
+var _ = It("[node-loss/single-ready] fails over to a standby, and leaves other Services alone", Serial, func(ctx SpecContext) {
 	env := New(ctx)
-	victim, survivor := chooseVictim(ctx, env)
+	victim := env.Worker(0)
 	db := env.Deploy(ctx, fixtures.Workload{Name: "db", Replicas: max(3, len(env.Cluster.Workers())), Standby: true})
 	db.SetReady(ctx, db.RequireOn(victim)[0], true)
-	bystander := env.Deploy(ctx, fixtures.Workload{Name: "bystander", Replicas: 1, Nodes: []string{survivor}})
+	bystander := env.Deploy(ctx, fixtures.Workload{Name: "bystander", Replicas: 1, Nodes: []string{env.Worker(1)}})
 	bystanderService := bystander.Expose(ctx)
 	survivors := probe.FromInside().Except(victim)
 	toDB := env.Probe(ctx, db.Expose(ctx).ClusterIP(model.TCP), survivors)
 	toBystander := env.Probe(ctx, bystanderService.ClusterIP(model.TCP), survivors)
 	Expect(toDB.And(toBystander).Baseline(ctx)).To(Reach(slices.Concat(db.Backends(), bystander.Backends())))
 
-	killed := env.InjectShared(ctx, fault.KillNode(victim)).Began
+	killed := env.Inject(ctx, fault.KillNode(victim)).Began
 	db.SetReady(ctx, db.Backends().NotOn(victim)[0], true) // as the database's own election would
 	Expect(toBystander.Since(ctx, killed)).To(SettleOn(bystander.Backends()).WithoutLoss().As("the other Service loses nothing"))
 	Expect(toDB.Since(ctx, killed)).To(SettleOn(db.Backends().NotOn(victim)).Within(env.Deadlines.NodeLoss).As("the standby serves"))

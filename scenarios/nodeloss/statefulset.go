@@ -15,7 +15,7 @@ import (
 
 var _ = It("[node-loss/statefulset] replaces a StatefulSet's pod only once its node is marked out of service", Serial, SharesNodeLoss, func(ctx SpecContext) {
 	env := New(ctx)
-	victim, _ := chooseVictim(ctx, env)
+	victim := chooseVictim(ctx, env)
 	db := env.Deploy(ctx, fixtures.Workload{Name: "db", Replicas: len(env.Cluster.Workers()), Stateful: true})
 	lost := db.RequireOn(victim)
 	traffic := env.Probe(ctx, db.Expose(ctx, fixtures.Headless).Pod(ctx, lost[0].Name), probe.FromPods().Except(victim), probe.Every(100*time.Millisecond))

@@ -15,9 +15,9 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[node-loss/tuning] evicts each pod on its own schedule, but moves all traffic at once", Serial, SharesNodeLoss, func(ctx SpecContext) {
+var _ = It("[node-loss/tuning] evicts each pod on its own schedule, but moves all traffic at once", Serial, func(ctx SpecContext) {
 	env := New(ctx)
-	victim, _ := chooseVictim(ctx, env)
+	victim := env.Worker(0)
 	tolerations := []time.Duration{2 * time.Second, 8 * time.Second, 14 * time.Second}
 	var traffic Traffic
 	var pods model.Pods
@@ -30,7 +30,7 @@ var _ = It("[node-loss/tuning] evicts each pod on its own schedule, but moves al
 	}
 	Expect(traffic.Baseline(ctx)).To(Reach(pods))
 
-	killed := env.InjectShared(ctx, fault.KillNode(victim)).Began
+	killed := env.Inject(ctx, fault.KillNode(victim)).Began
 	unknown := env.Stage(ctx, killed, NodeUnknown(victim))
 	taint := env.Stage(ctx, killed, NodeTainted(victim))
 	Expect(unknown).To(HappenWithin(env.Deadlines.NodeLoss))

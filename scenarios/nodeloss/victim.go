@@ -9,17 +9,16 @@ import (
 	. "github.com/netdrill/netdrill/framework/harness"
 )
 
-// chooseVictim returns the worker to lose, and another. It is the first that has a DNS replica, so that one loss serves
-// every scenario that shares it.
-func chooseVictim(ctx SpecContext, env *Env) (victim, survivor string) {
+// chooseVictim returns the worker to lose. It is the first that has a DNS replica, so that one loss serves every scenario
+// that shares it.
+func chooseVictim(ctx SpecContext, env *Env) string {
 	GinkgoHelper()
-	workers := env.Cluster.Workers()
-	for i, worker := range workers {
+	for _, worker := range env.Cluster.Workers() {
 		if hasDNSReplica(ctx, env, worker.Name) {
-			return worker.Name, env.Worker((i + 1) % len(workers))
+			return worker.Name
 		}
 	}
-	return env.Worker(0), env.Worker(1)
+	return env.Worker(0)
 }
 
 func hasDNSReplica(ctx SpecContext, env *Env, node string) bool {
