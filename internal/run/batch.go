@@ -26,7 +26,7 @@ func (b batch) disruptive() bool { return b[0].Disruptive }
 
 // expectedDuration is the longest scenario's, and a share of the others' for their pods, which start side by side.
 func (b batch) expectedDuration() time.Duration {
-	const othersShare = 0.15
+	const othersShare = 0.3
 	var sum, longest time.Duration
 	for _, scenario := range b {
 		sum += scenario.expectedDuration()
