@@ -74,7 +74,7 @@ func (r room) playEach(ctx context.Context, scenarios []Scenario, play func(Scen
 	ended := make(chan struct{}, len(scenarios))
 	playing := 0
 	for _, scenario := range scenarios {
-		for playing >= r.always && !(playing < r.most && r.hasIdleCores(ctx, ended)) {
+		for !r.admits(ctx, playing, ended) {
 			<-ended
 			playing--
 		}
@@ -90,6 +90,14 @@ func (r room) playEach(ctx context.Context, scenarios []Scenario, play func(Scen
 	for range playing {
 		<-ended
 	}
+}
+
+// admits reports whether one more scenario may join those that are playing.
+func (r room) admits(ctx context.Context, playing int, ended <-chan struct{}) bool {
+	if playing < r.always {
+		return true
+	}
+	return playing < r.most && r.hasIdleCores(ctx, ended)
 }
 
 // hasIdleCores waits until enough cores are idle for one more scenario, or else until one has ended.
