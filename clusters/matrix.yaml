@@ -2,6 +2,7 @@
 - profile: flannel-iptables
 - profile: flannel-nftables
 - profile: ptp-nftables-dual
+- profile: ptp-nftables-ipv6
 - profile: cilium-iptables
 - profile: cilium-ebpf
 - profile: ha-flannel-iptables

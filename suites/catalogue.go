@@ -34,10 +34,14 @@ var catalogue = sync.OnceValues(func() ([]run.Scenario, error) {
 			Disruptive:     spec.IsSerial,
 			Headline:       labelled(spec, harness.Headline),
 			SharesNodeLoss: spec.IsSerial && labelled(spec, harness.SharesNodeLoss),
+			Background:     !spec.IsSerial && labelled(spec, harness.Background),
 		}
 		for _, label := range spec.Labels() {
 			if capability, needed := strings.CutPrefix(label, "needs:"); needed {
 				scenario.Needs = append(scenario.Needs, profile.Capability(capability))
+			}
+			if capability, wanted := strings.CutPrefix(label, "wants:"); wanted {
+				scenario.Wants = append(scenario.Wants, profile.Capability(capability))
 			}
 		}
 		scenarios = append(scenarios, scenario)

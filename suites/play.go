@@ -39,6 +39,7 @@ func play(assignment session.Session) int {
 		HistoryFile: assignment.HistoryFile,
 		EvidenceDir: assignment.EvidenceDir,
 		Company:     assignment.Company(),
+		OthersEnded: assignment.OthersEnded(),
 		Progress:    session.Report,
 	})
 	suite, reporter := ginkgo.GinkgoConfiguration()

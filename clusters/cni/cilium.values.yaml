@@ -2,6 +2,8 @@
 image: {override: "${NETDRILL_CNI_IMAGE}", pullPolicy: Never}
 kubeProxyReplacement: "${NETDRILL_NO_KUBE_PROXY}"
 ipam: {mode: kubernetes}
+# This touches only the Services that set trafficDistribution.
+loadBalancer: {serviceTopology: true}
 # The agent asks the API server directly, so that the pod network does not wait on the proxy under test.
 k8sServiceHost: "${NETDRILL_API_HOST}"
 k8sServicePort: "${NETDRILL_API_PORT}"

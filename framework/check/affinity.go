@@ -15,6 +15,7 @@ const lapseMargin = time.Second
 // returnCount counts, for one target, how often clients came back after their affinity should have lapsed.
 type returnCount struct {
 	stream   history.Stream
+	index    int
 	backends int
 	times    int
 	moved    int
@@ -25,10 +26,10 @@ type returnCount struct {
 func lapses(h *history.History, claim history.Claim) []Detail {
 	var ordered []*returnCount
 	byTarget := map[model.Target]*returnCount{}
-	for _, t := range trials(h, claim) {
+	for index, t := range trials(h, claim) {
 		r := byTarget[t.stream.Target]
 		if r == nil {
-			r = &returnCount{stream: t.stream, backends: len(t.expected.Backends)}
+			r = &returnCount{stream: t.stream, index: index, backends: len(t.expected.Backends)}
 			byTarget[t.stream.Target] = r
 			ordered = append(ordered, r)
 		}
@@ -48,6 +49,7 @@ func lapses(h *history.History, claim history.Claim) []Detail {
 	for i, r := range ordered {
 		details[i] = r.judge()
 		details[i].Subject = r.stream.Target.String()
+		details[i].Stream = r.index
 		details[i].Via = r.stream.Via()
 	}
 	return details

@@ -25,6 +25,9 @@ func History(h *history.History) Result {
 	for _, diagnosis := range h.Diagnoses {
 		if result.Verdict == Fail || result.Verdict == KnownDeviation {
 			result.Reason += "\n  diagnosis: " + diagnosis.String()
+			if diagnosis.Next != "" {
+				result.Reason += "\n    next: " + diagnosis.Next
+			}
 		}
 	}
 	if h.CleanUpError != "" && !result.Verdict.Blocks() {
@@ -107,6 +110,8 @@ func judge(h *history.History, claim history.Claim, excusing []history.Deviation
 		details = lapses(h, claim)
 	case history.Agrees:
 		details = agrees(h, claim)
+	case history.KeepsPace:
+		details = keepsPace(h, claim)
 	case history.Is:
 		details = []Detail{fact(claim)}
 	case history.Differs:

@@ -37,7 +37,7 @@ func placeLookups(h *history.History, claim history.Claim, details []Detail) {
 		switch {
 		case !l.failed():
 		case everywhere[l.target]:
-			l.detail.Via = "DNS at " + l.target.Lookup.Server.Addr().String()
+			l.detail.Via = model.DNSAt(l.target.Lookup.Server.Addr())
 		case healthy[l.target] && len(everywhere) == 0: // a node may miss a bad replica behind the DNS Service by luck
 			l.detail.Via = l.node
 		}

@@ -16,6 +16,12 @@ const (
 // hides beside the given number of good ones.
 func SamplesToHold(goodBackends int) int { return samplesToFind(max(goodBackends, 1)+1, missOdds) }
 
+// SamplesToReach returns how many probes reach each of some backends, but for odds of one in a million for each.
+func SamplesToReach(backends int) int { return samplesToFind(backends, missOdds) }
+
+// LossRuledOut returns the least rate of loss that some probes would have shown, but for odds of one in twenty.
+func LossRuledOut(probes int) float64 { return 1 - math.Pow(0.05, 1/float64(probes)) }
+
 // samplesToFind returns the fewest probes that all miss one backend among k with a probability below odds.
 func samplesToFind(k int, odds float64) int {
 	if k <= 1 {

@@ -61,13 +61,13 @@ type streamKind struct {
 	protocol, transport model.Protocol
 	name                string
 	held                bool
-	size                int
+	size, burst         int
 }
 
 func kindOf(s history.Stream) streamKind {
 	return streamKind{
 		vantage: s.Client.Vantage, route: s.Target.Route, service: s.Target.Service, family: s.Target.Family(),
-		protocol: s.Target.Protocol, transport: s.Target.Lookup.Transport, name: s.Target.Lookup.Name, held: s.Held, size: s.Size,
+		protocol: s.Target.Protocol, transport: s.Target.Lookup.Transport, name: s.Target.Lookup.Name, held: s.Held, size: s.Size, burst: s.Burst,
 	}
 }
 

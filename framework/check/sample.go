@@ -64,7 +64,7 @@ func (t trial) keptBackend() history.Identity {
 func compare(sample history.Sample, stream history.Stream, expected model.Expectation) mistake {
 	target := stream.Target
 	if target.Route == model.ByHealthCheck {
-		return compareStatus(sample, expected.Status)
+		return compareStatus(sample, expected)
 	}
 	if target.Route == model.ByName {
 		if m := compareRecords(sample, expected.Records); m.made() || target.Protocol == "" || len(expected.Records) == 0 {
@@ -73,7 +73,7 @@ func compare(sample history.Sample, stream history.Stream, expected model.Expect
 	}
 	switch {
 	case sample.Outcome == history.Answered && expected.Forbidden:
-		return mistake{ForbiddenClient, fmt.Sprintf("let in, against its source ranges, to %s", sample.Backend)}
+		return mistake{ForbiddenClient, fmt.Sprintf("let in to %s, although %s", sample.Backend, expected.Why)}
 	case sample.Outcome == history.Answered:
 		return compareAnswer(sample, stream, append(slices.Clip(expected.Backends), expected.Tolerated...))
 	case sample.Outcome == history.Garbled:
@@ -93,18 +93,18 @@ func compare(sample history.Sample, stream history.Stream, expected model.Expect
 	}
 }
 
-func compareStatus(sample history.Sample, want int) mistake {
+func compareStatus(sample history.Sample, expected model.Expectation) mistake {
 	got := sample.Status
 	if sample.Outcome == history.Healthy {
 		got = http.StatusOK
 	}
-	switch got {
-	case want:
-		return mistake{}
-	case 0:
+	switch {
+	case got == 0:
 		return mistake{Unanswered, fmt.Sprintf("unanswered (%s)", sample.Outcome)}
+	case got != expected.Status && !expected.AnyStatus:
+		return mistake{WrongStatus, fmt.Sprintf("saying %d (it should be %d)", got, expected.Status)}
 	default:
-		return mistake{WrongStatus, fmt.Sprintf("saying %d (it should be %d)", got, want)}
+		return mistake{}
 	}
 }
 

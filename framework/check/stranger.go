@@ -28,7 +28,7 @@ func strangers(h *history.History) []Detail {
 		if len(foreign) > 0 {
 			first := foreign[0]
 			details = append(details, Detail{
-				Subject: stream.String(), Via: stream.Via(), Verdict: Fail, Violation: Stranger,
+				Subject: stream.String(), Stream: index, Via: stream.Via(), Verdict: Fail, Violation: Stranger,
 				Text: fmt.Sprintf("answered by %s/%s, which never backed %s, %d times from %s into the scenario",
 					first.Backend.Namespace, first.Backend, stream.Target.Service, len(foreign), seconds(first.Start.Sub(h.Began))),
 			})

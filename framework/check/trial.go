@@ -165,6 +165,7 @@ func (t trial) needed() int {
 // about returns a detail with the trial's stream as its subject.
 func (t trial) about(detail Detail) Detail {
 	detail.Subject = t.stream.String()
+	detail.Stream = t.index
 	detail.Via = t.stream.Via()
 	return detail
 }

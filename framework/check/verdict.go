@@ -62,6 +62,8 @@ type Finding struct {
 // Detail is the judgement of one subject of a claim, which is usually one stream.
 type Detail struct {
 	Subject string
+	// Stream is the subject's index in the history, if it is a stream.
+	Stream  int
 	Via     string // the node whose proxy the subject's traffic passes, or the DNS server that it asks
 	Verdict Verdict
 	// Violation is the one that Text describes.

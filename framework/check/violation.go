@@ -7,7 +7,7 @@ type Violation string
 const (
 	Stranger          Violation = "stranger"            // a pod that never backed the Service answered
 	StaleBackend      Violation = "stale-backend"       // a pod answered that may not, or may no longer
-	ForbiddenClient   Violation = "forbidden-client"    // a client that the Service does not admit was answered
+	ForbiddenClient   Violation = "forbidden-client"    // a client that source ranges or a policy forbid was answered
 	MissingBackend    Violation = "missing-backend"     // a pod got no share of the traffic
 	Unanswered        Violation = "unanswered"          // a request that must be served was not
 	Interrupted       Violation = "interrupted"         // a request was lost before the deadline, and the cause does not explain that
@@ -26,6 +26,7 @@ const (
 	FlowMoved         Violation = "flow-moved"          // a held connection or flow left a backend that was still good
 	TooLate           Violation = "too-late"            // a stage was not reached by its deadline
 	TooEarly          Violation = "too-early"           // a stage was reached before it was allowed
+	TooSlow           Violation = "too-slow"            // requests took many times as long as like ones that pass no proxy
 )
 
 // Violations returns them all.
@@ -33,6 +34,6 @@ func Violations() []Violation {
 	return []Violation{
 		Stranger, StaleBackend, ForbiddenClient, MissingBackend, Unanswered, Interrupted, NotRefused, LeftCluster, GarbledReply,
 		WrongPort, WrongSource, WrongReplyAddress, WrongRecords, WrongStatus, WrongState,
-		AffinityStuck, AffinityBroken, AffinityShared, FlowMoved, TooLate, TooEarly,
+		AffinityStuck, AffinityBroken, AffinityShared, FlowMoved, TooLate, TooEarly, TooSlow,
 	}
 }

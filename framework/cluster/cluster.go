@@ -58,7 +58,8 @@ type Node struct {
 
 	ControlPlane bool `json:"controlPlane"`
 	// Tainted is set for a node that takes no ordinary pods. It has clients, but no backends.
-	Tainted bool `json:"tainted,omitempty"`
+	Tainted bool   `json:"tainted,omitempty"`
+	Zone    string `json:"zone,omitempty"`
 	// Steered has an address of the outside host in each family. What that sends from one to a balanced or routed
 	// address goes to this node.
 	Steered []netip.Addr `json:"steered"`
@@ -73,13 +74,15 @@ type UnprobedNode struct {
 	Reason string `json:"reason"`
 }
 
-// SpareAddresses are on the nodes' network, and belong to no host.
+// SpareAddresses are on the nodes' network, and belong to no node.
 type SpareAddresses struct {
 	// Balanced are for Services of type LoadBalancer.
 	Balanced netip.Prefix `json:"balanced"`
 	// Routed is one that is steered to the nodes although none announces it, and Unrouted one that is not.
 	Routed   netip.Addr `json:"routed"`
 	Unrouted netip.Addr `json:"unrouted"`
+	// Servers are the outside host's, for backends that are no pods.
+	Servers []netip.Addr `json:"servers"`
 }
 
 // NodeNames returns the names of its nodes.
@@ -93,13 +96,8 @@ func names(nodes []Node) []string {
 	return names
 }
 
-// Families returns the cluster's IP families.
-func (c *Cluster) Families() []model.Family {
-	if c.Profile.DualStack() {
-		return []model.Family{model.IPv4, model.IPv6}
-	}
-	return []model.Family{model.IPv4}
-}
+// Families returns the cluster's IP families, the main one first.
+func (c *Cluster) Families() []model.Family { return c.Profile.Families() }
 
 // SpareIn returns the spare addresses of a family.
 func (c *Cluster) SpareIn(family model.Family) SpareAddresses {

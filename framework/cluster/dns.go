@@ -34,7 +34,7 @@ func (c *Cluster) DNSReplicas(ctx context.Context, family model.Family) ([]netip
 	return replicas, nil
 }
 
-// DNSService returns the address that pods are given as their name server. kubeadm makes it IPv4 only.
+// DNSService returns the address that pods are given as their name server. kubeadm gives it only the main family.
 func (c *Cluster) DNSService(ctx context.Context) (netip.AddrPort, error) {
 	return c.serviceAddress(ctx, metav1.NamespaceSystem, "kube-dns")
 }

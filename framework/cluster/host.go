@@ -21,6 +21,8 @@ type Host struct {
 	IPv6    netip.Addr `json:"ipv6,omitzero"`
 	// Addresses are those of all its interfaces.
 	Addresses []netip.Addr `json:"addresses"`
+	// Enter is what a user puts before a command to run it in the host, if that is known.
+	Enter []string `json:"enter,omitempty"`
 
 	machine Machine
 }

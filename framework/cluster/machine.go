@@ -24,7 +24,7 @@ type Machine interface {
 
 // Balancers runs HAProxy on hosts of its own, on the nodes' network.
 type Balancers interface {
-	// Start starts a host that serves a configuration, and returns its address.
+	// Start starts a host that serves a configuration, and returns its address in the cluster's main family.
 	Start(ctx context.Context, name string, config []byte) (netip.Addr, error)
 	// Remove removes the host, even if it did not start.
 	Remove(ctx context.Context, name string) error

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +28,8 @@ func ParseMetrics(page string) (Metrics, error) {
 	return parser.TextToMetricFamilies(strings.NewReader(page + "\n"))
 }
 
-// Value returns the first sample of a counter or gauge that has some labels, and is not about IPv6.
+// Value returns the greatest sample of a counter or gauge that has some labels. kube-proxy has one for each IP family,
+// whether or not the cluster does.
 func (m Metrics) Value(name string, labels ...Label) (value float64, found bool) {
 	for _, sample := range m[name].GetMetric() {
 		has := func(label Label) bool {
@@ -37,12 +37,12 @@ func (m Metrics) Value(name string, labels ...Label) (value float64, found bool)
 				return pair.GetName() == label.Name && pair.GetValue() == label.Value
 			})
 		}
-		lacksOne := slices.ContainsFunc(labels, func(label Label) bool { return !has(label) })
-		if !lacksOne && !has(Label{"ip_family", "IPv6"}) {
-			return cmp.Or(sample.GetGauge().GetValue(), sample.GetCounter().GetValue(), sample.GetUntyped().GetValue()), true
+		if lacksOne := slices.ContainsFunc(labels, func(label Label) bool { return !has(label) }); !lacksOne {
+			value = max(value, sample.GetGauge().GetValue(), sample.GetCounter().GetValue(), sample.GetUntyped().GetValue())
+			found = true
 		}
 	}
-	return 0, false
+	return value, found
 }
 
 // LabelValue returns a label of a metric's first sample that has it, or "".

@@ -23,7 +23,7 @@ last_sync_seconds 1.7e+09`)
 		value  float64
 		found  bool
 	}{
-		{"syncs_total", nil, 4, true},
+		{"syncs_total", nil, 6, true},
 		{"feature", []Label{{"name", "Two"}}, 0, true},
 		{"feature", []Label{{"name", "Three"}}, 0, false},
 		{"last_sync_seconds", nil, 1.7e9, true},

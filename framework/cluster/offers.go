@@ -15,6 +15,8 @@ type Offers struct {
 	SharedClock bool `json:"sharedClock,omitempty"`
 	// SharedProcessors means that the nodes run on this machine's processors, so that its load is theirs.
 	SharedProcessors bool `json:"sharedProcessors,omitempty"`
+	// SCTP means that the nodes' kernel has that protocol loaded.
+	SCTP bool `json:"sctp,omitempty"`
 	// Dedicated means that nobody else uses the cluster, so that it may be broken, and all of it may go in a report.
 	Dedicated bool `json:"dedicated,omitempty"`
 }

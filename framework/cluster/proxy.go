@@ -19,7 +19,7 @@ func (n Node) ProxyPID(ctx context.Context) (string, error) {
 
 // ProxyMetrics scrapes the node's kube-proxy.
 func (n Node) ProxyMetrics(ctx context.Context) (Metrics, error) {
-	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", "http://127.0.0.1:10249/metrics")
+	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", "http://localhost:10249/metrics")
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/profile"
 )
@@ -61,4 +63,23 @@ func (d *Drill) StartBalancer(ctx context.Context, nodePorts []netip.AddrPort) (
 	d.OnCleanUp(func(ctx context.Context) error { return d.Cluster.Balancers.Remove(ctx, name) })
 	address, err := d.Cluster.Balancers.Start(ctx, name, config)
 	return address, couldNot("start the balancer", err)
+}
+
+// SetProxyBalancer says in a LoadBalancer Service's status that a balancer at some addresses makes connections of its own
+// to the Service, as a cloud's controller would.
+func (s *Service) SetProxyBalancer(ctx context.Context, addresses []netip.Addr) (history.Moment, error) {
+	cause := s.drill.Act("giving " + s.object.Name + " a balancer with the ipMode Proxy")
+	service := s.object.DeepCopy()
+	service.ResourceVersion = ""
+	for _, address := range addresses {
+		ingress := corev1.LoadBalancerIngress{IP: address.String(), IPMode: new(corev1.LoadBalancerIPModeProxy)}
+		service.Status.LoadBalancer.Ingress = append(service.Status.LoadBalancer.Ingress, ingress)
+	}
+	updated, err := s.client().UpdateStatus(ctx, service, metav1.UpdateOptions{})
+	if err != nil {
+		return cause, couldNot("write the status of "+service.Name, err)
+	}
+	s.object = updated
+	cause.At = history.Now()
+	return cause, nil
 }

@@ -63,12 +63,26 @@ func (d *Drill) Judge(ctx context.Context, claim history.Claim) check.Finding {
 			if h.Ended.After(undecidedUntil) {
 				undecidedUntil = h.Ended
 			}
-			return h.Ended.After(due.Add(Patience)) && h.Ended.After(claim.Made.Add(Patience))
+			limit := patience(h, claim)
+			return h.Ended.After(due.Add(limit)) && h.Ended.After(claim.Made.Add(limit))
 		default:
 			return h.Ended.After(undecidedUntil.Add(Aftermath))
 		}
 	})
 	return finding
+}
+
+// patience is Patience, or longer for a claim whose streams are too slow to make enough probes in that time. Those of a large
+// cluster may be.
+func patience(h *history.History, claim history.Claim) time.Duration {
+	mostNeeded := check.SamplesToHold(len(claim.State.Nodes))
+	longest := Patience
+	for _, index := range claim.Streams {
+		stream := h.Streams[index]
+		intervals := 2 + mostNeeded/max(stream.Burst, 1)
+		longest = max(longest, time.Duration(intervals)*stream.Interval)
+	}
+	return longest
 }
 
 // ClaimStage waits until a stage is reached or overdue, and records the claim about it. reached returns when that was,

@@ -53,6 +53,7 @@ type Drill struct {
 	stops      []func()
 	namespaces []string
 	services   []*Service
+	policies   []model.Policy
 	outages    []*Outage
 	cleanUps   []func(context.Context) error
 	diagnoses  []history.Diagnosis
@@ -142,7 +143,7 @@ func (d *Drill) record(event history.Event) history.Moment {
 // State returns what the model needs to know of some pods, and of the Services that CreateService made, as the caller
 // last left those.
 func (d *Drill) State(pods model.Pods) model.State {
-	state := model.State{Namespace: d.Namespace, Nodes: kube.Nodes(d.Cluster), Pods: pods}
+	state := model.State{Namespace: d.Namespace, Nodes: kube.Nodes(d.Cluster), Pods: pods, Policies: d.policies}
 	for _, service := range d.services {
 		state.Services = append(state.Services, service.Current())
 	}

@@ -29,12 +29,13 @@ func (d *Drill) Finish(ctx context.Context, reason error) *history.History {
 	}
 	h := d.Recorder.Snapshot()
 	h.Ending = endingOf(reason)
-	d.stopRecording()
 
 	var trouble error
 	if !errors.Is(reason, ErrInterrupted) {
-		trouble = d.investigate(ctx, h) // before any heal, which would wipe out what there is to see
+		// The probes go on meanwhile, so that they can be traced. A heal would wipe out what there is to see.
+		trouble = d.investigate(ctx, h)
 	}
+	d.stopRecording()
 	if err := errors.Join(trouble, d.restore(ctx)); err != nil {
 		d.Log("could not clean up: " + err.Error())
 		h.CleanUpError = err.Error()
@@ -50,11 +51,12 @@ func (d *Drill) Discard(ctx context.Context) error {
 
 // HoldLastState goes on probing until every standing claim has outlasted a periodic sync.
 func (d *Drill) HoldLastState(ctx context.Context) {
-	giveUp := history.Now().Add(d.Cluster.Profile.Timings.SyncPeriod + Patience)
+	held := history.Now().Add(d.Cluster.Profile.Timings.SyncPeriod)
 	d.Poll(ctx, PollEvery, func(h *history.History) bool {
 		h.Ending.Kind = history.Completed
-		pending := func(claim history.Claim) bool { return claim.Until.IsZero() && check.Claim(h, claim).Pending() }
-		return h.Ended.After(giveUp) || !slices.ContainsFunc(h.Claims, pending)
+		return !slices.ContainsFunc(h.Claims, func(claim history.Claim) bool {
+			return claim.Until.IsZero() && !h.Ended.After(held.Add(patience(h, claim))) && check.Claim(h, claim).Pending()
+		})
 	})
 }
 

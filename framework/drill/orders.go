@@ -25,7 +25,7 @@ func (d *Drill) Dismiss(ctx context.Context, backend Backend) {
 
 // order tells a backend something, from its own node or else from within its pod.
 func (d *Drill) order(ctx context.Context, backend Backend, path string) error {
-	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(backend.Pod.Address, backend.Port), path)
+	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(backend.Pod.MainAddress(), backend.Port), path)
 	if !d.Cluster.Offers.NodeShell {
 		_, err := kube.AgentPod{Namespace: backend.Namespace, Name: backend.Pod.Name}.Output(ctx, d.Cluster, "tell", url)
 		return err

@@ -1,7 +1,6 @@
 package drill
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +25,8 @@ type Service struct {
 	drill *Drill
 	// object is as the API server last returned it.
 	object *corev1.Service
+	// written are the endpoints that the caller has listed for it.
+	written []model.Endpoint
 }
 
 // CreateService creates a Service, which State then has. It must have every IP family of the cluster.
@@ -36,7 +37,11 @@ func (d *Drill) CreateService(ctx context.Context, wanted *corev1.Service) (*Ser
 }
 
 // Current returns the Service as the caller last left it.
-func (s *Service) Current() model.Service { return kube.Service(s.object) }
+func (s *Service) Current() model.Service {
+	service := kube.Service(s.object)
+	service.Written = s.written
+	return service
+}
 
 func (s *Service) client() typedcorev1.ServiceInterface {
 	return s.drill.API.CoreV1().Services(s.drill.Namespace)
@@ -53,7 +58,7 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) (history.M
 		return cause, couldNot("create the Service "+wanted.Name, err)
 	}
 	cause.At = history.Now()
-	if got, want := len(created.Spec.IPFamilies), len(d.Cluster.Families()); got != want {
+	if got, want := len(created.Spec.IPFamilies), len(d.Cluster.Families()); got < want && created.Spec.Type != corev1.ServiceTypeExternalName {
 		return cause, fmt.Errorf("the Service %s has %d IP families, and the cluster should have %d", wanted.Name, got, want)
 	}
 	s.object = created
@@ -63,8 +68,9 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) (history.M
 
 // checkExposure keeps a drill from opening a user's own cluster to the outside.
 func (d *Drill) checkExposure(service *corev1.Service) error {
-	internal := cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP) == corev1.ServiceTypeClusterIP && len(service.Spec.ExternalIPs) == 0
-	if !internal && !d.Cluster.Offers.OutsideHost {
+	kind := service.Spec.Type
+	exposed := kind == corev1.ServiceTypeNodePort || kind == corev1.ServiceTypeLoadBalancer || len(service.Spec.ExternalIPs) > 0
+	if exposed && !d.Cluster.Offers.OutsideHost {
 		return fmt.Errorf("on this cluster a Service may have only a cluster IP, so the scenario must say that it needs %s", profile.OutsideHost)
 	}
 	return nil

@@ -2,7 +2,6 @@ package drill
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/decoder"
 
 	"github.com/netdrill/netdrill/fixtures"
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/base/manifest"
@@ -90,7 +88,7 @@ func (w *Workload) dismiss(ctx context.Context) error {
 }
 
 func (w *Workload) backend(pod model.Pod) Backend {
-	return Backend{Namespace: w.drill.Namespace, Pod: pod, Port: fixtures.HTTPPort}
+	return Backend{Namespace: w.drill.Namespace, Pod: pod, Port: uint16(w.spec.Port(fixtures.HTTPPort))}
 }
 
 // Name returns the workload's name, which is also its pods' label "app".
@@ -148,39 +146,6 @@ func (w *Workload) AwaitReplacements(ctx context.Context, lost model.Pods) error
 	return err
 }
 
-// SetReady has a pod pass or fail its readiness check. It goes on answering either way.
-// The cause takes effect when the API shows the change.
-func (w *Workload) SetReady(ctx context.Context, pod model.Pod, ready bool) (history.Moment, error) {
-	readiness := "unready"
-	if ready {
-		readiness = "ready"
-	}
-	cause := w.drill.Act("making " + pod.Name + " " + readiness)
-	err := cluster.Await(ctx, pod.Name+" to take the order", func(ctx context.Context) error {
-		return w.drill.order(ctx, w.backend(pod), fmt.Sprintf("ready/%t", ready))
-	})
-	if err != nil {
-		return cause, couldNot("reach "+pod.Name, err)
-	}
-
-	cause.At, err = w.drill.AwaitView(ctx, "the readiness of "+pod.Name+" to change", cause.Began, func(view history.View) error {
-		if !view.Pods().Where(func(p model.Pod) bool { return p.Ready == ready }).Has(pod.UID) {
-			return errors.New("it has not")
-		}
-		return nil
-	})
-	if err != nil {
-		return cause, couldNot("change the readiness of "+pod.Name, err)
-	}
-
-	w.told[pod.UID] = ready
-	w.backends = slices.Clone(w.backends) // earlier claims hold the old ones
-	if i := slices.IndexFunc(w.backends, func(p model.Pod) bool { return p.UID == pod.UID }); i >= 0 {
-		w.backends[i].Ready = ready
-	}
-	return cause, nil
-}
-
 // settle waits until the workload is whole without some pods, and completes the cause with when that happened.
 func (w *Workload) settle(ctx context.Context, cause history.Moment, gone model.Pods) (history.Moment, error) {
 	what := fmt.Sprintf("%d ready pods of %s", w.spec.Replicas, w.spec.Name)
@@ -224,7 +189,11 @@ func (w *Workload) live(view history.View) model.Pods {
 }
 
 func (w *Workload) pods(view history.View) model.Pods {
-	return view.Pods().Where(func(pod model.Pod) bool { return pod.Labels["app"] == w.spec.Name })
+	pods := view.Pods().Where(func(pod model.Pod) bool { return pod.Labels["app"] == w.spec.Name })
+	for i := range pods {
+		pods[i].Sockets = w.spec.Sockets()
+	}
+	return pods
 }
 
 func names(pods model.Pods) string { return strings.Join(pods.Names(), ", ") }

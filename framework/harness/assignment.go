@@ -13,6 +13,8 @@ type ScenarioAssignment struct {
 	EvidenceDir string
 	// Company is nil unless other scenarios watch the same outage.
 	Company company.Member
+	// OthersEnded is closed once the scenarios have ended beside which a background one plays.
+	OthersEnded <-chan struct{}
 	// Progress shows a line to whoever watches the run.
 	Progress func(line string)
 }

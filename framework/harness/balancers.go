@@ -21,6 +21,22 @@ func (w *Workload) Balance(ctx context.Context, options ...fixtures.ServiceOptio
 	return service
 }
 
+// BecomeBalancer makes it a LoadBalancer Service. The cause takes effect when it has its address.
+func (s *Service) BecomeBalancer(ctx context.Context) history.Moment {
+	ginkgo.GinkgoHelper()
+	addresses, err := s.env.drill.FreeBalancerAddresses(ctx)
+	s.env.stopOn(err)
+	changed := s.Change(ctx, "setting the type to LoadBalancer", fixtures.LoadBalancerAt(addresses...))
+	s.AwaitAddresses(ctx)
+	return s.Addressed.Following(changed)
+}
+
+// BalanceThrough says in the status of a Service with fixtures.OwnBalancer that a server is its balancer, with the ipMode Proxy.
+func (s *Service) BalanceThrough(ctx context.Context, server model.Pod) history.Moment {
+	ginkgo.GinkgoHelper()
+	return s.env.caused(s.service.SetProxyBalancer(ctx, server.Addresses()))
+}
+
 // AwaitAddresses waits, as set-up, until a LoadBalancer Service has an address in each family, and returns them.
 func (s *Service) AwaitAddresses(ctx context.Context) []netip.Addr {
 	ginkgo.GinkgoHelper()
@@ -69,7 +85,7 @@ func (e *Env) DeployIngress(ctx context.Context, services ...*Service) Ingress {
 	for _, service := range services {
 		routes[service.name()] = service.ClusterIP(model.HTTP)[0].AddrPort()
 	}
-	objects, err := fixtures.IngressManifest(name, e.Cluster.HAProxyImage, routes, e.Cluster.Profile.DualStack())
+	objects, err := fixtures.IngressManifest(name, e.Cluster.HAProxyImage, routes, e.Cluster.Profile.Has(model.IPv6))
 	e.Require(err, "render the ingress")
 	workload, err := e.drill.DeployManifest(ctx, name, objects)
 	e.stopOn(err)

@@ -46,6 +46,11 @@ func AllUnready(pods model.Pods) Condition {
 	return Condition{"its pods are unready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == len(pods) }}
 }
 
+// AnyUnready is when one of some pods is not ready.
+func AnyUnready(pods model.Pods) Condition {
+	return Condition{"a pod is unready", func(view history.View) bool { return !AllReady(pods).Met(view) }}
+}
+
 // AllReady is when each of some pods is ready.
 func AllReady(pods model.Pods) Condition {
 	return Condition{"its pods are ready", func(view history.View) bool { return len(pods.Without(view.Pods().Where(ready)...)) == 0 }}

@@ -21,7 +21,8 @@ type Env struct {
 	Namespace string
 	Deadlines profile.Deadlines
 
-	drill *drill.Drill
+	drill       *drill.Drill
+	othersEnded <-chan struct{}
 	// stopped says why the scenario could not go on. It is nil if it did, or if an assertion of its own ended it.
 	stopped error
 }
@@ -43,7 +44,7 @@ func New(ctx context.Context) *Env {
 			assignment.Progress(line)
 		},
 	})
-	e := &Env{Cluster: d.Cluster, Namespace: d.Namespace, Deadlines: d.Cluster.Profile.Deadlines(), drill: d}
+	e := &Env{Cluster: d.Cluster, Namespace: d.Namespace, Deadlines: d.Cluster.Profile.Deadlines(), drill: d, othersEnded: assignment.OthersEnded}
 	ginkgo.DeferCleanup(e.finish, assignment.HistoryFile, ginkgo.NodeTimeout(finishTimeout))
 	e.stopOn(err)
 	e.stopOn(d.WatchServices(ctx))

@@ -13,6 +13,15 @@ var Headline = ginkgo.Label("headline")
 // the same node with InjectShared, and only one of them may inject a further fault.
 var SharesNodeLoss = ginkgo.Label("shares-node-loss")
 
+// Background labels the scenarios that mostly wait. A run starts them first, and they may go on for as long as the others
+// that disturb nothing do: see ObserveBesideOthers.
+var Background = ginkgo.Label("background")
+
+// Wants labels a scenario with what it uses if a cluster has it, and can do without.
+func Wants(capability profile.Capability) ginkgo.Labels {
+	return ginkgo.Label("wants:" + string(capability))
+}
+
 // Needs labels a scenario with what it needs of a cluster. A run provides that, or else skips the scenario.
 func Needs(capabilities ...profile.Capability) ginkgo.Labels {
 	labels := make(ginkgo.Labels, len(capabilities))

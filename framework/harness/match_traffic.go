@@ -16,8 +16,9 @@ type TrafficMatcher struct {
 
 	claim history.Claim
 	pods  model.Pods
-	// failingProxy is for the model's state.
-	failingProxy string
+	// failingProxy and followsPreferences are for the model's state.
+	failingProxy       string
+	followsPreferences bool
 	// onlyRefusals means that the model must expect every stream to be refused.
 	onlyRefusals bool
 }
@@ -74,6 +75,14 @@ func DifferAmong(pods model.Pods) *TrafficMatcher {
 	return trafficMatcher(history.Differs, "clients keep different backends", pods)
 }
 
+// KeepPaceWith claims that no stream's median probe takes more than some times as long as that of the slowest control.
+func KeepPaceWith(controls Traffic, factor int) *TrafficMatcher {
+	m := trafficMatcher(history.KeepsPace, "traffic keeps pace", nil)
+	m.claim.Controls = controls.streams
+	m.claim.Factor = factor
+	return m
+}
+
 func trafficMatcher(kind history.ClaimKind, name string, pods model.Pods) *TrafficMatcher {
 	return &TrafficMatcher{claim: history.Claim{Kind: kind, Name: name}, pods: pods}
 }
@@ -95,6 +104,13 @@ func (m *TrafficMatcher) WithFailingProxy(node string) *TrafficMatcher {
 	return m
 }
 
+// AsPreferred tells the model that trafficDistribution binds the proxies. The scenario must need profile.SameZone or
+// profile.SameNode, as Kubernetes lets a proxy ignore it.
+func (m *TrafficMatcher) AsPreferred() *TrafficMatcher {
+	m.followsPreferences = true
+	return m
+}
+
 // As names the claim, and its measurement in the reports.
 func (m *TrafficMatcher) As(name string) *TrafficMatcher {
 	m.claim.Name = name
@@ -110,7 +126,10 @@ func (m *TrafficMatcher) Match(actual any) (bool, error) {
 	e := window.traffic.env
 	claim := window.claim(m.claim.Kind, m.pods, m.claim.Deadline)
 	claim.Name = m.claim.Name
+	claim.Controls = m.claim.Controls
+	claim.Factor = m.claim.Factor
 	claim.State.FailingProxy = m.failingProxy
+	claim.State.FollowsPreferences = m.followsPreferences
 	needsDeadline := slices.Contains([]history.ClaimKind{history.Settles, history.StaysStale, history.Misroutes}, claim.Kind)
 	if needsDeadline && claim.Deadline == (history.Deadline{}) {
 		return false, errors.New("this matcher needs a deadline")

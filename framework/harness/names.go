@@ -47,7 +47,7 @@ func (s *Service) Pod(ctx context.Context, hostname string) Targets {
 func (s *Service) Records(ctx context.Context, types ...model.RecordType) Targets {
 	ginkgo.GinkgoHelper()
 	var targets Targets
-	for _, replica := range s.env.dnsReplicas(ctx, model.IPv4) {
+	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.Families()[0]) {
 		for _, recordType := range types {
 			name := model.ServiceName(s.env.Namespace, s.name())
 			if recordType == model.SRV {
@@ -66,6 +66,30 @@ func (s *Service) Name(ctx context.Context) Targets {
 	var targets Targets
 	for _, family := range s.env.Cluster.Families() {
 		targets = append(targets, s.lookUp(name, family.Record(), resolver, model.UDP), s.lookUp(name, family.Record(), resolver, model.TCP))
+	}
+	return targets
+}
+
+// Reverse returns the PTR records of some addresses that the Service should name, on every DNS replica.
+func (s *Service) Reverse(ctx context.Context, addresses ...netip.Addr) (targets Targets) {
+	ginkgo.GinkgoHelper()
+	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.Families()[0]) {
+		for _, address := range addresses {
+			targets = append(targets, s.lookUp(model.ReverseName(address), model.PTR, replica, model.UDP))
+		}
+	}
+	return targets
+}
+
+// AsResolved returns the Service's name as an application of another namespace writes it, in two ways, and as its C
+// library then looks that up. The search list finds both within the cluster's zone, so no query goes upstream.
+func (s *Service) AsResolved(ctx context.Context) (targets Targets) {
+	ginkgo.GinkgoHelper()
+	resolver := s.env.dnsService(ctx)
+	for _, suffix := range []string{"", ".svc"} {
+		target := s.lookUp(s.FullName(), model.AsResolver, resolver, model.UDP)
+		target.Lookup.Written = s.name() + "." + s.env.Namespace + suffix
+		targets = append(targets, target)
 	}
 	return targets
 }

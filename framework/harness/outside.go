@@ -19,6 +19,15 @@ func (e *Env) IfOutside(option fixtures.ServiceOption) fixtures.ServiceOption {
 	return option
 }
 
+// StartOutsideServer starts a backend that is no pod, on the outside host. place chooses one of three addresses, and no
+// two scenarios may have the same.
+func (e *Env) StartOutsideServer(ctx context.Context, name string, place int) model.Pod {
+	ginkgo.GinkgoHelper()
+	server, err := e.drill.StartOutsideServer(ctx, name, place)
+	e.stopOn(err)
+	return server
+}
+
 // ProbeIfOutside has the outside host probe the Service's node ports. Without such a host the traffic is empty.
 func (s *Service) ProbeIfOutside(ctx context.Context, protocol model.Protocol, options ...probe.Option) Traffic {
 	ginkgo.GinkgoHelper()

@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // Service is a Service that the scenario made.
@@ -24,9 +26,20 @@ type Service struct {
 // Expose creates a Service for a workload.
 func (w *Workload) Expose(ctx context.Context, options ...fixtures.ServiceOption) *Service {
 	ginkgo.GinkgoHelper()
-	service, created, err := w.env.drill.CreateService(ctx, fixtures.Service(w.workload.Name(), options...))
-	w.env.stopOn(err)
-	return &Service{Created: created, env: w.env, service: service}
+	return w.env.create(ctx, fixtures.Service(w.workload.Name(), options...))
+}
+
+// CreateService creates a Service that selects no pods.
+func (e *Env) CreateService(ctx context.Context, name string, options ...fixtures.ServiceOption) *Service {
+	ginkgo.GinkgoHelper()
+	return e.create(ctx, fixtures.Service(name, append(options, fixtures.SelectingLabels(nil))...))
+}
+
+func (e *Env) create(ctx context.Context, wanted *corev1.Service) *Service {
+	ginkgo.GinkgoHelper()
+	service, created, err := e.drill.CreateService(ctx, wanted)
+	e.stopOn(err)
+	return &Service{Created: created, env: e, service: service}
 }
 
 // Delete deletes the Service, and leaves its pods.
@@ -46,5 +59,21 @@ func (s *Service) Change(ctx context.Context, what string, options ...fixtures.S
 	ginkgo.GinkgoHelper()
 	return s.env.caused(s.service.Change(ctx, what, options...))
 }
+
+// WriteSlices lists the backends of a Service without a selector, with slices of its own for each group of them. A later call
+// rewrites those slices, and must have at least as many groups.
+func (s *Service) WriteSlices(ctx context.Context, groups ...model.Pods) history.Moment {
+	ginkgo.GinkgoHelper()
+	return s.env.caused(s.service.WriteSlices(ctx, groups...))
+}
+
+// WriteEndpoints lists them in an Endpoints object instead.
+func (s *Service) WriteEndpoints(ctx context.Context, backends model.Pods) history.Moment {
+	ginkgo.GinkgoHelper()
+	return s.env.caused(s.service.WriteEndpoints(ctx, backends))
+}
+
+// FullName returns its name in the cluster's DNS.
+func (s *Service) FullName() string { return model.ServiceName(s.env.Namespace, s.name()) }
 
 func (s *Service) name() string { return s.service.Current().Name }

@@ -27,9 +27,9 @@ func (t Targets) NotAt(nodes ...string) Targets {
 	return slices.DeleteFunc(slices.Clone(t), func(target model.Target) bool { return slices.Contains(nodes, target.Node) })
 }
 
-// In keeps the targets of one IP family.
-func (t Targets) In(family model.Family) Targets {
-	return slices.DeleteFunc(slices.Clone(t), func(target model.Target) bool { return target.Family() != family })
+// In keeps the targets of some IP families.
+func (t Targets) In(families ...model.Family) Targets {
+	return slices.DeleteFunc(slices.Clone(t), func(target model.Target) bool { return !slices.Contains(families, target.Family()) })
 }
 
 // ClusterIP returns the Service's cluster IP, at its port for each protocol.
@@ -37,6 +37,9 @@ func (s *Service) ClusterIP(protocols ...model.Protocol) Targets {
 	ginkgo.GinkgoHelper()
 	return s.at(model.ByClusterIP, s.service.Current().ClusterIPs(), protocols)
 }
+
+// ClusterIPs returns the Service's cluster IP in each family.
+func (s *Service) ClusterIPs() []netip.Addr { return s.service.Current().ClusterIPs() }
 
 // NodePorts returns the Service's node port for each protocol, on every node.
 func (s *Service) NodePorts(protocols ...model.Protocol) Targets {
@@ -116,25 +119,49 @@ func (e *Env) APIService(ctx context.Context) Targets {
 
 // PodIPs returns each pod's own address, which no proxy touches.
 func PodIPs(pods model.Pods, protocol model.Protocol) Targets {
-	port := map[model.Protocol]uint16{
-		model.HTTP: fixtures.HTTPPort, model.WebSocket: fixtures.HTTPPort, model.TCP: fixtures.TCPPort, model.UDP: fixtures.UDPPort,
-	}[protocol]
 	var targets Targets
 	for _, pod := range pods {
 		for _, address := range pod.Addresses() {
-			targets = append(targets, model.Target{Route: model.ByPodIP, Protocol: protocol, Address: address, Port: port})
+			targets = append(targets, model.Target{Route: model.ByPodIP, Protocol: protocol, Address: address, Port: socketOf(pod, protocol).Port})
 		}
 	}
 	return targets
 }
 
-// port returns the port that is named after a protocol.
-func (s *Service) port(protocol model.Protocol) model.Port {
-	ginkgo.GinkgoHelper()
+// HostPorts returns the ports that some pods have on their nodes, for each protocol.
+func (e *Env) HostPorts(pods model.Pods, protocols ...model.Protocol) (targets Targets) {
+	for _, pod := range pods {
+		for _, address := range e.NodeAddresses(pod.Node) {
+			for _, protocol := range protocols {
+				port := socketOf(pod, protocol).HostPort
+				targets = append(targets, model.Target{Route: model.ByHostPort, Protocol: protocol, Node: pod.Node, Address: address, Port: port})
+			}
+		}
+	}
+	return targets
+}
+
+var usualPorts = map[string]uint16{"http": fixtures.HTTPPort, "tcp": fixtures.TCPPort, "udp": fixtures.UDPPort, "sctp": fixtures.SCTPPort}
+
+func socketOf(pod model.Pod, protocol model.Protocol) model.Socket {
+	name := portName(protocol)
+	if i := slices.IndexFunc(pod.Sockets, func(socket model.Socket) bool { return socket.Name == name }); i >= 0 {
+		return pod.Sockets[i]
+	}
+	return model.Socket{Port: usualPorts[name]}
+}
+
+func portName(protocol model.Protocol) string {
 	if protocol == model.WebSocket {
 		protocol = model.HTTP
 	}
-	name := strings.ToLower(string(protocol))
+	return strings.ToLower(string(protocol))
+}
+
+// port returns the port that is named after a protocol.
+func (s *Service) port(protocol model.Protocol) model.Port {
+	ginkgo.GinkgoHelper()
+	name := portName(protocol)
 	i := slices.IndexFunc(s.service.Current().Ports, func(port model.Port) bool { return port.Name == name })
 	if i < 0 {
 		s.env.stopOn(fmt.Errorf("the Service %s has no port named %q", s.name(), name))

@@ -2,11 +2,13 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
@@ -90,6 +92,70 @@ func (e *Env) Observe(ctx context.Context, period time.Duration) {
 // ObserveUntil is Observe until a deadline has run from a cause.
 func (e *Env) ObserveUntil(ctx context.Context, cause history.Moment, deadline history.Deadline) {
 	e.Observe(ctx, time.Until(cause.At.Add(deadline.Limit)))
+}
+
+// ObserveBesideOthers is Observe for a Background scenario: until the scenarios beside it have ended, but for at least some time.
+func (e *Env) ObserveBesideOthers(ctx context.Context, least time.Duration) {
+	const longest = 20 * time.Minute // within what a spec, and an agent's orders, may last
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+	e.Observe(ctx, least)
+	select {
+	case <-ctx.Done():
+	case <-e.othersEnded:
+	}
+}
+
+// ObserveProbes is Observe until each stream has made a number of probes in all.
+func (t Traffic) ObserveProbes(ctx context.Context, count int) {
+	ginkgo.GinkgoHelper()
+	streams := t.env.snapshot().Streams
+	limit := cluster.SetupTimeout + time.Duration(count)*streams[t.streams[0]].Interval
+	t.env.Require(cluster.AwaitUpTo(ctx, limit, "enough probes", func(context.Context) error {
+		if behind := t.where(func(s history.Stream) bool { return len(s.Samples) < count }); behind.Len() > 0 {
+			return fmt.Errorf("%d streams have made fewer than %d", behind.Len(), count)
+		}
+		return nil
+	}), "go on probing")
+}
+
+// Probes returns how many the streams have made in all.
+func (t Traffic) Probes() (count int) {
+	streams := t.env.snapshot().Streams
+	for _, index := range t.streams {
+		count += len(streams[index].Samples)
+	}
+	return count
+}
+
+// SlowestTime returns how long the latest probe took, of the stream for which that is longest.
+func (t Traffic) SlowestTime() (slowest time.Duration) {
+	streams := t.env.snapshot().Streams
+	for _, index := range t.streams {
+		if samples := streams[index].Samples; len(samples) > 0 {
+			slowest = max(slowest, samples[len(samples)-1].Took)
+		}
+	}
+	return slowest
+}
+
+// Silence has the streams send nothing until end is called. Those that are held stay open. end returns the silence as a
+// cause, which takes effect as they speak again.
+func (t Traffic) Silence(what string) (end func() history.Moment) {
+	const never = 1000 * time.Hour
+	e := t.env
+	cause := e.drill.Act(what)
+	for _, index := range t.streams {
+		e.drill.Prober.Pace(index, never)
+	}
+	return func() history.Moment {
+		streams := e.snapshot().Streams
+		cause.At = history.Now()
+		for _, index := range t.streams {
+			e.drill.Prober.Pace(index, streams[index].Interval)
+		}
+		return cause
+	}
 }
 
 // Window is traffic from some moment on: what the traffic matchers are applied to.

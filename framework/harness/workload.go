@@ -68,11 +68,43 @@ func (w *Workload) Replace(ctx context.Context, pods ...model.Pod) history.Momen
 	return w.env.caused(w.workload.Replace(ctx, pods...))
 }
 
+// SetReadyOnly leaves just some of the pods ready. It makes those ready before it makes any other unready.
+func (w *Workload) SetReadyOnly(ctx context.Context, chosen model.Pods) history.Moment {
+	ginkgo.GinkgoHelper()
+	return w.env.caused(w.workload.SetReadyOnly(ctx, chosen))
+}
+
 // SetReady has a pod pass or fail its readiness check. It goes on answering either way.
 // The cause takes effect when the API shows the change.
 func (w *Workload) SetReady(ctx context.Context, pod model.Pod, ready bool) history.Moment {
 	ginkgo.GinkgoHelper()
 	return w.env.caused(w.workload.SetReady(ctx, pod, ready))
+}
+
+// Isolate gives the workload a NetworkPolicy, in place of any that it has. what says how, as in "denying all". The
+// scenario must need profile.NetworkPolicies, and its claims must name the pods that are clients too.
+func (w *Workload) Isolate(ctx context.Context, what string, admitted fixtures.Admitted) history.Moment {
+	ginkgo.GinkgoHelper()
+	return w.env.caused(w.workload.Isolate(ctx, what, admitted))
+}
+
+// EndIsolation deletes that policy.
+func (w *Workload) EndIsolation(ctx context.Context) history.Moment {
+	ginkgo.GinkgoHelper()
+	return w.env.caused(w.workload.EndIsolation(ctx))
+}
+
+// Budget gives the workload a disruption budget, under which one pod at a time may be evicted.
+func (w *Workload) Budget(ctx context.Context) {
+	ginkgo.GinkgoHelper()
+	w.env.stopOn(w.workload.Budget(ctx))
+}
+
+// Drain closes a node, evicts the workload's pods from it, and opens it again. The scenario must be Serial. The cause takes
+// effect when the last of their replacements is ready.
+func (w *Workload) Drain(ctx context.Context, node string) history.Moment {
+	ginkgo.GinkgoHelper()
+	return w.env.caused(w.workload.Drain(ctx, node))
 }
 
 // Replaced is the condition that the workload is whole again without some pods.

@@ -26,6 +26,10 @@ type Claim struct {
 	// Established means that its streams are, or may be taken for, flows from before the cause, to which the model allows more.
 	Established bool `json:"established,omitempty"`
 
+	// A claim about speed names the streams that set the pace, and how many times as long as theirs a probe may take.
+	Controls []int `json:"controls,omitempty"`
+	Factor   int   `json:"factor,omitempty"`
+
 	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.
 	Reached time.Time `json:"reached,omitzero"`
 
@@ -64,6 +68,8 @@ const (
 	Agrees ClaimKind = "agrees"
 	// Differs claims that clients who each keep one backend do not all keep the same.
 	Differs ClaimKind = "differs"
+	// KeepsPace claims that no stream is much slower than the slowest of some controls, which ran at the same time.
+	KeepsPace ClaimKind = "keeps pace"
 	// HappensWithin claims that a stage is reached by the deadline.
 	HappensWithin ClaimKind = "happens within"
 	// HappensAfter claims that a stage is reached, but not before the deadline.

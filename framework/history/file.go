@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/base/jsonsize"
@@ -95,7 +96,7 @@ func parse(compressed io.ReadSeeker, limit jsonsize.Limit) (*History, error) {
 		return nil, err
 	}
 	for _, claim := range saved.Claims {
-		for _, stream := range claim.Streams {
+		for _, stream := range slices.Concat(claim.Streams, claim.Controls) {
 			if stream < 0 || stream >= len(saved.Streams) {
 				return nil, fmt.Errorf("the claim %q is about stream %d, which is not there", claim.Name, stream)
 			}

@@ -55,9 +55,15 @@ type Diagnosis struct {
 	Layer    string `json:"layer"`
 	Where    string `json:"where"`
 	Evidence string `json:"evidence"`
+	// Culprit is the rule, setting or process that the evidence singles out, if it does.
+	Culprit string `json:"culprit,omitempty"`
+	// Next is a command that shows more, on a cluster that was kept.
+	Next string `json:"next,omitempty"`
 }
 
-func (d Diagnosis) String() string { return fmt.Sprintf("%s (%s): %s", d.Layer, d.Where, d.Evidence) }
+func (d Diagnosis) String() string {
+	return fmt.Sprintf("%s (%s): %s", d.Layer, d.Where, d.Evidence)
+}
 
 // Deviation is a known way in which one claim fails.
 type Deviation struct {
@@ -111,6 +117,8 @@ type Stream struct {
 	Held bool `json:"held,omitempty"`
 	// Size is that of each request and reply, if it was chosen.
 	Size int `json:"size,omitempty"`
+	// Burst is how many probes start together at each interval, if it is more than one.
+	Burst int `json:"burst,omitempty"`
 	// AnySender means that a UDP reply need not come from the address that was asked.
 	AnySender bool     `json:"anySender,omitempty"`
 	Samples   []Sample `json:"samples"` // in the order in which they started
@@ -124,6 +132,9 @@ func (s Stream) String() string {
 	if s.Size > 0 {
 		text += fmt.Sprintf(", %d bytes", s.Size)
 	}
+	if s.Burst > 0 {
+		text += fmt.Sprintf(", %d at once", s.Burst)
+	}
 	return text
 }
 
@@ -131,7 +142,7 @@ func (s Stream) String() string {
 // client's node and the server, and one stream cannot tell which is at fault, so it names both.
 func (s Stream) Via() string {
 	if s.Target.Route == model.ByName {
-		return s.Client.Node + " to DNS at " + s.Target.Lookup.Server.Addr().String()
+		return s.Client.Node + " to " + model.DNSAt(s.Target.Lookup.Server.Addr())
 	}
 	return cmp.Or(s.Target.Ingress(s.Client), "the balancer")
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"time"
@@ -39,7 +40,7 @@ type Identity struct {
 	Port      uint16 `json:"port"`
 }
 
-func (i Identity) String() string { return fmt.Sprintf("%s (%s)", i.Pod, i.Node) }
+func (i Identity) String() string { return fmt.Sprintf("%s (%s)", i.Pod, cmp.Or(i.Node, "outside")) }
 
 // Outcome is how a probe ended.
 type Outcome string

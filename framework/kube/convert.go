@@ -23,7 +23,7 @@ const ProxyNameLabel = "service.kubernetes.io/service-proxy-name"
 func Nodes(c *cluster.Cluster) []model.Node {
 	nodes := make([]model.Node, len(c.Nodes))
 	for i, node := range c.Nodes {
-		nodes[i] = model.Node{Name: node.Name, Addresses: node.Addresses}
+		nodes[i] = model.Node{Name: node.Name, Addresses: node.Addresses, Zone: node.Zone}
 	}
 	return nodes
 }
@@ -47,6 +47,7 @@ func Pod(pod *corev1.Pod) model.Pod {
 		Ready:       cluster.PodReady(pod),
 		Terminating: pod.DeletionTimestamp != nil,
 		Restarts:    restarts,
+		HostNetwork: pod.Spec.HostNetwork,
 	}
 }
 
@@ -75,14 +76,17 @@ func Service(service *corev1.Service) model.Service {
 		PublishNotReady: spec.PublishNotReadyAddresses,
 		HealthCheckPort: uint16(spec.HealthCheckNodePort),
 		Uneven:          prefersSomeBackends(service),
+		Prefers:         preferences[ptr.Deref(spec.TrafficDistribution, "")],
+		Delegated:       Delegated(service),
 	}
 	if len(clusterIPs) > 0 { // no proxy handles any other Service
 		converted.ExternalIPs = cluster.Addresses(spec.ExternalIPs...)
 	}
 	switch {
 	case spec.Type == corev1.ServiceTypeExternalName:
+		converted.Alias = strings.TrimSuffix(spec.ExternalName, ".")
 		converted.Opaque = "an ExternalName leads out of the sealed cluster"
-	case Delegated(service):
+	case converted.Delegated:
 		converted.Opaque = "its label hands it to another proxy"
 	}
 	return converted
@@ -112,7 +116,9 @@ func ports(spec corev1.ServiceSpec) []model.Port {
 func balancerAddresses(service *corev1.Service) []netip.Addr {
 	var addresses []netip.Addr
 	for _, ingress := range service.Status.LoadBalancer.Ingress {
-		addresses = append(addresses, cluster.Addresses(ingress.IP)...)
+		if ptr.Deref(ingress.IPMode, "") != corev1.LoadBalancerIPModeProxy { // that is the balancer's alone, and no node's
+			addresses = append(addresses, cluster.Addresses(ingress.IP)...)
+		}
 	}
 	return addresses
 }
@@ -133,6 +139,15 @@ func affinityTimeout(spec corev1.ServiceSpec) time.Duration {
 		return 0
 	}
 	return time.Duration(ptr.Deref(config.ClientIP.TimeoutSeconds, 0)) * time.Second
+}
+
+// PreferClose is the value of trafficDistribution that every release has for the same zone.
+const PreferClose = "PreferClose"
+
+var preferences = map[string]model.Preference{
+	PreferClose: model.SameZone,
+	corev1.ServiceTrafficDistributionPreferSameZone: model.SameZone,
+	corev1.ServiceTrafficDistributionPreferSameNode: model.SameNode,
 }
 
 func prefersSomeBackends(service *corev1.Service) bool {

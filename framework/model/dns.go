@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,25 @@ func PortName(namespace, service string, port Port) string {
 	return fmt.Sprintf("_%s._%s.%s", port.Name, strings.ToLower(string(port.Transport)), ServiceName(namespace, service))
 }
 
+// DNSAt returns what reports call a DNS server, as a place.
+func DNSAt(server netip.Addr) string { return "DNS at " + server.String() }
+
+// ReverseName returns the name of an address's PTR record.
+func ReverseName(address netip.Addr) string {
+	var name strings.Builder
+	for _, octet := range slices.Backward(address.AsSlice()) {
+		if address.Is4() {
+			fmt.Fprintf(&name, "%d.", octet)
+		} else {
+			fmt.Fprintf(&name, "%x.%x.", octet&0x0f, octet>>4)
+		}
+	}
+	if address.Is4() {
+		return name.String() + "in-addr.arpa"
+	}
+	return name.String() + "ip6.arpa"
+}
+
 // shortName returns a name as a pod in its namespace would write it.
 func shortName(name string) string {
 	if local, inCluster := strings.CutSuffix(name, zone); inCluster {
@@ -32,12 +52,46 @@ func shortName(name string) string {
 
 // named is for a look-up, and the request that may follow it to the address that it gave.
 func (s State) named(client Client, target Target) Expectation {
-	service, exists := s.Service(target.Service)
-	if target.Lookup.Type == SRV {
+	service, _ := s.Service(target.Service)
+	switch target.Lookup.Type {
+	case SRV:
 		return Expectation{Records: s.portRecords(service, target.Lookup.Name)}
+	case PTR:
+		return Expectation{Records: s.reverseRecords(service, target.Lookup.Name)}
+	case CNAME:
+		return Expectation{Records: where([]string{service.Alias}, func(alias string) bool { return alias != "" })}
+	case AsResolver:
+		var records []string
+		for _, family := range []Family{IPv4, IPv6} {
+			target.Lookup.Type = family.Record()
+			records = append(records, s.named(client, target).Records...)
+		}
+		slices.Sort(records)
+		return Expectation{Records: records}
+	default:
+		return s.in(target.Family()).addressed(client, s.unaliased(service, target))
 	}
-	wholeService := target.Lookup.Name == ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
-	if exists && wholeService && !service.Headless {
+}
+
+// unaliased returns a look-up of an ExternalName Service as one of the Service for which it stands. Any other name is
+// beyond the model.
+func (s State) unaliased(service Service, target Target) Target {
+	if meant, known := find(s.Services, func(other Service) bool { return s.nameOf(other) == service.Alias }); known {
+		target.Service = meant.Key()
+		target.Lookup.Name = service.Alias
+	}
+	return target
+}
+
+func (s State) nameOf(service Service) string {
+	return ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
+}
+
+// addressed is for a look-up of addresses, in a state of one family.
+func (s State) addressed(client Client, target Target) Expectation {
+	service, exists := s.Service(target.Service)
+	wholeService := target.Lookup.Name == s.nameOf(service)
+	if exists && wholeService && !service.Headless && service.Alias == "" {
 		var expected Expectation
 		if target.Protocol != "" {
 			target.Route = ByClusterIP
@@ -50,7 +104,7 @@ func (s State) named(client Client, target Target) Expectation {
 
 	pods := service.readyAnywhere(s.Pods).Where(func(pod Pod) bool {
 		hasName := pod.Subdomain == service.Name && target.Lookup.Name == PodName(s.Namespace, service.Name, pod.Hostname)
-		return service.Headless && (wholeService || hasName)
+		return service.Headless && pod.Address.IsValid() && (wholeService || hasName)
 	})
 	var expected Expectation
 	if target.Protocol != "" {
@@ -78,5 +132,19 @@ func (s State) portRecords(service Service, name string) []string {
 		records = append(records, fmt.Sprintf("%s:%d", PodName(s.Namespace, service.Name, pod.Hostname), port.TargetPort))
 	}
 	slices.Sort(records)
+	return records
+}
+
+// reverseRecords returns the PTR records of a Service's cluster IP, or of a pod to which it gives a name.
+func (s State) reverseRecords(service Service, name string) (records []string) {
+	isAsked := func(address netip.Addr) bool { return ReverseName(address) == name }
+	if slices.ContainsFunc(service.ClusterIPs(), isAsked) {
+		records = append(records, s.nameOf(service))
+	}
+	for _, pod := range service.ReadyEndpoints(s.Pods) {
+		if service.Headless && pod.Subdomain == service.Name && slices.ContainsFunc(pod.Addresses(), isAsked) {
+			records = append(records, PodName(s.Namespace, service.Name, pod.Hostname))
+		}
+	}
 	return records
 }

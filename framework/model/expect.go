@@ -13,7 +13,7 @@ type Expectation struct {
 	Backends []Backend
 	// Absence says how requests must fail when there are none.
 	Absence Absence
-	// Forbidden means that there are none because the Service does not admit this client.
+	// Forbidden means that there are none because the Service, or a NetworkPolicy, does not admit this client.
 	Forbidden bool
 	// Sticky means that the client must stay with one backend. Otherwise each must get a share.
 	Sticky bool
@@ -21,6 +21,8 @@ type Expectation struct {
 	StickyFor time.Duration
 	// Status is the answer to a health check.
 	Status int
+	// AnyStatus means that the server need only answer.
+	AnyStatus bool
 	// Responders is how many servers the requests are spread over, where their answers do not show that.
 	Responders int
 	// Records is the exact, sorted answer to the target's look-up, if it has one.
@@ -65,12 +67,15 @@ const (
 
 // Expect returns what a client must see when it sends requests to a target.
 func (s State) Expect(client Client, target Target) Expectation {
+	if target.Route == ByName {
+		return s.named(client, target)
+	}
 	s = s.in(target.Family())
 	switch target.Route {
 	case ByPodIP:
-		return s.direct(client, s.Pods.Where(func(pod Pod) bool { return pod.Address == target.Address }), target.Port)
-	case ByName:
-		return s.named(client, target)
+		return s.policed(client, s.direct(client, s.Pods.Where(func(pod Pod) bool { return pod.Address == target.Address }), target.Port))
+	case ByHostPort:
+		return s.atHostPort(target)
 	case ByHealthCheck:
 		return s.checked(target)
 	case ByReverseProxy:
@@ -79,7 +84,7 @@ func (s State) Expect(client Client, target Target) Expectation {
 		if target.Leader != "" {
 			return s.redirected(client, target)
 		}
-		return s.proxied(client, target)
+		return s.policed(client, s.proxied(client, target))
 	}
 }
 
@@ -87,7 +92,20 @@ func (s State) Expect(client Client, target Target) Expectation {
 func (s State) direct(client Client, pods Pods, port uint16) Expectation {
 	expected := Expectation{Absence: Unrouted}
 	for _, pod := range pods {
-		expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: port, Sources: s.ownAddresses(client)})
+		expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: port, Sources: s.ownAddresses(client), AnySource: pod.HostNetwork})
+	}
+	return expected
+}
+
+// atHostPort is for a port that a pod has on its node's address. Without that pod, the node has the port closed.
+func (s State) atHostPort(target Target) Expectation {
+	expected := Expectation{Absence: Rejected}
+	for _, pod := range s.Pods.On(target.Node) {
+		for _, socket := range pod.Sockets {
+			if socket.HostPort == target.Port && socket.Transport == target.Protocol.Transport() {
+				expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: socket.Port, AnySource: true})
+			}
+		}
 	}
 	return expected
 }
@@ -96,7 +114,7 @@ func (s State) proxied(client Client, target Target) Expectation {
 	service, _ := s.Service(target.Service)
 	port, exposed := service.portAt(target)
 	ingress := target.Ingress(client)
-	if !exposed || ingress == "" && target.Address != service.BalancerIP {
+	if !exposed || service.Delegated || ingress == "" && target.Address != service.BalancerIP {
 		return Expectation{Absence: Unrouted}
 	}
 
@@ -117,10 +135,16 @@ func (s State) proxied(client Client, target Target) Expectation {
 	case local:
 		usable = serviceable(onNode(all, ingress))
 		expected.Absence = Dropped
+	case s.FollowsPreferences && service.Prefers != "":
+		usable = s.preferred(service.Prefers, usable, ingress)
+		expected.Uneven = false
 	}
 	for _, endpoint := range listening(usable, port) {
 		// A pod that reaches itself would drop a packet from its own address, so something must stand in for it.
-		backend := Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: endpoint.pod.Address == client.Address}
+		hairpin := endpoint.pod.Address == client.Address
+		// A CNI may masquerade what leaves the pod network.
+		leaves := endpoint.pod.HostNetwork && (!local || client.Vantage != Outside)
+		backend := Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: hairpin || leaves}
 		if !backend.AnySource {
 			backend.Sources = s.sources(client, target, endpoint.pod, local)
 		}
@@ -222,7 +246,7 @@ func (s State) ownAddresses(client Client) []netip.Addr {
 
 // ReadyEndpoints returns those of the pods that the Service's EndpointSlices must list as ready.
 func (s Service) ReadyEndpoints(pods Pods) Pods {
-	return pods.Where(func(pod Pod) bool { return s.Selects(pod) && pod.Address.IsValid() && s.publishes(pod) })
+	return pods.Where(func(pod Pod) bool { return s.Selects(pod) && pod.MainAddress().IsValid() && s.publishes(pod) })
 }
 
 // readyAnywhere returns the ready endpoints, whichever ports they have, each as a pod on the node that its slice names.

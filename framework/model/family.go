@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 )
@@ -8,7 +9,7 @@ import (
 // Family is an IP family.
 type Family string
 
-// The families. Every cluster has IPv4.
+// The families.
 const (
 	IPv4 Family = "IPv4"
 	IPv6 Family = "IPv6"
@@ -51,11 +52,20 @@ func (f Family) Netfilter() string {
 
 // Family returns the family in which requests to the target travel.
 func (t Target) Family() Family {
-	if t.Lookup.Type == AAAA {
+	switch {
+	case t.Route != ByName:
+		return FamilyOf(t.Address)
+	case t.Lookup.Type == A:
+		return IPv4
+	case t.Lookup.Type == AAAA:
 		return IPv6
+	default:
+		return FamilyOf(t.Lookup.Server.Addr())
 	}
-	return FamilyOf(t.Address)
 }
+
+// MainAddress returns the pod's IPv4 address or, if it has none, its other one.
+func (p Pod) MainAddress() netip.Addr { return cmp.Or(p.Address, p.IPv6) }
 
 // Addresses returns the pod's address in each family that it has.
 func (p Pod) Addresses() []netip.Addr { return inEachFamily(p.Address, p.IPv6) }
@@ -68,7 +78,7 @@ func (s Service) BalancerIPs() []netip.Addr { return inEachFamily(s.BalancerIP, 
 
 func (s Service) serves(family Family) bool {
 	if family == IPv6 {
-		return s.DualStack
+		return s.DualStack || s.Alias != ""
 	}
 	return !s.IPv6Only
 }

@@ -2,13 +2,17 @@ package model
 
 import "net/http"
 
+// mostAPIServers is as many as a cluster's etcd is meant to have members.
+const mostAPIServers = 7
+
 // checked is for a health check. A proxy that is not keeping its rules up to date must say so on every port.
 func (s State) checked(target Target) Expectation {
 	expected := Expectation{Status: http.StatusOK, Responders: 1}
 	service, ofService := s.Service(target.Service)
 	switch {
-	case target.Node == "":
-		expected.Responders = len(s.Nodes)
+	case target.Node == "": // the API's own Service, which may refuse a client without credentials
+		expected.Responders = min(len(s.Nodes), mostAPIServers)
+		expected.AnyStatus = true
 	case target.Node == s.FailingProxy, ofService && len(service.readyAnywhere(s.Pods).On(target.Node)) == 0:
 		expected.Status = http.StatusServiceUnavailable
 	}

@@ -8,6 +8,7 @@ func (s Service) WithSlicesOf(other Service) Service {
 	s.Selector = other.Selector
 	s.PublishNotReady = other.PublishNotReady
 	s.Written = other.Written
+	s.Prefers = other.Prefers // which reaches a proxy as hints in the slices
 	s.Ports = slices.Clone(s.Ports)
 	for i, port := range s.Ports {
 		// A slice's ports are matched to the Service's by name.

@@ -6,6 +6,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -20,6 +21,10 @@ type State struct {
 	Pods      Pods      `json:"pods"`
 	// FailingProxy names a node whose proxy cannot write its rules.
 	FailingProxy string `json:"failingProxy,omitempty"`
+	// Policies are the namespace's NetworkPolicies, where the cluster enforces them.
+	Policies []Policy `json:"policies,omitempty"`
+	// FollowsPreferences means that the proxy is known to act on trafficDistribution, which Kubernetes lets it ignore.
+	FollowsPreferences bool `json:"followsPreferences,omitempty"`
 }
 
 // Node is a machine of the cluster.
@@ -27,9 +32,10 @@ type Node struct {
 	Name string `json:"name"`
 	// Addresses are those of all its interfaces: traffic that it masquerades may carry any of them.
 	Addresses []netip.Addr `json:"addresses"`
+	Zone      string       `json:"zone,omitempty"`
 }
 
-// Pod is a possible backend. A name may be used again, but a UID is not.
+// Pod is a possible backend. A name may be used again, but a UID is not. A server outside the cluster is one without a node.
 type Pod struct {
 	Name        string            `json:"name"`
 	UID         string            `json:"uid"`
@@ -46,6 +52,8 @@ type Pod struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Sockets are where it listens. A pod that names none is taken to listen everywhere.
 	Sockets []Socket `json:"sockets,omitempty"`
+	// HostNetwork means that its addresses are a host's, and not of the pod network.
+	HostNetwork bool `json:"hostNetwork,omitempty"`
 }
 
 // Socket is a port of a pod, or of an EndpointSlice.
@@ -53,13 +61,15 @@ type Socket struct {
 	Name      string   `json:"name,omitempty"`
 	Transport Protocol `json:"transport"`
 	Port      uint16   `json:"port"`
+	// HostPort, if it is set, leads here from the address of the pod's node.
+	HostPort uint16 `json:"hostPort,omitempty"`
 }
 
 func (p Pod) listens(transport Protocol, port uint16) bool {
 	return len(p.Sockets) == 0 || slices.ContainsFunc(p.Sockets, func(s Socket) bool { return s.Transport == transport && s.Port == port })
 }
 
-func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, p.Node) }
+func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, cmp.Or(p.Node, string(Outside))) }
 
 // Pods is a set of pods.
 type Pods []Pod
@@ -67,8 +77,10 @@ type Pods []Pod
 // Where returns the pods that satisfy keep.
 func (p Pods) Where(keep func(Pod) bool) Pods { return where(p, keep) }
 
-// On returns the pods on a node.
-func (p Pods) On(node string) Pods { return p.Where(func(pod Pod) bool { return pod.Node == node }) }
+// On returns the pods on some nodes.
+func (p Pods) On(nodes ...string) Pods {
+	return p.Where(func(pod Pod) bool { return slices.Contains(nodes, pod.Node) })
+}
 
 // NotOn returns the pods on every other node.
 func (p Pods) NotOn(node string) Pods { return p.Where(func(pod Pod) bool { return pod.Node != node }) }
@@ -123,6 +135,12 @@ type Service struct {
 	SourceRanges []netip.Prefix `json:"sourceRanges,omitempty"`
 	// Uneven means that it may prefer some backends, so that none is owed a share.
 	Uneven bool `json:"uneven,omitempty"`
+	// Prefers says which backends those are, where trafficDistribution does.
+	Prefers Preference `json:"prefers,omitempty"`
+	// Alias is the name for which an ExternalName Service stands.
+	Alias string `json:"alias,omitempty"`
+	// Delegated means that its label hands it to another proxy than the cluster's own.
+	Delegated bool `json:"delegated,omitempty"`
 	// Opaque says what about it is beyond the model, if anything is.
 	Opaque string `json:"opaque,omitempty"`
 }
@@ -138,7 +156,7 @@ func (s Service) Key() string {
 // Port is one port of a Service.
 type Port struct {
 	Name       string   `json:"name"`
-	Transport  Protocol `json:"transport"` // TCP or UDP
+	Transport  Protocol `json:"transport"` // TCP, UDP or SCTP
 	Port       uint16   `json:"port"`
 	TargetPort uint16   `json:"targetPort"`
 	NodePort   uint16   `json:"nodePort,omitempty"`
@@ -148,12 +166,16 @@ type Port struct {
 
 // Selects reports whether the Service's selector matches a pod. A Service without a selector matches none.
 func (s Service) Selects(pod Pod) bool {
-	for key, value := range s.Selector {
-		if got, labelled := pod.Labels[key]; !labelled || got != value {
+	return len(s.Selector) > 0 && pod.Namespace == s.Namespace && pod.matches(s.Selector)
+}
+
+func (p Pod) matches(selector map[string]string) bool {
+	for key, value := range selector {
+		if got, labelled := p.Labels[key]; !labelled || got != value {
 			return false
 		}
 	}
-	return len(s.Selector) > 0 && pod.Namespace == s.Namespace
+	return true
 }
 
 // Service returns the Service with the given key, and whether there is one.

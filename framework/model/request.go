@@ -50,6 +50,7 @@ const (
 	HTTP Protocol = "HTTP"
 	TCP  Protocol = "TCP"
 	UDP  Protocol = "UDP"
+	SCTP Protocol = "SCTP"
 	// WebSocket is always held: all of a stream's requests are messages on one.
 	WebSocket Protocol = "WebSocket"
 	// HTTPS is for health checks only.
@@ -58,8 +59,8 @@ const (
 
 // Transport returns the protocol as a Service port names it.
 func (p Protocol) Transport() Protocol {
-	if p == UDP {
-		return UDP
+	if p == UDP || p == SCTP {
+		return p
 	}
 	return TCP
 }
@@ -72,6 +73,7 @@ const (
 	ByClusterIP Route = "cluster IP"
 	ByNodePort  Route = "node port"
 	ByPodIP     Route = "pod IP"
+	ByHostPort  Route = "host port"
 	ByName      Route = "name"
 	// ByExternalIP is a load balancer's address, or one of externalIPs.
 	ByExternalIP Route = "external IP"
@@ -103,6 +105,8 @@ type Lookup struct {
 	Type      RecordType     `json:"type,omitempty"`
 	Server    netip.AddrPort `json:"server"`
 	Transport Protocol       `json:"transport"`
+	// Written is the name as an application gives it to its resolver, for the type AsResolver.
+	Written string `json:"written,omitempty"`
 }
 
 // RecordType is what a look-up asks for.
@@ -110,9 +114,13 @@ type RecordType string
 
 // The record types. The zero value is A.
 const (
-	A    RecordType = ""
-	AAAA RecordType = "AAAA"
-	SRV  RecordType = "SRV"
+	A     RecordType = ""
+	AAAA  RecordType = "AAAA"
+	SRV   RecordType = "SRV"
+	PTR   RecordType = "PTR"
+	CNAME RecordType = "CNAME"
+	// AsResolver is both A and AAAA, asked for as the C library of the client's pod would.
+	AsResolver RecordType = "A+AAAA"
 )
 
 // AddrPort returns the address and port that requests go to.
@@ -121,7 +129,7 @@ func (t Target) AddrPort() netip.AddrPort { return netip.AddrPortFrom(t.Address,
 func (t Target) String() string {
 	switch {
 	case t.Route == ByName:
-		query := strings.TrimSpace(string(t.Lookup.Type) + " " + shortName(t.Lookup.Name))
+		query := strings.TrimSpace(string(t.Lookup.Type) + " " + cmp.Or(t.Lookup.Written, shortName(t.Lookup.Name)))
 		return fmt.Sprintf("%s @%s/%s", query, t.Lookup.Server.Addr(), t.Lookup.Transport)
 	case t.Node != "":
 		return fmt.Sprintf("%s%s (%s)", t.AddrPort(), cmp.Or(t.Path, "/"+string(t.Protocol)), t.Node)

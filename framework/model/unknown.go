@@ -5,6 +5,9 @@ import "slices"
 // Unknown says why the model cannot tell what a client must see at a target, or returns "" if it can. Mostly that is
 // because Kubernetes leaves it open.
 func (s State) Unknown(client Client, target Target) string {
+	if why := s.unknownPolicing(client, target); why != "" {
+		return why
+	}
 	s = s.in(target.Family())
 	service, exists := s.Service(target.Service)
 	port, exposed := service.portAt(target)

@@ -24,8 +24,14 @@ func Every(interval time.Duration) Option {
 // breaks is not made again; a UDP socket that the kernel disconnects is connected again, from the same port.
 func Held() Option { return Option{func(stream *history.Stream) { stream.Held = true }} }
 
-// Size makes each UDP or raw TCP request, and its reply, this many bytes long: at least 512. It does not go with Held.
+// Size makes each UDP or raw TCP request, and its reply, this many bytes long: at least 512. Of held streams, only TCP
+// may have a size.
 func Size(bytes int) Option { return Option{func(stream *history.Stream) { stream.Size = bytes }} }
 
 // AnySender takes a UDP reply from any address and port, as a client with an unconnected socket does.
 func AnySender() Option { return Option{func(stream *history.Stream) { stream.AnySender = true }} }
+
+// Burst starts many TCP probes together at each interval, and has all their connections open at once.
+func Burst(connections int) Option {
+	return Option{func(stream *history.Stream) { stream.Burst = connections }}
+}

@@ -2,6 +2,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -124,14 +125,15 @@ func newOrder(stream history.Stream) wire.Probe {
 	client, target := stream.Client, stream.Target
 	order := wire.Probe{
 		Protocol: string(target.Protocol), Address: target.AddrPort(), Path: target.Path, Check: target.Route == model.ByHealthCheck,
-		Held: stream.Held, Size: stream.Size, Interval: stream.Interval, Timeout: stream.Timeout,
+		Held: stream.Held, Size: stream.Size, Burst: stream.Burst, Interval: stream.Interval, Timeout: stream.Timeout,
 	}
-	if client.Vantage == model.Outside {
+	// An SCTP socket that is not bound would offer every address of its host.
+	if client.Vantage == model.Outside || target.Protocol == model.SCTP {
 		order.Source = client.Address
 	}
 	if query := target.Lookup; target.Route == model.ByName {
 		order.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), target.Port)
-		order.Lookup = &wire.Lookup{Name: query.Name, Type: string(query.Type), Server: query.Server, Transport: string(query.Transport)}
+		order.Lookup = &wire.Lookup{Name: cmp.Or(query.Written, query.Name), Type: string(query.Type), Server: query.Server, Transport: string(query.Transport)}
 	}
 	return order
 }

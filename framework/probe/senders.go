@@ -24,7 +24,7 @@ type Sender struct {
 	agent     agent
 }
 
-// Client returns the sender as a target sees it. Without IPv6 it can still look up AAAA records.
+// Client returns the sender as a target sees it. It can look up the records of a family that it lacks.
 func (s Sender) Client(target model.Target) model.Client {
 	s.who.Address = cmp.Or(target.Family().First(s.addresses...), s.addresses[0])
 	return s.who
@@ -42,7 +42,7 @@ func (p *Prober) Senders(ctx context.Context, from From) ([]Sender, error) {
 			return nil, err
 		}
 		to := agent{node.Name, kube.AgentPod{Namespace: p.Namespace, Name: pod.Name}, clients.BackendSocket(pod.UID)}
-		senders = append(senders, Sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, []netip.Addr{pod.Address, pod.IPv6}, to})
+		senders = append(senders, Sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, pod.Addresses(), to})
 	}
 	for _, vantage := range from.vantages {
 		residents, err := p.residents(ctx, vantage, from)

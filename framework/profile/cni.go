@@ -31,6 +31,10 @@ type CNI struct {
 	Images []string `json:"images,omitempty" yaml:"images"`
 	// OwnIPAM says that pods' addresses do not come from the host-local plugin.
 	OwnIPAM bool `json:"ownIPAM,omitempty" yaml:"ownIPAM"`
+	// EnforcesPolicies says that it enforces NetworkPolicies.
+	EnforcesPolicies bool `json:"enforcesPolicies,omitempty" yaml:"enforcesPolicies"`
+	// FollowsTopology says that, where it routes Services itself, it acts on trafficDistribution.
+	FollowsTopology bool `json:"followsTopology,omitempty" yaml:"followsTopology"`
 }
 
 // The built-in CNIs.
@@ -43,10 +47,14 @@ const (
 )
 
 // cniTraits are what a profile may ask of a CNI.
-type cniTraits struct{ dualStack, servesServices, takesValues, ownIPAM bool }
+type cniTraits struct{ ipv6, servesServices, takesValues, ownIPAM, enforcesPolicies bool }
 
 var builtInCNIs = map[string]cniTraits{
-	Calico: {ownIPAM: true}, Cilium: {servesServices: true, takesValues: true, ownIPAM: true}, Flannel: {}, Kindnet: {dualStack: true}, PTP: {dualStack: true},
+	Calico:  {ownIPAM: true, enforcesPolicies: true},
+	Cilium:  {servesServices: true, takesValues: true, ownIPAM: true, enforcesPolicies: true},
+	Flannel: {},
+	Kindnet: {ipv6: true},
+	PTP:     {ipv6: true},
 }
 
 // BuiltIn reports whether netdrill provides the CNI's image.
@@ -58,9 +66,18 @@ func (c CNI) BuiltIn() bool {
 // traits takes a profile's word for what its own objects can do.
 func (c CNI) traits() cniTraits {
 	if c.OwnObjects() {
-		return cniTraits{dualStack: true, servesServices: true, takesValues: c.Chart != ""}
+		return cniTraits{ipv6: true, servesServices: true, takesValues: c.Chart != ""}
 	}
 	return builtInCNIs[c.Name]
+}
+
+// shippedCilium reports whether it is Cilium, installed by its own chart with netdrill's values.
+func (c CNI) shippedCilium() bool { return c.Name == Cilium && !c.OwnObjects() }
+
+// enables reports whether its values have a section that says "enabled: true".
+func (c CNI) enables(section string) bool {
+	settings, _ := c.Values[section].(map[string]any)
+	return settings["enabled"] == true
 }
 
 // OwnObjects reports whether the profile brings the objects that install the CNI.
@@ -115,6 +132,8 @@ func (c CNI) over(base CNI) CNI {
 	base.ValuesFiles = slices.Concat(base.ValuesFiles, c.ValuesFiles)
 	base.Namespace = cmp.Or(c.Namespace, base.Namespace)
 	base.OwnIPAM = base.OwnIPAM || c.OwnIPAM
+	base.EnforcesPolicies = base.EnforcesPolicies || c.EnforcesPolicies
+	base.FollowsTopology = base.FollowsTopology || c.FollowsTopology
 	if c.Images != nil {
 		base.Images = c.Images
 	}

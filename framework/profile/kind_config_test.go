@@ -111,7 +111,7 @@ func TestMistakesInAKindConfigAreNamedAtTheirLine(t *testing.T) {
 	}
 	for config, complaint := range map[string]string{
 		"networkin: {}":                                                         `unknown key "networkin"; did you mean "networking"?`,
-		"networking: {ipFamily: ipv6}":                                          "there is no IPv6-only cluster",
+		"networking: {ipFamily: ipv6}":                                          "the built-in flannel is set up for IPv4 only",
 		"networking: {kubeProxyMode: none}":                                     "with proxyMode none, nothing would serve Services",
 		"networking: {podSubnet: 10.244.0.0}":                                   `podSubnet: "10.244.0.0" is not a subnet`,
 		"networking: {podSubnet: 10.0.0.0/8}":                                   "the pods' subnet 10.0.0.0/8 overlaps",

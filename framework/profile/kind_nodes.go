@@ -77,6 +77,7 @@ func (k *kindConfig) takeCount(count Nodes) {
 		k.override("nodes", "there are %d control planes and not %d, as etcd needs a majority when one is lost", count.ControlPlanes+1, count.ControlPlanes)
 		count.ControlPlanes++
 	}
+	count.Zones = k.into.Nodes.Zones
 	k.into.Nodes = count
 	k.took("nodes", "nodes.workers", func(p Profile) any { return p.Nodes.Workers })
 	k.took("nodes", "nodes.controlPlanes", func(p Profile) any { return p.Nodes.ControlPlanes })

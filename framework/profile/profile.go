@@ -1,7 +1,12 @@
 // Package profile reads and validates profiles: what kind of cluster to boot, and how fast it must be.
 package profile
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/model"
+)
 
 // Default is the profile of a run that names none.
 const Default = "flannel-iptables"
@@ -44,17 +49,35 @@ type Profile struct {
 // The IP families. A dual-stack cluster has IPv4 first.
 const (
 	IPv4 = "ipv4"
+	IPv6 = "ipv6"
 	Dual = "dual"
 )
+
+// Families returns the cluster's IP families, the main one first.
+func (p Profile) Families() []model.Family {
+	switch p.IPFamily {
+	case IPv6:
+		return []model.Family{model.IPv6}
+	case Dual:
+		return []model.Family{model.IPv4, model.IPv6}
+	default:
+		return []model.Family{model.IPv4}
+	}
+}
+
+// Has reports whether the cluster has an IP family.
+func (p Profile) Has(family model.Family) bool { return slices.Contains(p.Families(), family) }
 
 // DualStack reports whether the cluster has IPv6 beside IPv4.
 func (p Profile) DualStack() bool { return p.IPFamily == Dual }
 
-// Nodes sets the cluster's size.
+// Nodes sets the cluster's size and layout.
 type Nodes struct {
 	// ControlPlanes is 1 if it is left out.
 	ControlPlanes int `json:"controlPlanes" yaml:"controlPlanes"`
 	Workers       int `json:"workers"       yaml:"workers"`
+	// Zones are given to the nodes in turn. There are two if it is left out.
+	Zones []string `json:"zones,omitempty" yaml:"zones"`
 }
 
 // Timings are the cluster's settings from which deadlines follow.

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
@@ -61,13 +63,13 @@ func (p Profile) validate(scenarios []string) error {
 }
 
 func (p Profile) validateFamily() error {
-	if p.DualStack() && !p.CNI.traits().dualStack {
+	if p.Has(model.IPv6) && !p.CNI.traits().ipv6 {
 		return at("ipFamily", "cni.name").errorf("the built-in %s is set up for IPv4 only: choose %s, or bring manifests or a chart", p.CNI.Name, PTP)
 	}
-	if p.IPFamily == "ipv6" {
-		return at("ipFamily").errorf("there is no IPv6-only cluster: with ipFamily: dual in the profile, both families are tested")
+	if p.IPFamily == IPv6 && p.Nodes.ControlPlanes > 1 {
+		return at("ipFamily", "nodes.controlPlanes").errorf("the balancer before several control planes needs IPv4: choose ipFamily %s, or one control plane", Dual)
 	}
-	return oneOf("ipFamily", p.IPFamily, []string{IPv4, Dual})
+	return oneOf("ipFamily", p.IPFamily, []string{IPv4, IPv6, Dual})
 }
 
 func (n Nodes) validate() error {
@@ -76,6 +78,11 @@ func (n Nodes) validate() error {
 	}
 	if !slices.Contains([]int{0, 1, 3, 5}, n.ControlPlanes) {
 		return at("nodes.controlPlanes").errorf("nodes.controlPlanes must be 1, 3 or 5, as etcd needs a majority, not %d", n.ControlPlanes)
+	}
+	for i, zone := range n.Zones {
+		if zone == "" || len(validation.IsValidLabelValue(zone)) > 0 {
+			return at(yamlfile.Item("nodes.zones", i)).errorf("the zone %q must be %s, with a letter or digit at each end", zone, validNameInWords)
+		}
 	}
 	return nil
 }

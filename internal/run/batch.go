@@ -22,7 +22,27 @@ func batchesOf(scenarios []Scenario, mayShare bool) []batch {
 	return batches
 }
 
-func (b batch) disruptive() bool { return b[0].Disruptive }
+// lane is a kind of scenario, by when a run plays it.
+type lane int
+
+const (
+	disruptiveLane lane = iota
+	gentleLane
+	backgroundLane
+)
+
+var lanes = []lane{disruptiveLane, gentleLane, backgroundLane}
+
+func (b batch) lane() lane {
+	switch {
+	case b[0].Disruptive:
+		return disruptiveLane
+	case b[0].Background:
+		return backgroundLane
+	default:
+		return gentleLane
+	}
+}
 
 // expectedDuration is the longest scenario's, and a share of the others' for their pods, which start side by side.
 func (b batch) expectedDuration() time.Duration {

@@ -16,8 +16,7 @@ type forecast struct {
 	// ended and total count scenarios.
 	ended int
 	total int
-	// paces has one for the disruptive scenarios, and one for the others.
-	paces map[bool]*pace
+	paces map[lane]*pace
 }
 
 // turn is one playing of a batch.
@@ -65,9 +64,9 @@ func (p *pace) atOnce() float64 {
 func newForecast(batches []batch, repeats int) *forecast {
 	// Starting from some time at the recorded pace keeps the first scenario from swaying the estimate.
 	const assumed = 30 * time.Second
-	f := &forecast{paces: map[bool]*pace{}}
-	for _, disruptive := range []bool{true, false} {
-		f.paces[disruptive] = &pace{expected: assumed, took: assumed}
+	f := &forecast{paces: map[lane]*pace{}}
+	for _, kind := range lanes {
+		f.paces[kind] = &pace{expected: assumed, took: assumed}
 	}
 	for _, scenarios := range slices.Repeat(batches, repeats) {
 		f.unfinished = append(f.unfinished, &turn{batch: scenarios, open: IDs(scenarios)})
@@ -90,7 +89,7 @@ func (f *forecast) begin(id string, now time.Time) {
 	}
 	begun := f.unfinished[i]
 	begun.began = now
-	f.paces[begun.disruptive()].count(1, now)
+	f.paces[begun.lane()].count(1, now)
 }
 
 // end notes that a scenario has its verdict, and returns how far the run is, or "" if there is nothing to tell.
@@ -112,7 +111,7 @@ func (f *forecast) end(id string, now time.Time) string {
 	if ended.began.IsZero() {
 		return line
 	}
-	seen := f.paces[ended.disruptive()]
+	seen := f.paces[ended.lane()]
 	seen.count(-1, now)
 	seen.expected += ended.expectedDuration()
 	seen.took += now.Sub(ended.began)
@@ -123,11 +122,11 @@ func (f *forecast) end(id string, now time.Time) string {
 }
 
 func (f *forecast) left(now time.Time) time.Duration {
-	var left time.Duration
-	for disruptive, seen := range f.paces {
+	left := map[lane]time.Duration{}
+	for kind, seen := range f.paces {
 		var sum, longest time.Duration
 		for _, t := range f.unfinished {
-			if t.disruptive() != disruptive {
+			if t.lane() != kind {
 				continue
 			}
 			own := time.Duration(float64(t.expectedDuration()) * float64(seen.took) / float64(seen.expected))
@@ -137,9 +136,9 @@ func (f *forecast) left(now time.Time) time.Duration {
 			sum += own
 			longest = max(longest, own)
 		}
-		left += max(time.Duration(float64(sum)/seen.atOnce()), longest)
+		left[kind] = max(time.Duration(float64(sum)/seen.atOnce()), longest)
 	}
-	return left
+	return max(left[gentleLane], left[backgroundLane]) + left[disruptiveLane]
 }
 
 // roughly words a duration no more exactly than an estimate deserves.

@@ -39,3 +39,15 @@ func TestTheTimeLeftFollowsThePaceAndHowManyPlayAtOnce(t *testing.T) {
 		NewWithT(t).Expect(said).To(Equal(test.want), name)
 	}
 }
+
+func TestABackgroundScenarioAddsTimeOnlyIfItOutlastsTheOthers(t *testing.T) {
+	for others, want := range map[int]string{1: "about 20s left", 4: "about 60s left"} {
+		scenarios := []Scenario{{ID: "own/background", Background: true}}
+		for i := range others {
+			scenarios = append(scenarios, Scenario{ID: fmt.Sprint("own/", i)})
+		}
+		f, now := newForecast(batchesOf(scenarios, true), 1), time.Now()
+		f.begin("own/0", now)
+		NewWithT(t).Expect(f.end("own/0", now.Add(20*time.Second))).To(HaveSuffix(want))
+	}
+}

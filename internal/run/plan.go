@@ -101,19 +101,26 @@ func (p plan) declared() map[string]string {
 
 // lacks says why a scenario must be skipped on the plan's cluster, or returns "" if it need not be.
 func (p plan) lacks(scenario Scenario) string {
-	offers := p.cluster.Offers
-	if scenario.Disruptive && !offers.Dedicated {
+	if scenario.Disruptive && !p.cluster.Offers.Dedicated {
 		return "disturbs the cluster, so it never runs on an existing one"
 	}
 	for _, capability := range scenario.Needs {
-		if !offers.Allow(capability) {
-			return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", capability)
-		}
-		if reason := p.cluster.Profile.Lacks(capability); reason != "" {
+		if reason := p.lacksCapability(capability); reason != "" {
 			return reason
 		}
 	}
 	return ""
+}
+
+func (p plan) lacksCapability(capability profile.Capability) string {
+	switch offers := p.cluster.Offers; {
+	case !offers.Allow(capability):
+		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", capability)
+	case capability == profile.SCTP && !offers.SCTP:
+		return "needs sctp: this machine's kernel does not have it loaded; `modprobe sctp` may load it"
+	default:
+		return p.cluster.Profile.Lacks(capability)
+	}
 }
 
 // playable returns the scenarios that are not skipped.
@@ -121,11 +128,11 @@ func (p plan) playable() []Scenario {
 	return slices.DeleteFunc(slices.Clone(p.scenarios), func(s Scenario) bool { return p.lacks(s) != "" })
 }
 
-// needs returns all that the playable scenarios need.
+// needs returns all that the playable scenarios need or want, and that the cluster can have.
 func (p plan) needs() []profile.Capability {
 	var all []profile.Capability
 	for _, scenario := range p.playable() {
-		all = append(all, scenario.Needs...)
+		all = slices.Concat(all, scenario.Needs, scenario.Wants)
 	}
-	return all
+	return slices.DeleteFunc(all, func(capability profile.Capability) bool { return p.lacksCapability(capability) != "" })
 }

@@ -17,10 +17,18 @@ import (
 	"github.com/netdrill/netdrill/internal/report"
 )
 
+// neighbours is what a scenario knows of those that play beside it. At most one field is set.
+type neighbours struct {
+	// member is its place among those that share an outage.
+	member company.Member
+	// ended is closed when those have ended beside which it plays in the background.
+	ended <-chan struct{}
+}
+
 // playBatch plays scenarios around one outage, and returns their results in the same order.
 func (r *run) playBatch(ctx context.Context, in *round, scenarios batch) []report.Scenario {
 	if len(scenarios) == 1 {
-		return []report.Scenario{r.play(ctx, in, scenarios[0], nil)}
+		return []report.Scenario{r.play(ctx, in, scenarios[0], neighbours{})}
 	}
 	r.log.Printf("%d scenarios watch one node's loss: %s", len(scenarios), strings.Join(IDs(scenarios), ", "))
 	group := company.NewGroup(IDs(scenarios)...)
@@ -29,7 +37,7 @@ func (r *run) playBatch(ctx context.Context, in *round, scenarios batch) []repor
 	for i, scenario := range scenarios {
 		playing.Go(func() {
 			defer group.Leave(scenario.ID)
-			results[i] = r.play(ctx, in, scenario, group.Member(scenario.ID))
+			results[i] = r.play(ctx, in, scenario, neighbours{member: group.Member(scenario.ID)})
 			results[i].SharedWith = slices.Delete(IDs(scenarios), i, i+1)
 		})
 	}
@@ -37,9 +45,8 @@ func (r *run) playBatch(ctx context.Context, in *round, scenarios batch) []repor
 	return results
 }
 
-// play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves. member is nil
-// unless it shares an outage.
-func (r *run) play(ctx context.Context, in *round, scenario Scenario, member company.Member) report.Scenario {
+// play runs one scenario, in a process of its own if it is a spec, and judges the history that it leaves.
+func (r *run) play(ctx context.Context, in *round, scenario Scenario, beside neighbours) report.Scenario {
 	began := time.Now()
 	r.forecast.begin(scenario.ID, began)
 	r.log.Printf("%s: %s", scenario.ID, scenario.Summary)
@@ -47,7 +54,7 @@ func (r *run) play(ctx context.Context, in *round, scenario Scenario, member com
 	if scenario.Program != nil {
 		playErr = r.perform(ctx, in, scenario)
 	} else {
-		playErr = r.spawn(ctx, in, scenario.ID, member)
+		playErr = r.spawn(ctx, in, scenario.ID, beside)
 	}
 	result := r.judge(ctx, in, scenario, playErr)
 	explainInterruption(ctx, &result)

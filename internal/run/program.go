@@ -30,7 +30,7 @@ type Handle struct {
 
 // Play plays a further program, and reports it as a scenario.
 func (h Handle) Play(ctx context.Context, scenario Scenario) report.Scenario {
-	result := h.run.play(ctx, h.round, scenario, nil)
+	result := h.run.play(ctx, h.round, scenario, neighbours{})
 	h.run.conclude(ctx, h.round, result)
 	return result
 }

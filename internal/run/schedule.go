@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -48,7 +49,7 @@ func (r *run) playAll(ctx context.Context) {
 // one of those left the cluster broken.
 func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	gentle, disruptive := order(r.playable(), in.Seed)
-	r.room.playEach(ctx, gentle, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, nil)) })
+	r.playGentle(ctx, in, gentle)
 
 	batches := batchesOf(disruptive, r.room.sharesOutages)
 	for i, scenarios := range batches {
@@ -62,6 +63,23 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 		}
 	}
 	return broken
+}
+
+// playGentle starts the background scenarios at once, as they take no room, and tells them when the others have ended.
+func (r *run) playGentle(ctx context.Context, in *round, scenarios []Scenario) {
+	othersEnded := make(chan struct{})
+	var background sync.WaitGroup
+	var others []Scenario
+	for _, scenario := range scenarios {
+		if scenario.Background {
+			background.Go(func() { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{ended: othersEnded})) })
+		} else {
+			others = append(others, scenario)
+		}
+	}
+	r.room.playEach(ctx, others, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{})) })
+	close(othersEnded)
+	background.Wait()
 }
 
 // disrupt plays a batch of disruptive scenarios, and returns an error unless the cluster is proven healthy afterwards.

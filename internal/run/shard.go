@@ -22,11 +22,11 @@ func (p plan) share() []Scenario {
 
 // deal gives each batch, longest first, to the shard with the least to do, and returns the shards' indexes by scenario.
 // Every machine must deal alike, whatever it has room for. So it keeps together the scenarios that could share an
-// outage, and evens out the gentle and the disruptive scenarios each on their own.
+// outage, and evens out each lane on its own.
 func deal(scenarios []Scenario, count int) map[string]int {
 	type load struct {
 		index int
-		// ofKind is the time of the scenarios that are as disruptive as those being dealt.
+		// ofKind is the time of the scenarios in the lane that is being dealt.
 		ofKind time.Duration
 		total  time.Duration
 	}
@@ -39,12 +39,12 @@ func deal(scenarios []Scenario, count int) map[string]int {
 		return cmp.Compare(b.expectedDuration(), a.expectedDuration())
 	})
 	indexByID := map[string]int{}
-	for _, disruptive := range []bool{true, false} {
+	for _, kind := range lanes {
 		for _, shard := range loads {
 			shard.ofKind = 0
 		}
 		for _, dealt := range longestFirst {
-			if dealt.disruptive() != disruptive {
+			if dealt.lane() != kind {
 				continue
 			}
 			lightest := slices.MinFunc(loads, func(a, b *load) int {

@@ -19,9 +19,9 @@ const (
 	discardGrace = 3 * time.Second
 )
 
-// spawn plays a spec in a process of this same program, and shows its progress. member is nil if it plays alone.
-func (r *run) spawn(ctx context.Context, in *round, id string, member company.Member) error {
-	process, err := r.scenarioProcess(ctx, in, id, member != nil)
+// spawn plays a spec in a process of this same program, and shows its progress.
+func (r *run) spawn(ctx context.Context, in *round, id string, beside neighbours) error {
+	process, err := r.scenarioProcess(ctx, in, id, beside)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (r *run) spawn(ctx context.Context, in *round, id string, member company.Me
 	process.Stdout = output
 	process.Stderr = output
 	process.ExtraFiles = []*os.File{progressWriter}
-	if err := start(process, member); err != nil {
+	if err := start(process, beside); err != nil {
 		return err
 	}
 	for lines := bufio.NewScanner(progress); lines.Scan(); {
@@ -51,20 +51,28 @@ func (r *run) spawn(ctx context.Context, in *round, id string, member company.Me
 	return process.Wait()
 }
 
-// start starts a process, lets it act as a member if there is one, and closes our copies of its extra files.
-func start(process *exec.Cmd, member company.Member) error {
+// start starts a process, joins it to its neighbours, and closes our copies of its extra files.
+func start(process *exec.Cmd, beside neighbours) error {
 	defer func() {
 		for _, file := range process.ExtraFiles {
 			_ = file.Close()
 		}
 	}()
-	if member != nil {
-		ours, theirs, err := socketPair()
-		if err != nil {
-			return err
-		}
-		process.ExtraFiles = append(process.ExtraFiles, theirs)
-		go company.Serve(member, ours)
+	if beside == (neighbours{}) {
+		return process.Start()
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return err
+	}
+	process.ExtraFiles = append(process.ExtraFiles, theirs)
+	if beside.member != nil {
+		go company.Serve(beside.member, ours)
+	} else {
+		go func() {
+			<-beside.ended
+			_ = ours.Close() // that is the whole message
+		}()
 	}
 	return process.Start()
 }
@@ -84,20 +92,21 @@ func socketPair() (ours, theirs *os.File, err error) {
 
 // scenarioProcess returns one that is yet to be started. It stops when its standard input closes, as that does when ctx
 // ends or this process dies.
-func (r *run) scenarioProcess(ctx context.Context, in *round, id string, hasCompany bool) (*exec.Cmd, error) {
+func (r *run) scenarioProcess(ctx context.Context, in *round, id string, beside neighbours) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	assignment, err := session.Session{
-		Scenario:    id,
-		Seed:        in.Seed,
-		Provider:    r.cluster.Provider,
-		Cluster:     r.provided.Cluster,
-		HistoryFile: in.folder.History(id),
-		EvidenceDir: in.folder.Evidence(id),
-		Lock:        r.provided.ScenarioLock,
-		HasCompany:  hasCompany,
+		Scenario:     id,
+		Seed:         in.Seed,
+		Provider:     r.cluster.Provider,
+		Cluster:      r.provided.Cluster,
+		HistoryFile:  in.folder.History(id),
+		EvidenceDir:  in.folder.Evidence(id),
+		Lock:         r.provided.ScenarioLock,
+		HasCompany:   beside.member != nil,
+		InBackground: beside.ended != nil,
 	}.Environment()
 	if err != nil {
 		return nil, err

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // This file checks the rules that every release's API server has. Any others are left to the cluster's own.
@@ -107,7 +109,8 @@ func (w *World) checkService(service, old *corev1.Service) error {
 	onNodes := balanced || spec.Type == corev1.ServiceTypeNodePort
 	sameKind := old == nil || externalName || old.Spec.Type == corev1.ServiceTypeExternalName || headless == (old.Spec.ClusterIP == corev1.ClusterIPNone)
 	timeout := orZero(orZero(orZero(spec.SessionAffinityConfig).ClientIP).TimeoutSeconds)
-	hasFamilies := w.profile.DualStack() || !slices.Contains(spec.IPFamilies, corev1.IPv6Protocol) && orZero(spec.IPFamilyPolicy) != corev1.IPFamilyPolicyRequireDualStack
+	lacked := func(family corev1.IPFamily) bool { return !w.profile.Has(model.Family(family)) }
+	hasFamilies := w.profile.DualStack() || !slices.ContainsFunc(spec.IPFamilies, lacked) && orZero(spec.IPFamilyPolicy) != corev1.IPFamilyPolicyRequireDualStack
 	return first(slices.Concat(
 		checkMeta(service.ObjectMeta, validation.IsDNS1123Label),
 		metavalidation.ValidateLabels(spec.Selector, path.Child("selector")),
@@ -211,7 +214,7 @@ func (w *World) checkEndpointAddress(text string, kind discoveryv1.AddressType) 
 	backend, refers := Referred(text)
 	is6 := kind == discoveryv1.AddressTypeIPv6
 	switch {
-	case refers && (kind == discoveryv1.AddressTypeFQDN || is6 && !w.profile.DualStack()):
+	case refers && !w.profile.Has(model.Family(kind)):
 		return fmt.Errorf("backends have no %s address on %s", kind, w.profile.Name)
 	case refers:
 		_, err := lookUp("backend", w.Backends, backend)

@@ -20,7 +20,7 @@ type Settings struct {
 	Kubernetes               string
 	Namespace                string
 	PodSubnet, ServiceSubnet netip.Prefix
-	// These are zero unless the cluster is dual-stack.
+	// These are zero unless the cluster has IPv6.
 	PodSubnetIPv6, ServiceSubnetIPv6 netip.Prefix
 	APIServer                        netip.AddrPort
 	Routes                           []Route

@@ -71,6 +71,8 @@ func (r readings) addIPFamily(ctx context.Context, c *cluster.Cluster) {
 			r.add(ipFamily, profile.Dual)
 		case len(addresses) == 1 && addresses[0].Is4():
 			r.add(ipFamily, profile.IPv4)
+		case len(addresses) == 1:
+			r.add(ipFamily, profile.IPv6)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/image"
@@ -84,7 +85,7 @@ func (r Report) For(p profile.Profile) Report {
 	if p.ProxyMode == profile.IPVS {
 		r.Checks = append(r.Checks, kernelModule(r.Machine, wire.IPVS))
 	}
-	if p.DualStack() {
+	if p.Has(model.IPv6) {
 		r.Checks = append(r.Checks, kernelModule(r.Machine, wire.IPv6))
 	}
 	return r

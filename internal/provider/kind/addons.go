@@ -2,6 +2,7 @@ package kind
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/decoder"
 
 	"github.com/netdrill/netdrill/fixtures/clients"
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/internal/base/manifest"
 )
 
@@ -66,4 +68,23 @@ func (b *boot) configureDNS(ctx context.Context) error {
 	_, err = api.AppsV1().Deployments(metav1.NamespaceSystem).
 		Patch(ctx, "coredns", types.StrategicMergePatchType, []byte(spreadDNS), metav1.PatchOptions{})
 	return err
+}
+
+// labelZones goes through the API, as kind's labels would miss the control planes that it does not join.
+func (b *boot) labelZones(ctx context.Context) error {
+	api, err := b.cluster.API()
+	if err != nil {
+		return err
+	}
+	for _, node := range b.cluster.Nodes {
+		patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: %q}}}`, corev1.LabelTopologyZone, node.Zone)
+		err := cluster.Await(ctx, node.Name+" to register", func(ctx context.Context) error {
+			_, err := api.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -115,6 +115,7 @@ func (b *boot) install(ctx context.Context) error {
 	}
 	work.Go(func() error { return b.startOutside(workCtx) })
 	work.Go(func() error { return b.configureDNS(workCtx) })
+	work.Go(func() error { return b.labelZones(workCtx) })
 	own := b.spec.Profile.OwnKubeProxy()
 	if b.spec.Profile.HasKubeProxy() && !own {
 		work.Go(func() error { return b.configureProxy(workCtx) })

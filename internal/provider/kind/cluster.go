@@ -128,7 +128,7 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	c := &cluster.Cluster{
 		Name: s.name, Kubernetes: spec.Profile.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
 		AgentImage: spec.Images.Agent.Name, HAProxyImage: spec.APIBalancer, Outside: host("outside"),
-		Offers: offers, ClientNamespace: clients.Namespace, KnownDNSReplicas: dnsReplicas,
+		Offers: offers(), ClientNamespace: clients.Namespace, KnownDNSReplicas: dnsReplicas,
 	}
 	for i, name := range spec.Profile.Nodes.ControlPlaneNames() {
 		node := cluster.Node{Host: host(name), ControlPlane: true}
@@ -140,7 +140,8 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	for _, name := range spec.Profile.Nodes.WorkerNames() {
 		c.Nodes = append(c.Nodes, cluster.Node{Host: host(name)})
 	}
-	for i := range c.Nodes {
+	for i, node := range c.Nodes {
+		c.Nodes[i].Zone = spec.Profile.ZoneOf(node.Name)
 		c.Nodes[i].ProxyProcess = spec.Profile.Proxy().Process
 	}
 	Attach(c)

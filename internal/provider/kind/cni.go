@@ -21,14 +21,14 @@ import (
 func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPort, routes []cni.Route) cni.Settings {
 	settings := cni.Settings{
 		BuiltIn: builtIn, Kubernetes: p.Kubernetes, APIServer: apiServer, Routes: routes, NoKubeProxy: !p.HasKubeProxy(),
-		PodSubnet: p.PodSubnet(model.IPv4), ServiceSubnet: p.ServiceSubnet(model.IPv4),
+		PodSubnet: p.PodSubnet(p.Families()[0]), ServiceSubnet: p.ServiceSubnet(p.Families()[0]),
 		Namespace: p.CNI.TargetNamespace(),
 		KubeProxy: cni.KubeProxy{
 			Image: "registry.k8s.io/kube-proxy:" + strings.ReplaceAll(p.Kubernetes, "+", "_"), Mode: p.ProxyMode,
 			MinSyncPeriod: p.Timings.MinSyncPeriod, SyncPeriod: p.Timings.SyncPeriod,
 		},
 	}
-	if p.DualStack() {
+	if p.Has(model.IPv6) {
 		settings.PodSubnetIPv6 = p.PodSubnet(model.IPv6)
 		settings.ServiceSubnetIPv6 = p.ServiceSubnet(model.IPv6)
 	}
@@ -84,6 +84,11 @@ func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
 	routes, err := b.routes(ctx, api)
 	if err != nil {
 		return err
+	}
+	if b.spec.Profile.CNI.Name == profile.PTP {
+		if err := b.routeServersToPods(ctx, routes); err != nil {
+			return err
+		}
 	}
 	objects, err := cni.Objects(b.spec.Profile.CNI, cniSettings(b.spec.Profile, b.spec.Images.CNI.BuiltIn, b.cluster.APIEndpoint, routes))
 	if err != nil {

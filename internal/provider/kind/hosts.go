@@ -8,6 +8,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/image"
 )
@@ -28,7 +29,7 @@ net.ipv6.conf.default.accept_dad = 0
 // equipNode gives a node all that netdrill needs in it, the same for official and built images.
 func (b *boot) equipNode(ctx context.Context, node cluster.Node) error {
 	settings := nodeSysctls
-	if b.spec.Profile.DualStack() {
+	if b.spec.Profile.Has(model.IPv6) {
 		settings += ipv6Sysctls
 	}
 	sysctls := docker.Exec(node.Hostname, "sh", "-ec", `cat > "$0"; sysctl --quiet --load "$0"`, "/etc/sysctl.d/99-netdrill.conf")

@@ -28,6 +28,7 @@ func (b *boot) kindConfig() *v1alpha4.Cluster {
 		Networking: v1alpha4.Networking{
 			DisableDefaultCNI: !c.Profile.CNI.InstalledByKind(),
 			IPFamily:          v1alpha4.ClusterIPFamily(c.Profile.IPFamily),
+			APIServerAddress:  "127.0.0.1", // even for a cluster without IPv4, as the host may have no IPv6
 			KubeProxyMode:     v1alpha4.ProxyMode(proxyMode),
 			PodSubnet:         inEachFamily(c, c.Profile.PodSubnet),
 			ServiceSubnet:     inEachFamily(c, c.Profile.ServiceSubnet),

@@ -9,7 +9,10 @@ import (
 
 // Attach gives the hosts of a cluster that this package booted their machines, which its saved form lacks.
 func Attach(c *cluster.Cluster) {
-	attach := func(host *cluster.Host) { host.SetMachine(containerOf(c, *host)) }
+	attach := func(host *cluster.Host) {
+		host.SetMachine(containerOf(c, *host))
+		host.Enter = []string{"docker", "exec", host.Hostname}
+	}
 	for i := range c.Nodes {
 		attach(&c.Nodes[i].Host)
 	}

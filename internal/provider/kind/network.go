@@ -17,10 +17,12 @@ import (
 const (
 	// The engine hands out the first block of 64, and the balanced addresses are another.
 	blockBits = 6
-	// The outside host has extra addresses: some to be many clients, and one for each node to be steered to it.
+	// The outside host has extra addresses: some to be many clients, one for each node to be steered to it, and a few for servers.
 	firstOutsideAlias = 64
 	outsideAliases    = 31
 	firstSteered      = 96
+	firstServer       = 124
+	serverAddresses   = 3
 	apiBalancer       = 127
 	// These belong to no host.
 	firstBalanced    = 128
@@ -32,11 +34,11 @@ const networkCreateAttempts = 3
 // bridge returns the name of the network's device.
 func (s *Slot) bridge() string { return strings.Replace(s.name, "-", "", 1) }
 
-// layBridge makes the network, with a subnet in each of the cluster's families.
+// layBridge makes the network, with a subnet in each of the cluster's families. The engine needs one in IPv4 either way.
 func (b *boot) layBridge(ctx context.Context) (err error) {
 	b.subnets = map[model.Family]netip.Prefix{}
 	var options []string
-	if b.spec.Profile.DualStack() {
+	if b.spec.Profile.Has(model.IPv6) {
 		subnet := b.slot.ipv6Subnet()
 		b.subnets[model.IPv6] = subnet
 		b.cluster.SpareIPv6 = spareAddresses(subnet)
@@ -109,7 +111,11 @@ func checkSubnet(subnet netip.Prefix, p profile.Profile) error {
 }
 
 func spareAddresses(subnet netip.Prefix) cluster.SpareAddresses {
-	return cluster.SpareAddresses{Balanced: block(subnet, firstBalanced), Routed: nth(subnet, routed), Unrouted: nth(subnet, unrouted)}
+	spare := cluster.SpareAddresses{Balanced: block(subnet, firstBalanced), Routed: nth(subnet, routed), Unrouted: nth(subnet, unrouted)}
+	for i := range serverAddresses {
+		spare.Servers = append(spare.Servers, nth(subnet, firstServer+i))
+	}
+	return spare
 }
 
 func block(subnet netip.Prefix, first int) netip.Prefix {

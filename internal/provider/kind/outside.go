@@ -8,6 +8,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/provider/cni"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
@@ -49,9 +50,8 @@ func (b *boot) addressOutside(ctx context.Context, family model.Family) error {
 	outside := &b.cluster.Outside
 	subnet := b.subnets[family]
 	spare := b.cluster.SpareIn(family)
-	option, flags := "-4", ""
+	var flags string
 	if family == model.IPv6 {
-		option = "-6"
 		flags = "nodad" // or the address could not be used for a second
 	}
 	var script strings.Builder
@@ -65,6 +65,9 @@ func (b *boot) addressOutside(ctx context.Context, family model.Family) error {
 		outside.Addresses = append(outside.Addresses, alias)
 		claim(alias)
 	}
+	for _, server := range spare.Servers {
+		claim(server)
+	}
 	// Routes that depend on the source let one host be a balancer that is steered to every node at once.
 	for i, node := range b.cluster.Nodes {
 		steered := family.First(node.Steered...)
@@ -74,5 +77,35 @@ route add %[4]s via %[3]s table %[2]d
 route add %[5]s via %[3]s table %[2]d
 `, steered, firstSteered+i, node.AddressIn(family), spare.Balanced, spare.Routed)
 	}
-	return docker.Exec(outside.Hostname, "ip", option, "-batch", "-").WithInput(strings.NewReader(script.String())).Run(ctx)
+	return b.configureOutside(ctx, family, script.String())
+}
+
+// routeServersToPods is for a pod network that does not masquerade, and relies on its surroundings to route to it. Only the
+// outside host's servers get those routes: as a client, it must know nothing of pods.
+func (b *boot) routeServersToPods(ctx context.Context, routes []cni.Route) error {
+	const table = firstServer
+	for _, family := range b.cluster.Families() {
+		var script strings.Builder
+		for _, server := range b.cluster.SpareIn(family).Servers {
+			fmt.Fprintf(&script, "rule add from %s table %d\n", server, table)
+		}
+		for _, route := range routes {
+			if model.FamilyOf(route.Via) == family {
+				fmt.Fprintf(&script, "route add %s via %s table %d\n", route.Pods, route.Via, table)
+			}
+		}
+		if err := b.configureOutside(ctx, family, script.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// configureOutside runs commands of ip in the outside host.
+func (b *boot) configureOutside(ctx context.Context, family model.Family, script string) error {
+	option := "-4"
+	if family == model.IPv6 {
+		option = "-6"
+	}
+	return docker.Exec(b.cluster.Outside.Hostname, "ip", option, "-batch", "-").WithInput(strings.NewReader(script)).Run(ctx)
 }

@@ -3,6 +3,7 @@ package kind
 
 import (
 	"context"
+	"os"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -21,7 +22,11 @@ import (
 // Name is this provider's.
 const Name provider.Name = "kind"
 
-var offers = cluster.Offers{NodeShell: true, OutsideHost: true, SharedClock: true, SharedProcessors: true, Dedicated: true}
+func offers() cluster.Offers {
+	// Nodes share this kernel. Opening a socket would load the module, which is not ours to do.
+	_, noSCTP := os.Stat("/proc/net/sctp")
+	return cluster.Offers{NodeShell: true, OutsideHost: true, SharedClock: true, SharedProcessors: true, Dedicated: true, SCTP: noSCTP == nil}
+}
 
 // Options are the user's choice of a cluster, beside its profile.
 type Options struct {
@@ -77,7 +82,7 @@ func (p *Provider) Describe() provider.Description {
 	return provider.Description{
 		Provider: Name,
 		Profile:  p.profile,
-		Offers:   offers,
+		Offers:   offers(),
 		Images:   string(p.images.Source),
 		Flags: []provider.Flag{
 			{Name: "profile", Value: p.options.Reference},

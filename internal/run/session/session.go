@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"sync"
@@ -20,8 +21,8 @@ const Variable = "NETDRILL_SESSION"
 
 // The descriptors of exec.Cmd's ExtraFiles, in order.
 const (
-	progressDescriptor = 3
-	companyDescriptor  = 4
+	progressDescriptor   = 3
+	neighboursDescriptor = 4
 )
 
 // Session is one scenario's assignment.
@@ -36,6 +37,8 @@ type Session struct {
 	Lock string `json:"lock,omitempty"`
 	// HasCompany says that the process has a socket to the scenarios that watch the same outage.
 	HasCompany bool `json:"hasCompany,omitempty"`
+	// InBackground says that it has one instead which closes when the scenarios beside it have ended.
+	InBackground bool `json:"inBackground,omitempty"`
 }
 
 // Environment returns the session as an entry for a process's environment.
@@ -59,8 +62,8 @@ func Current() (Session, error) {
 	}
 	// Or the run would wait for our children to close them too.
 	syscall.CloseOnExec(progressDescriptor)
-	if s.HasCompany {
-		syscall.CloseOnExec(companyDescriptor)
+	if s.HasCompany || s.InBackground {
+		syscall.CloseOnExec(neighboursDescriptor)
 	}
 	return s, nil
 }
@@ -70,7 +73,19 @@ func (s Session) Company() company.Member {
 	if !s.HasCompany {
 		return nil
 	}
-	return company.Dial(os.NewFile(companyDescriptor, "company"))
+	return company.Dial(os.NewFile(neighboursDescriptor, "company"))
+}
+
+// OthersEnded returns a channel that is closed once no scenario plays that this one must outlast.
+func (s Session) OthersEnded() <-chan struct{} {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		if s.InBackground {
+			_, _ = io.Copy(io.Discard, os.NewFile(neighboursDescriptor, "neighbours")) // however it ends, there is nobody to wait for
+		}
+	}()
+	return ended
 }
 
 var progress = sync.OnceValue(func() *os.File { return os.NewFile(progressDescriptor, "progress") })

@@ -65,13 +65,14 @@ func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
 	if len(c.service.Written) > 0 && c.service.Written[0].Pod.UID == pod.UID && len(c.backends) > 1 {
 		return p.nextControlSlice()
 	}
-	c.service.Written = []model.Endpoint{{Pod: pod, Family: model.IPv4, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
+	family := p.cluster.Families()[0]
+	c.service.Written = []model.Endpoint{{Pod: pod, Family: family, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
 	p.recordServices(p.state())
 	return &discoveryv1.EndpointSlice{
 		ObjectMeta:  metav1.ObjectMeta{Name: script.ControlService, Labels: map[string]string{discoveryv1.LabelServiceName: script.ControlService}},
-		AddressType: discoveryv1.AddressTypeIPv4,
+		AddressType: discoveryv1.AddressType(family),
 		Ports:       []discoveryv1.EndpointPort{{Port: new(int32(clients.Port))}},
-		Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{pod.Address.String()}, NodeName: &pod.Node}}, // or a pod may not reach itself
+		Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{pod.MainAddress().String()}, NodeName: &pod.Node}}, // or a pod may not reach itself
 	}
 }
 

@@ -113,14 +113,15 @@ type destination struct {
 }
 
 func (p *play) destinations(name script.Ref, service model.Service) (destinations []destination) {
-	families := []corev1.IPFamily{corev1.IPv4Protocol}
+	main := p.cluster.Families()[0]
+	families := []corev1.IPFamily{corev1.IPFamily(main)}
 	if object := p.services[name]; object != nil && len(object.Spec.IPFamilies) > 0 {
 		families = object.Spec.IPFamilies
 	}
 	for _, served := range families {
 		family := model.Family(served)
 		label := name.String()
-		if family != model.IPv4 {
+		if family != main {
 			label += " in " + string(family)
 		}
 		for _, port := range service.Ports {

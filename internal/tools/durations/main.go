@@ -27,7 +27,12 @@ func main() {
 }
 
 func rewrite(dirs []string) error {
-	var catalogue struct{ Scenarios []struct{ ID string } }
+	var catalogue struct {
+		Scenarios []struct {
+			ID         string
+			Background bool
+		}
+	}
 	if err := json.NewDecoder(os.Stdin).Decode(&catalogue); err != nil {
 		return fmt.Errorf("read the catalogue: %w", err)
 	}
@@ -37,7 +42,11 @@ func rewrite(dirs []string) error {
 	}
 	secondsByID := map[string]int{}
 	for _, scenario := range catalogue.Scenarios {
-		if seconds, known := usualSeconds(scenario.ID, runs); known {
+		telling := runs
+		if scenario.Background { // it lasts as long as its neighbours, so only a run without any shows its own time
+			telling = slices.DeleteFunc(slices.Clone(runs), func(run *report.Run) bool { return len(run.Scenarios) > 1 })
+		}
+		if seconds, known := usualSeconds(scenario.ID, telling); known {
 			secondsByID[scenario.ID] = seconds
 		} else {
 			log.Printf("no run played %s to its end, so it has no duration yet", scenario.ID)

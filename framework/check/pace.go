@@ -1,0 +1,63 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/history"
+)
+
+// paceSamples is how many answers it takes for their median to be worth comparing.
+const paceSamples = 30
+
+// keepsPace compares each stream's median time with that of the slowest control. Lost probes are for other claims to judge.
+func keepsPace(h *history.History, claim history.Claim) []Detail {
+	controls := claim
+	controls.Streams = claim.Controls
+	var pace time.Duration
+	for _, control := range trials(h, controls) {
+		median, enough := control.medianTime()
+		if !enough {
+			return []Detail{control.about(pending("has too few answers to set the pace"))}
+		}
+		pace = max(pace, median)
+	}
+	if pace == 0 {
+		return []Detail{{Subject: "the scenario", Verdict: Inconclusive, Text: "named no traffic to set the pace"}}
+	}
+	return eachStream(h, claim, func(t trial) Detail { return t.keepsPaceWith(pace) })
+}
+
+func (t trial) keepsPaceWith(pace time.Duration) Detail {
+	median, enough := t.medianTime()
+	if !enough {
+		return pending("has too few answers to show its pace")
+	}
+	text := fmt.Sprintf("took %s a probe, %.1f times as long as the slowest control", milliseconds(median), float64(median)/float64(pace))
+	if median <= time.Duration(t.claim.Factor)*pace {
+		return Detail{Verdict: Pass, Text: text}
+	}
+	failure := Detail{Verdict: Fail, Violation: TooSlow, Text: text, Wrong: history.Period{From: t.cause, Until: t.until}}
+	// Load that touched fewer than half of the probes cannot have made the median.
+	if t.overload.explains(TooSlow, t.cause, t.until, t.until.Sub(t.cause)/2) {
+		return t.overload.excuse(failure, t.cause, t.until, true)
+	}
+	return failure
+}
+
+func (t trial) medianTime() (median time.Duration, enough bool) {
+	var times []time.Duration
+	for _, sample := range t.samples {
+		if sample.Outcome == history.Answered {
+			times = append(times, sample.Took)
+		}
+	}
+	if len(times) < paceSamples {
+		return 0, false
+	}
+	slices.Sort(times)
+	return times[len(times)/2], true
+}
+
+func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
