@@ -29,4 +29,7 @@ var _ = It("[affinity/backend-loss] moves only the clients of a backend that tur
 	Expect(displaced.Since(ctx, unready)).To(
 		SettleOn(web.Backends()).Within(env.Deadlines.Programming).As("its clients move, and stick again"))
 	Expect(traffic.Except(displaced).Since(ctx, unready.Outset())).To(SettleOn(web.Backends()).WithoutLoss().As("the others do not move"))
+
+	off := service.Change(ctx, "turning affinity off", fixtures.NoAffinity)
+	Expect(traffic.Since(ctx, off)).To(SettleOn(web.Backends()).Within(env.Deadlines.Programming).As("without affinity, each reaches every backend"))
 })

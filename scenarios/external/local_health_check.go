@@ -17,11 +17,12 @@ var _ = It("[lb/local-health-check] says 200 exactly on the nodes that have a re
 	env := New(ctx)
 	rate := probe.Every(80 * time.Millisecond)
 	deadline := env.Deadlines.Programming
-	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Standby: true})
-	from := web.Backends()[0]
-	to := web.Backends()[1]
-	web.SetReady(ctx, from, true)
-	Expect(env.Probe(ctx, PodIPs(web.Backends(), model.HTTP), probe.FromPods().On(from.Node), rate).Baseline(ctx)).To(Reach(web.Backends()))
+	web := env.DeployEverywhere(ctx, fixtures.Workload{Name: "web", Standby: true})
+	first, _ := env.Halves()
+	from := web.Backends().On(first...)
+	to := web.Backends().Without(from...)
+	web.SetReadyOnly(ctx, from)
+	Expect(env.ProbeLocally(ctx, from).Baseline(ctx)).To(Reach(web.Backends()))
 
 	service := web.Balance(ctx, fixtures.ExternalLocal)
 	checks := env.Probe(ctx, service.HealthChecks(), probe.FromOutside(), rate)
@@ -32,8 +33,7 @@ var _ = It("[lb/local-health-check] says 200 exactly on the nodes that have a re
 	Expect(checks.And(traffic).Since(ctx, service.Addressed)).To(SettleOn(web.Backends()).Within(deadline).As("only the backend's node serves"))
 	Expect(inside.Since(ctx, service.Addressed)).To(SettleOn(web.Backends()).Within(deadline).As("the policy does not bind pods and nodes"))
 
-	arrived := web.SetReady(ctx, to, true)
-	moved := web.SetReady(ctx, from, false).Following(arrived)
+	moved := web.SetReadyOnly(ctx, to)
 	Expect(checks.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("the checks follow the backend"))
 	Expect(traffic.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("so does traffic, with the client's address"))
 	Expect(inside.Since(ctx, moved)).To(SettleOn(web.Backends()).Within(deadline).As("and that of pods and nodes"))

@@ -20,21 +20,26 @@ const youth = 11 * time.Second
 
 var _ = It("[node/kubelet-restart] loses nothing when kubelet restarts", Serial, func(ctx SpecContext) {
 	env := New(ctx)
-	victim := env.Worker(0)
 	serve := func(name string) (model.Pods, Traffic) {
 		GinkgoHelper()
-		web := env.Deploy(ctx, fixtures.Workload{Name: name, Replicas: 1, Nodes: []string{victim}})
-		traffic := env.Probe(ctx, web.Expose(ctx).ClusterIP(model.TCP), probe.FromPods(), probe.Every(25*time.Millisecond))
-		Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
-		return web.Backends(), traffic
+		ring := env.DeployRing(ctx, fixtures.Workload{Name: name})
+		traffic := ring.Across(ctx, model.TCP, probe.FromPods(), probe.Every(25*time.Millisecond))
+		Expect(traffic.Baseline(ctx)).To(Reach(ring.Backends()))
+		return ring.Backends(), traffic
 	}
 	old, toOld := serve("old")
 	env.Observe(ctx, youth)
 	young, toYoung := serve("young")
 
-	restart := env.Inject(ctx, fault.RestartKubelet(victim))
-	restart.Heal(ctx)
-	env.Observe(ctx, profile.StatusSync) // until the new kubelet must have reported on every pod
-	Expect(toOld.Since(ctx, restart.Began.Outset())).To(SettleOn(old).WithoutLoss().As("an old pod loses no request"))
-	Expect(toYoung.Since(ctx, restart.Began.Outset())).To(SettleOn(young).WithoutLoss().As("a young pod loses no request"))
+	began := env.Mark("restarting every kubelet")
+	var restarts []*Outage
+	for _, node := range env.Cluster.Nodes {
+		restarts = append(restarts, env.Inject(ctx, fault.RestartKubelet(node.Name)))
+	}
+	for _, restart := range restarts {
+		restart.Heal(ctx)
+	}
+	env.Observe(ctx, profile.StatusSync) // until each new kubelet must have reported on every pod
+	Expect(toOld.Since(ctx, began)).To(SettleOn(old).WithoutLoss().As("an old pod loses no request"))
+	Expect(toYoung.Since(ctx, began)).To(SettleOn(young).WithoutLoss().As("a young pod loses no request"))
 })

@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -14,21 +16,26 @@ import (
 
 var _ = It("[proxy/restart] loses nothing, and moves no flow, when the proxy restarts", Serial, Needs(profile.ProxyProcess), func(ctx SpecContext) {
 	env := New(ctx)
-	victim := env.Worker(0)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 4})
 	service := web.Expose(ctx, fixtures.NodePort)
-	through := func(options ...probe.Option) Traffic {
-		return env.Probe(ctx, service.ClusterIP(model.TCP, model.UDP), probe.FromInside().On(victim), options...).
-			And(env.Probe(ctx, service.NodePorts(model.TCP, model.UDP).At(victim), probe.FromOutside(), options...))
+	everyWay := func(options ...probe.Option) Traffic {
+		return env.Probe(ctx, service.ClusterIP(model.TCP, model.UDP), probe.FromInside(), options...).
+			And(env.Probe(ctx, service.NodePorts(model.TCP, model.UDP), probe.FromOutside(), options...))
 	}
-	fresh := through()
+	fresh := everyWay(probe.Every(80 * time.Millisecond))
 	Expect(fresh.Baseline(ctx)).To(Reach(web.Backends()))
-	// A flow that is routed anew may get the same backend. With these, the odds that all do are below one in a million.
-	held := through(probe.Held()).And(env.Probe(ctx, service.NodePorts(model.UDP).At(victim), probe.FromOtherOutsideAddresses(7, 1), probe.Held()))
+	// A flow that is routed anew may get the same backend. With these, the odds that all of a node's do are below one in a million.
+	seldom := probe.Every(160 * time.Millisecond)
+	held := everyWay(probe.Held(), seldom).And(env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOtherOutsideAddresses(7, 1), probe.Held(), seldom))
 	Expect(held.Baseline(ctx)).To(Reach(web.Backends()))
 
-	restart := env.Inject(ctx, fault.RestartProxy(victim))
-	Expect(fresh.And(held).Since(ctx, restart.Began)).To(SettleOn(web.Backends()).WithoutLoss().As("nothing is lost, and no flow moves"))
-	restart.Heal(ctx)
-	env.Observe(ctx, env.Deadlines.Repair.Limit) // through the new proxy's first periodic sync
+	var restarts []*Outage
+	for _, node := range env.Cluster.Nodes {
+		restarts = append(restarts, env.Inject(ctx, fault.RestartProxy(node.Name)))
+	}
+	Expect(fresh.And(held).Since(ctx, restarts[0].Began)).To(SettleOn(web.Backends()).WithoutLoss().As("nothing is lost, and no flow moves"))
+	for _, restart := range restarts {
+		restart.Heal(ctx)
+	}
+	env.Observe(ctx, env.Deadlines.Repair.Limit) // through the new proxies' first periodic sync
 })

@@ -14,7 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-var _ = It("[service/programming] follows a Service through its whole life", func(ctx SpecContext) {
+var _ = It("[service/programming] follows a Service through its whole life", Headline, func(ctx SpecContext) {
 	env := New(ctx)
 	blue := env.Deploy(ctx, fixtures.Workload{Name: "blue", Replicas: 1})
 	green := env.Deploy(ctx, fixtures.Workload{Name: "green", Replicas: 2})

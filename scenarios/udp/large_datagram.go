@@ -17,18 +17,18 @@ var ipAndUDPHeaders = map[model.Family]int{model.IPv4: 28, model.IPv6: 48}
 
 var _ = It("[udp/large-datagram] returns datagrams intact below, at and above the path MTU", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
-	home := env.Cluster.Workers()[0]
-	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 1, Nodes: []string{home.Name}})
-	service := server.Expose(ctx, fixtures.NodePort)
-	inside := service.ClusterIP(model.UDP)
-	outside := service.NodePorts(model.UDP).At(env.Worker(1))
-	crossing := func(inside, outside Targets, options ...probe.Option) Traffic {
-		options = append(options, probe.Every(100*time.Millisecond))
-		return env.Probe(ctx, inside, probe.FromPods().Except(home.Name), options...).And(env.Probe(ctx, outside, probe.FromOutside(), options...))
+	ring := env.DeployRing(ctx, fixtures.Workload{Name: "server"}, fixtures.NodePort)
+	crossing := func(ring Ring, protocol model.Protocol, options ...probe.Option) Traffic {
+		options = append(options, probe.Every(150*time.Millisecond))
+		return ring.Across(ctx, protocol, probe.FromPods(), options...).And(ring.AcrossFromOutside(ctx, protocol, options...))
 	}
-	Expect(crossing(inside, outside).Baseline(ctx)).To(Reach(server.Backends()))
-	mtu, err := home.PodMTU(ctx)
-	env.Require(err, "find the path MTU")
+	Expect(crossing(ring, model.UDP).Baseline(ctx)).To(Reach(ring.Backends()))
+	var mtu int
+	for _, node := range env.Cluster.Nodes {
+		own, err := node.PodMTU(ctx)
+		env.Require(err, "find the path MTU")
+		mtu = max(mtu, own)
+	}
 
 	// There is a deadline because the outside host must first learn that MTU, and loses a datagram in doing so.
 	grown := env.Mark("sending larger datagrams")
@@ -36,11 +36,11 @@ var _ = It("[udp/large-datagram] returns datagrams intact below, at and above th
 	for _, family := range env.Cluster.Families() {
 		largest := mtu - ipAndUDPHeaders[family]
 		for _, size := range []int{largest - 100, largest, largest + 1, 4 * largest} {
-			traffic = traffic.And(crossing(inside.In(family), outside.In(family), probe.Size(size)))
+			traffic = traffic.And(crossing(ring.In(family), model.UDP, probe.Size(size)))
 		}
 	}
 	// TCP never needs fragments, so it can fail where those work.
-	segments := crossing(service.ClusterIP(model.TCP), service.NodePorts(model.TCP).At(env.Worker(1)), probe.Size(4*mtu))
-	Expect(traffic.Since(ctx, grown)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("every size returns intact"))
-	Expect(segments.Since(ctx, grown)).To(SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("so do full TCP segments"))
+	segments := crossing(ring, model.TCP, probe.Size(4*mtu))
+	Expect(traffic.Since(ctx, grown)).To(SettleOn(ring.Backends()).Within(env.Deadlines.Programming).As("every size returns intact"))
+	Expect(segments.Since(ctx, grown)).To(SettleOn(ring.Backends()).Within(env.Deadlines.Programming).As("so do full TCP segments"))
 })

@@ -1,6 +1,9 @@
 package udp
 
 import (
+	"slices"
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -13,14 +16,17 @@ import (
 
 var _ = It("[udp/nodeport-local] keeps the client's address, and its node, under Local policies", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
-	// One on each worker, and none on the control plane.
-	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: len(env.Cluster.Workers())})
-	service := server.Expose(ctx, fixtures.NodePort)
-	traffic := env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOutside()).
-		And(env.Probe(ctx, service.ClusterIP(model.UDP), probe.FromPods()))
-	Expect(traffic.Baseline(ctx)).To(Reach(server.Backends()))
+	// Each node has a backend of one Service, and none of the other.
+	first, second := env.Halves()
+	left := env.DeployEverywhere(ctx, fixtures.Workload{Name: "left", Nodes: first})
+	right := env.DeployEverywhere(ctx, fixtures.Workload{Name: "right", Nodes: second})
+	pods := slices.Concat(left.Backends(), right.Backends())
+	services := Services{left.Expose(ctx, fixtures.NodePort), right.Expose(ctx, fixtures.NodePort)}
+	rate := probe.Every(60 * time.Millisecond)
+	traffic := env.Probe(ctx, services.NodePorts(model.UDP), probe.FromOutside(), rate).
+		And(env.Probe(ctx, services.ClusterIP(model.UDP), probe.FromPods(), rate))
+	Expect(traffic.Baseline(ctx)).To(Reach(pods))
 
-	local := service.Change(ctx, "setting both policies to Local", fixtures.ExternalLocal, fixtures.InternalLocal)
-	Expect(traffic.Since(ctx, local)).To(
-		SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("only local backends answer, and see the client"))
+	local := services.Change(ctx, "setting both policies to Local", fixtures.ExternalLocal, fixtures.InternalLocal)
+	Expect(traffic.Since(ctx, local)).To(SettleOn(pods).Within(env.Deadlines.Programming).As("only local backends answer, and see the client"))
 })

@@ -15,15 +15,14 @@ import (
 
 var _ = It("[udp/reply-from-new-socket] delivers a reply from a new socket whenever the server saw the client's own address", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
-	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: len(env.Cluster.Workers())})
+	server := env.DeployEverywhere(ctx, fixtures.Workload{Name: "server"})
 	masqueraded := server.Expose(ctx, fixtures.NodePort, fixtures.UDPTargetPort(fixtures.AnewUDPPort))
 	local := server.Expose(ctx, fixtures.Named("local"), fixtures.NodePort, fixtures.ExternalLocal)
 	send := func(targets Targets, from probe.From) Traffic {
 		return env.Probe(ctx, targets, from, probe.AnySender(), probe.Every(80*time.Millisecond))
 	}
-	workers := func(targets Targets) Targets { return targets.At(env.Worker(0), env.Worker(1)) }
-	behindNAT := send(workers(masqueraded.NodePorts(model.UDP)), probe.FromOutside())
-	seenAsItself := send(local.ClusterIP(model.UDP), probe.FromPods()).And(send(workers(local.NodePorts(model.UDP)), probe.FromOutside()))
+	behindNAT := send(masqueraded.NodePorts(model.UDP), probe.FromOutside())
+	seenAsItself := send(local.ClusterIP(model.UDP), probe.FromPods()).And(send(local.NodePorts(model.UDP), probe.FromOutside()))
 	Expect(seenAsItself.Baseline(ctx)).To(Reach(server.Backends()))
 
 	changed := local.Change(ctx, "having the server reply from new sockets", fixtures.UDPTargetPort(fixtures.AnewUDPPort))

@@ -24,7 +24,7 @@ var _ = It("[wedge/misroute] catches one Service's traffic reaching another's po
 	other := env.Deploy(ctx, fixtures.Workload{Name: "other", Replicas: 1, Nodes: []string{w.peer}})
 	other.Expose(ctx)
 	if got := other.Backends()[0].Addresses(); !slices.Equal(got, old[0].Addresses()) {
-		env.Require(fmt.Errorf("the new pod has %s", got), "reuse the address "+old[0].Address.String())
+		env.Require(fmt.Errorf("the new pod has %s", got), "reuse the address "+old[0].MainAddress().String())
 	}
 	// Through any other node, one such answer fails the scenario without being asked about.
 	Expect(w.stale.Since(ctx, replaced)).To(

@@ -1,0 +1,2 @@
+// Package policy checks that NetworkPolicies hold for traffic that passes a Service.
+package policy
