@@ -41,8 +41,8 @@ matrix: build ## Run the scenarios on several profiles, and judge them as one
 gate: build ## Judge a matrix from the reports in ARTIFACTS, join their shards, and fail if any is missing
 	@exec $(NETDRILL) gate $(SELECTION) $(TABLE) -- "$${ARTIFACTS:-_artifacts}"
 
-selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults)
-	@go run ./internal/tools/selftest $(TRIALS)
+selftest: build ## Plant faults in real clusters, and require each to be caught (FOCUS= picks faults, and SEED= their nodes)
+	@go run ./internal/tools/selftest $(TRIALS) $${SEED:+"--seed=$$SEED"}
 
 regressions: build ## Replay published Kubernetes bugs on releases with and without each (FOCUS= picks bugs)
 	@go run ./internal/tools/selftest --regressions $(TRIALS)

@@ -13,7 +13,7 @@ jobs:
   catch:
     name: ${{ matrix.target }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 180
     strategy:
       fail-fast: false
       matrix:

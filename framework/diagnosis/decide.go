@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/diagnosis/trace"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 )
@@ -35,6 +36,11 @@ const (
 	HealthCheck     = "health check"
 	Misrouted       = "misrouted"
 	SourceRanges    = "source ranges not enforced"
+	PolicyIgnored   = "policy not enforced"
+	Dropped         = "dropped"
+	Lost            = "lost"
+	SourceRewritten = "source rewritten"
+	KernelSetting   = "kernel setting"
 	Undetermined    = "undetermined"
 )
 
@@ -48,8 +54,11 @@ type facts struct {
 	duringChange bool
 	// recovered means that its probes have been right for a while, so no lasting fault explains the wrong ones.
 	recovered bool
-	// admitted means that it was answered, although the Service's source ranges forbid its client.
-	admitted bool
+	// lastMiss is its last wrong probe, if it had one.
+	lastMiss history.Sample
+	// admitted means that it was answered, although its client is forbidden: by a NetworkPolicy if policed is set, and
+	// otherwise by the Service's source ranges.
+	admitted, policed bool
 	// lookupsLost means that some of its look-ups got neither records nor a denial.
 	lookupsLost bool
 	// wanted are the backends that must answer it, and tolerated all that its Service's rules may rightly name.
@@ -70,6 +79,10 @@ type facts struct {
 	unrouted bool
 	// forwardingOff means that the node does not forward what arrives from outside.
 	forwardingOff bool
+	// backends are those that the model lets answer it.
+	backends []model.Backend
+	// passages are the ways that its packets were seen to take.
+	passages trace.Passages
 }
 
 // path is how direct probes to one backend ended. An outcome is empty if they could not be sent, or were mixed.
@@ -99,6 +112,14 @@ func (p path) refusal() (layer, evidence string) {
 // decide takes first what the probes themselves prove, and then what the cluster shows.
 func decide(f facts) history.Diagnosis {
 	switch {
+	case f.violation == check.Stranger:
+		return found(Misrouted, f.via, "it takes a Service's traffic to a pod that was never its own")
+	case f.violation == check.AffinityStuck:
+		return found(Affinity, f.via, "it keeps idle clients with their backends beyond the time-out")
+	case f.violation == check.TooSlow:
+		return found(Undetermined, f.via, "its requests are answered, but slowly")
+	case f.admitted && f.policed:
+		return found(PolicyIgnored, f.lastMiss.Backend.Node, "a pod there answers a client that its NetworkPolicy denies")
 	case f.admitted:
 		return found(SourceRanges, f.via, "%s answers a client that its loadBalancerSourceRanges forbid", f.stream.Target.Service)
 	case f.lookupsLost:
@@ -154,27 +175,6 @@ func decideInCluster(f facts) history.Diagnosis {
 
 func backendLapsed(pod model.Pod) history.Diagnosis {
 	return found(BackendLapsed, pod.Node, "%s had been ready and should have gone on serving, but was unready or restarted", pod.Name)
-}
-
-// evident places the violations that need no look at the cluster.
-func evident(result check.Result) (diagnoses []history.Diagnosis) {
-	for _, finding := range result.Findings {
-		for _, detail := range finding.Details {
-			var d history.Diagnosis
-			switch detail.Violation {
-			case check.Stranger:
-				d = found(Misrouted, detail.Via, "it takes a Service's traffic to a pod that was never its own")
-			case check.AffinityStuck:
-				d = found(Affinity, detail.Via, "it keeps idle clients with their backends beyond the time-out")
-			default:
-				continue
-			}
-			if detail.Verdict == check.Fail && !slices.Contains(diagnoses, d) {
-				diagnoses = append(diagnoses, d)
-			}
-		}
-	}
-	return diagnoses
 }
 
 func found(layer, where, format string, args ...any) history.Diagnosis {

@@ -11,14 +11,12 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-const timeout = 20 * time.Second
+// timeout allows for waiting until other scenarios' traces are over.
+const timeout = time.Minute
 
 // Examine diagnoses the latest claim about traffic or a stage that failed, once for each place that it failed through.
-// The cluster must still be as the scenario left it.
+// The cluster must still be as the scenario left it, and its probes must still be running.
 func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result check.Result) []history.Diagnosis {
-	if diagnoses := evident(result); len(diagnoses) > 0 {
-		return diagnoses
-	}
 	ctx, cancel := cluster.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, finding := range slices.Backward(result.Findings) {
@@ -28,25 +26,33 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 		switch finding.Claim.Kind {
 		case history.HappensWithin, history.HappensAfter:
 			return examineSettings(ctx, c, finding.Claim.Deadline)
-		case history.Baseline, history.Settles, history.Serves:
-			return examineTraffic(ctx, c, h, finding)
+		case history.NeverHappens, history.Is, history.Differs, history.Agrees: // these place themselves
 		default:
+			return examineTraffic(ctx, c, h, finding)
 		}
 	}
 	return nil
 }
 
 func examineTraffic(ctx context.Context, c *cluster.Cluster, h *history.History, finding check.Finding) []history.Diagnosis {
-	if slices.ContainsFunc(h.Events, func(e history.Event) bool { return e.Kind == history.Action && e.At.After(finding.Claim.Made) }) {
+	acted := func(e history.Event) bool { return e.Kind == history.Action && e.At.After(finding.Claim.Made) }
+	judgesProbes := ofEveryProbe(finding.Claim.Kind)
+	if judgesProbes && slices.ContainsFunc(h.Events, acted) {
 		return []history.Diagnosis{{Layer: Undetermined, Where: "the cluster", Evidence: "the scenario has changed it since"}}
 	}
+	failed := failures(h, finding)
+	var all []*facts
+	for _, failure := range failed {
+		all = append(all, failure.facts(c.Profile.Deadlines().Programming.Limit))
+	}
+	nodes := takeSurvey(ctx, c, all)
+
 	var diagnoses []history.Diagnosis
-	for _, failure := range failures(h, finding) {
-		f := failure.facts(c.Profile.Deadlines().Programming.Limit)
-		if !f.duringChange {
-			f.inspect(ctx, c, h, failure.state())
+	for i, f := range all {
+		if judgesProbes && !f.duringChange {
+			f.inspect(ctx, c, h, failed[i].state())
 		}
-		if d := decide(f); !slices.Contains(diagnoses, d) {
+		if d := nodes.pinDown(ctx, decide(*f), *f, finding.Claim.State); !slices.Contains(diagnoses, d) {
 			diagnoses = append(diagnoses, d)
 		}
 	}

@@ -197,8 +197,16 @@ func TestRulesAreNotStaleForWhatTheyMayRightlyHold(t *testing.T) {
 
 func TestRulesThatTheTrafficDoesNotPassAreNoEvidence(t *testing.T) {
 	g, stream := NewWithT(t), history.Stream{Client: podClient, Target: clusterIP}
-	g.Expect(passesRules(profile.Profile{}, stream)).To(BeTrue())
-	g.Expect(passesRules(profile.Profile{PodsBypassKubeProxy: true}, stream)).To(BeFalse())
+	for script, p := range map[string]profile.Profile{
+		"tables-nft-save": {ProxyMode: profile.IPTables},
+		"cilium-dbg":      {ProxyMode: profile.IPTables, PodsBypassKubeProxy: true, CNI: profile.CNI{Name: profile.Cilium}},
+	} {
+		reader, readable := readerFor(p, stream)
+		g.Expect(readable).To(BeTrue())
+		g.Expect(reader.script).To(ContainSubstring(script))
+	}
+	_, readable := readerFor(profile.Profile{ProxyMode: profile.IPTables, PodsBypassKubeProxy: true}, stream)
+	g.Expect(readable).To(BeFalse())
 	g.Expect(inIPTables("*nat\n:PREROUTING ACCEPT [0:0]\nCOMMIT\n", clusterIP)).To(BeNil(), "a proxy in another mode")
 	g.Expect(inIPTables("*nat\n:KUBE-SERVICES - [0:0]\nCOMMIT\n", clusterIP)).To(And(BeEmpty(), Not(BeNil())), "rules that were flushed")
 }

@@ -24,41 +24,53 @@ type failure struct {
 // deadline, as the cluster may yet show why.
 func failures(h *history.History, finding check.Finding) []failure {
 	misses := map[int][]history.Sample{}
-	for index, sample := range check.Misses(h, finding.Claim) {
-		misses[index] = append(misses[index], sample)
+	if ofEveryProbe(finding.Claim.Kind) {
+		for index, sample := range check.Misses(h, finding.Claim) {
+			misses[index] = append(misses[index], sample)
+		}
 	}
 	var chosen []failure
-	for i, detail := range finding.Details {
+	for _, detail := range finding.Details {
 		if detail.Verdict != check.Fail {
 			continue
 		}
-		index := finding.Claim.Streams[i]
-		next := failure{history: h, finding: finding, detail: detail, stream: h.Streams[index], misses: misses[index]}
+		next := failure{history: h, finding: finding, detail: detail, stream: h.Streams[detail.Stream], misses: misses[detail.Stream]}
 		same := slices.IndexFunc(chosen, func(other failure) bool { return other.detail.Via == detail.Via })
 		switch {
 		case same < 0:
 			chosen = append(chosen, next)
-		case chosen[same].detail.Violation == check.Interrupted:
+		case chosen[same].detail.Violation == check.Interrupted, chosen[same].recovered() && !next.recovered():
 			chosen[same] = next
 		}
 	}
 	return chosen
 }
 
+// ofEveryProbe reports whether a kind of claim says what is right for each single probe.
+func ofEveryProbe(kind history.ClaimKind) bool {
+	return kind == history.Baseline || kind == history.Settles || kind == history.Serves
+}
+
 // facts returns what the history shows. programming is how long a proxy may take to follow a change.
-func (f failure) facts(programming time.Duration) facts {
-	return facts{
-		stream:       f.stream,
-		via:          f.detail.Via,
-		violation:    f.detail.Violation,
-		duringChange: f.duringChange(programming),
-		recovered:    f.recovered(),
-		admitted:     f.admitted(),
-		lookupsLost:  f.lookupsLost(),
-		slicesStale:  f.slicesStale(),
-		lapsed:       f.lapsed(programming),
-		flowMoved:    f.flowMoved(),
+func (f failure) facts(programming time.Duration) *facts {
+	known := &facts{stream: f.stream, via: f.detail.Via, violation: f.detail.Violation}
+	if !ofEveryProbe(f.finding.Claim.Kind) {
+		return known
 	}
+	expected := f.finding.Claim.Expect(f.stream)
+	known.backends = expected.Backends
+	known.duringChange = f.duringChange(programming)
+	known.recovered = f.recovered()
+	known.lookupsLost = f.lookupsLost()
+	known.slicesStale = f.slicesStale()
+	known.lapsed = f.lapsed(programming)
+	known.flowMoved = f.flowMoved()
+	if len(f.misses) > 0 {
+		known.lastMiss = f.misses[len(f.misses)-1]
+	}
+	known.admitted = expected.Forbidden && known.lastMiss.Outcome == history.Answered
+	known.policed = len(f.finding.Claim.State.Policies) > 0
+	return known
 }
 
 // state returns what the cluster should now be serving. A claim that one pod or another serves names pods that the
@@ -82,13 +94,8 @@ func (f failure) recovered() bool {
 	}
 	lastMiss := f.misses[len(f.misses)-1].Start
 	last := slices.IndexFunc(f.stream.Samples, func(sample history.Sample) bool { return sample.Start.Equal(lastMiss) })
-	return len(f.stream.Samples[last+1:]) >= check.SamplesToHold(len(f.finding.Claim.Expect(f.stream).Backends))
-}
-
-func (f failure) admitted() bool {
-	state, client, target := f.finding.Claim.State, f.stream.Client, f.stream.Target
-	forbidden := len(state.Expect(client, target).Backends) == 0 && len(unrestricted(state).Expect(client, target).Backends) > 0
-	return forbidden && slices.ContainsFunc(f.misses, func(miss history.Sample) bool { return miss.Outcome == history.Answered })
+	// The probes of a burst start together, and those after a wrong one say nothing of a recovery.
+	return f.stream.Burst == 0 && len(f.stream.Samples[last+1:]) >= check.SamplesToHold(len(f.finding.Claim.Expect(f.stream).Backends))
 }
 
 func (f failure) lookupsLost() bool {

@@ -23,14 +23,15 @@ func (f *facts) inspect(ctx context.Context, c *cluster.Cluster, h *history.Hist
 		return
 	}
 	expected := state.Expect(client, target)
-	if !f.lookupsLost {
+	if !f.lookupsLost && target.Route != model.ByHostPort {
 		f.paths = probeDirectly(ctx, c, node.Name, expected.Backends, target.Protocol)
 	}
-	if !passesRules(c.Profile, f.stream) {
+	reader, readable := readerFor(c.Profile, f.stream)
+	if !readable {
 		return
 	}
 
-	f.rules = programmed(ctx, node, c.Profile.ProxyMode, target)
+	f.rules = reader.programmed(ctx, node, target)
 	f.wanted = wanted(expected, f.rules)
 	f.tolerated = tolerated(state, view.Pods(), f.stream)
 	family := strings.ToLower(string(target.Family()))
@@ -70,8 +71,9 @@ func tolerated(state model.State, current model.Pods, stream history.Stream) []n
 	return addresses(backends)
 }
 
-// unrestricted returns a state in which no Service has source ranges.
+// unrestricted returns a state in which no Service has source ranges, and no pod a policy.
 func unrestricted(state model.State) model.State {
+	state.Policies = nil
 	state.Services = slices.Clone(state.Services)
 	for i := range state.Services {
 		state.Services[i].SourceRanges = nil

@@ -30,7 +30,7 @@ func decideInProxy(f facts) history.Diagnosis {
 		return found(ConntrackStale, via, "its rules are current, but conntrack still takes the flow to %v", stale)
 	}
 	remote := slices.IndexFunc(f.paths, func(p path) bool {
-		return p.pod.Node != via && slices.Contains(f.unmasqueraded, netip.AddrPortFrom(p.pod.Address, p.port))
+		return p.pod.Node != via && p.pod.Node != "" && slices.Contains(f.unmasqueraded, netip.AddrPortFrom(p.pod.Address, p.port))
 	})
 	smallOnesPass := len(f.paths) > 0 && !slices.ContainsFunc(f.paths, func(p path) bool { return p.fromVia != history.Answered })
 	stillUnanswered := f.violation == check.Unanswered && !f.recovered
@@ -54,6 +54,6 @@ func decideInProxy(f facts) history.Diagnosis {
 	}
 }
 
-func without(all, some []netip.AddrPort) []netip.AddrPort {
-	return slices.DeleteFunc(slices.Clone(all), func(address netip.AddrPort) bool { return slices.Contains(some, address) })
+func without[T comparable](all, some []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
 }

@@ -10,37 +10,48 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-// ruleReaders say, for each proxy mode, how to list a node's rules in the family $1, and how to follow them.
-var ruleReaders = map[string]struct {
-	script string
-	follow func(rules string, target model.Target) []netip.AddrPort
-}{
-	profile.IPTables: {`"$1"tables-nft-save -t nat; "$1"tables-legacy-save -t nat || true`, inIPTables},
-	profile.NFTables: {`nft list table "$1" kube-proxy`, inNFTables},
-	profile.IPVS:     {"cat /proc/net/ip_vs", inIPVS},
+// ruleReader says how to list a node's rules in the family $1, how to follow them, and how to pick out one Service's.
+type ruleReader struct {
+	script    string
+	follow    func(rules string, target model.Target) []netip.AddrPort
+	ofService func(rules, service string) []string
 }
 
-// passesRules reports whether kube-proxy's rules for a stream's target are what picks its backend.
-func passesRules(p profile.Profile, stream history.Stream) bool {
-	switch stream.Target.Route {
-	case model.ByClusterIP:
-		return !p.PodsBypassKubeProxy || stream.Client.Vantage != model.InPod
-	case model.ByNodePort, model.ByExternalIP:
-		return true
+// ruleReaders are kube-proxy's, by its mode.
+var ruleReaders = map[string]ruleReader{
+	profile.IPTables: {`"$1"tables-nft-save -t nat; "$1"tables-legacy-save -t nat || true`, inIPTables, serviceInIPTables},
+	profile.NFTables: {`nft list table "$1" kube-proxy`, inNFTables, serviceInNFTables},
+	profile.IPVS:     {script: "cat /proc/net/ip_vs", follow: inIPVS},
+}
+
+// atServiceAddress reports whether a proxy's rules for a target are what picks its backend.
+func atServiceAddress(target model.Target) bool {
+	return target.Route == model.ByClusterIP || target.Route == model.ByNodePort || target.Route == model.ByExternalIP
+}
+
+// bypassesKubeProxy reports whether a CNI picks the backend for a stream.
+func bypassesKubeProxy(p profile.Profile, stream history.Stream) bool {
+	return !p.HasKubeProxy() || p.PodsBypassKubeProxy && stream.Client.Vantage == model.InPod && stream.Target.Route == model.ByClusterIP
+}
+
+// readerFor returns the one for the rules that pick a stream's backend, if those can be read.
+func readerFor(p profile.Profile, stream history.Stream) (ruleReader, bool) {
+	switch {
+	case !atServiceAddress(stream.Target):
+		return ruleReader{}, false
+	case bypassesKubeProxy(p, stream):
+		return ruleReader{script: ciliumServices, follow: inCilium}, p.CNI.Name == profile.Cilium
 	default:
-		return false
+		reader, known := ruleReaders[p.ProxyMode]
+		return reader, known
 	}
 }
 
 // programmed returns the backends that a node's rules lead to from a target, or nil if they cannot be read.
-func programmed(ctx context.Context, node cluster.Node, proxyMode string, target model.Target) []netip.AddrPort {
-	reader, known := ruleReaders[proxyMode]
-	if !known {
-		return nil
-	}
-	rules, err := node.Shell(ctx, reader.script, target.Family().Netfilter())
+func (r ruleReader) programmed(ctx context.Context, node cluster.Node, target model.Target) []netip.AddrPort {
+	rules, err := node.Shell(ctx, r.script, target.Family().Netfilter())
 	if err != nil {
 		return nil
 	}
-	return reader.follow(rules, target)
+	return r.follow(rules, target)
 }

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +20,13 @@ func examineSettings(ctx context.Context, c *cluster.Cluster, missed history.Dea
 	if !followsNodeLoss(missed, c.Profile.Deadlines()) {
 		return nil
 	}
-	managers, _ := c.ReadyPods(ctx, metav1.NamespaceSystem, "component=kube-controller-manager") // none, then
+	managers, _ := c.ReadyPods(ctx, metav1.NamespaceSystem, "component=kube-controller-manager") // without any, nothing is blamed
 	for _, pod := range managers {
 		program := pod.Spec.Containers[0]
-		diagnoses = append(diagnoses, misset(pod.Spec.NodeName, slices.Concat(program.Command, program.Args), c.Profile.Timings)...)
+		for _, d := range misset(pod.Spec.NodeName, slices.Concat(program.Command, program.Args), c.Profile.Timings) {
+			d.Next = survey{cluster: c}.kubectl("describe", "pod", "--namespace", pod.Namespace, pod.Name)
+			diagnoses = append(diagnoses, d)
+		}
 	}
 	return diagnoses
 }
@@ -35,14 +39,17 @@ func followsNodeLoss(missed history.Deadline, d profile.Deadlines) bool {
 
 func misset(node string, command []string, timings profile.Timings) (diagnoses []history.Diagnosis) {
 	declared := map[string]time.Duration{"--node-monitor-grace-period": timings.NodeMonitorGrace, "--node-monitor-period": timings.NodeMonitorPeriod}
+	blame := func(flag, has string) {
+		diagnoses = append(diagnoses, history.Diagnosis{Layer: Settings, Where: node, Evidence: "its controller manager has " + has, Culprit: flag})
+	}
 	for _, argument := range command {
 		flag, value, _ := strings.Cut(argument, "=")
 		given, err := time.ParseDuration(value)
 		if want, timed := declared[flag]; timed && err == nil && given != want {
-			diagnoses = append(diagnoses, found(Settings, node, "its controller manager has %s, and the profile says %s", argument, want))
+			blame(flag, fmt.Sprintf("%s, and the profile says %s", argument, want))
 		}
 		if flag == "--controllers" && slices.Contains(strings.Split(value, ","), "-taint-eviction-controller") {
-			diagnoses = append(diagnoses, found(Settings, node, "its controller manager has the taint-eviction controller off"))
+			blame(flag, "the taint-eviction controller off")
 		}
 	}
 	return diagnoses

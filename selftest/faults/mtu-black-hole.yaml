@@ -1,7 +1,7 @@
-# The overlay silently drops packets that are well within its MTU.
+# One node's overlay silently drops packets that are well within its MTU.
 name: mtu-black-hole
 extends: flannel-iptables
 nodeSetup:
-  - nodes: [all]
+  - nodes: [worker]
     run: |
       iptables -t mangle -A POSTROUTING -o flannel.1 -m length --length 1400: -j DROP

@@ -2,5 +2,5 @@
 name: no-forwarding
 extends: flannel-iptables
 nodeSetup:
-  - nodes: [worker2]
+  - nodes: [worker]
     run: sysctl net.ipv4.conf.eth0.forwarding=0

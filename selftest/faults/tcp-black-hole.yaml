@@ -1,7 +1,7 @@
-# The overlay silently drops full TCP segments, and nothing else.
+# One node's overlay silently drops full TCP segments, and nothing else.
 name: tcp-black-hole
 extends: flannel-iptables
 nodeSetup:
-  - nodes: [all]
+  - nodes: [worker]
     run: |
       iptables -t mangle -A POSTROUTING -o flannel.1 -p tcp -m length --length 1400: -j DROP

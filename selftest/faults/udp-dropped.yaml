@@ -1,7 +1,7 @@
-# UDP alone is dropped between the nodes.
+# One node drops the UDP that it sends to others, and nothing else.
 name: udp-dropped
 extends: flannel-iptables
 nodeSetup:
-  - nodes: [all]
+  - nodes: [worker]
     run: |
       iptables -t mangle -A POSTROUTING -o flannel.1 -p udp -j DROP

@@ -2,5 +2,5 @@
 name: wedged-beforehand
 extends: flannel-iptables
 nodeSetup:
-  - nodes: [worker2]
+  - nodes: [worker]
     run: pkill -STOP --exact kube-proxy

@@ -26,7 +26,7 @@ type Reading struct {
 
 // readingScript answers each line of input with four fields, each of which ends in a NUL. It sends its requests all at
 // once, as a frozen proxy keeps each waiting.
-const readingScript = `ask() { curl --silent --fail --noproxy '*' --max-time 0.9 "http://127.0.0.1:$1"; }
+const readingScript = `ask() { curl --silent --fail --noproxy '*' --max-time 0.9 "http://localhost:$1"; }
 	while read -r; do
 		pid=$(pgrep --exact --oldest "$2")
 		exec 3< <(ask "$1/healthz" > /dev/null && echo ok) 4< <(ask "$1/livez" > /dev/null && echo ok) 5< <(ask 10249/metrics | grep _last_)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/diagnosis"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/internal/report"
 )
@@ -18,7 +19,12 @@ type expectation struct {
 	// Claim, if it is named, is the only one that may fail.
 	Claim     string   `yaml:"claim"`
 	Diagnoses []string `yaml:"diagnoses"`
-	Where     string   `yaml:"where"`
+	// Where is the faulty node, if there is one.
+	Where string `yaml:"where"`
+	// Spreads means that the fault also harms traffic that enters by other nodes.
+	Spreads bool `yaml:"spreads"`
+	// Culprit matches the rule, setting or process that a diagnosis must name. Without it, none may be named.
+	Culprit string `yaml:"culprit"`
 	// Inconclusive is set in place of all those for a fault that must not fail, and matches the reason.
 	Inconclusive string `yaml:"inconclusive"`
 }
@@ -39,15 +45,38 @@ func (e expectation) miss(s report.Scenario) string {
 			return fmt.Sprintf("it failed in another way: %s, in %q", v.Kind, v.Claim)
 		}
 	}
-	if len(e.Diagnoses) > 0 && !slices.ContainsFunc(s.Diagnoses, e.names) {
-		return fmt.Sprintf("it was diagnosed as %v, and not as %s", s.Diagnoses, strings.TrimSpace(strings.Join(e.Diagnoses, " or ")+" "+e.Where))
-	}
-	if blameless := slices.DeleteFunc(s.FailedVia(), func(via string) bool { return via == e.Where }); e.Where != "" && len(blameless) > 0 {
+	if blameless := slices.DeleteFunc(s.FailedVia(), func(via string) bool { return via == e.Where }); e.Where != "" && !e.Spreads && len(blameless) > 0 {
 		return "it also blames " + strings.Join(blameless, ", ")
 	}
-	return ""
+	if len(e.Diagnoses) == 0 {
+		return ""
+	}
+	switch g := e.grade(s.Diagnoses); {
+	case g.wrong:
+		return fmt.Sprintf("it was diagnosed wrongly, in %v", s.Diagnoses)
+	case !g.placed || e.Culprit != "" && !g.named:
+		return fmt.Sprintf("it was diagnosed as %v, and not as %s", s.Diagnoses, strings.Join(strings.Fields(strings.Join(e.Diagnoses, " or ")+" "+e.Where+" "+e.Culprit), " "))
+	default:
+		return ""
+	}
 }
 
-func (e expectation) names(d history.Diagnosis) bool {
-	return slices.Contains(e.Diagnoses, d.Layer) && (e.Where == "" || d.Where == e.Where)
+// grade is how good a fault's diagnoses are.
+type grade struct {
+	// placed means that one has the right layer and node, and named that one has the right culprit.
+	placed, named bool
+	// wrong means that one blames another node or another culprit.
+	wrong bool
+}
+
+func (e expectation) grade(diagnoses []history.Diagnosis) (g grade) {
+	for _, d := range diagnoses {
+		there := e.Where == "" || d.Where == e.Where
+		right, _ := regexp.MatchString(e.Culprit, d.Culprit) // a bad pattern matches nothing
+		right = right && e.Culprit != ""
+		g.placed = g.placed || there && slices.Contains(e.Diagnoses, d.Layer)
+		g.named = g.named || there && right
+		g.wrong = g.wrong || !there && d.Layer != diagnosis.Undetermined || d.Culprit != "" && !right
+	}
+	return g
 }

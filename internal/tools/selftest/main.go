@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -22,12 +23,23 @@ import (
 const dataDir = "selftest"
 
 // result is one fault or bug, and how it was missed, if it was.
-type result struct{ name, scenario, miss string }
+type result struct {
+	name, scenario, where, miss string
+	// grade is nil unless a diagnosis is expected.
+	grade *grade
+}
+
+type options struct {
+	focus, artifacts string
+	seed             int64
+}
 
 func main() {
+	var o options
 	regressions := flag.Bool("regressions", false, "replay published bugs, in place of planting faults")
-	focus := flag.String("focus", "", "take only the faults or bugs whose names match this regular expression")
-	artifacts := flag.String("artifacts", "_artifacts", "the folder below which the reports go")
+	flag.StringVar(&o.focus, "focus", "", "take only the faults or bugs whose names match this regular expression")
+	flag.StringVar(&o.artifacts, "artifacts", "_artifacts", "the folder below which the reports go")
+	flag.Int64Var(&o.seed, "seed", 1+rand.Int64N(1<<31), "chooses each fault's node")
 	flag.Parse()
 	try := plantFaults
 	folder := "selftest"
@@ -35,13 +47,13 @@ func main() {
 		try = replayBugs
 		folder = "regressions"
 	}
-	folder = filepath.Join(*artifacts, folder)
+	o.artifacts = filepath.Join(o.artifacts, folder)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	results, err := try(ctx, *focus, folder)
+	results, err := try(ctx, o)
 	stop()
 	if err == nil {
-		err = conclude(results, folder)
+		err = conclude(results, o)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "selftest:", err)
@@ -49,19 +61,35 @@ func main() {
 	}
 }
 
-func conclude(results []result, folder string) error {
-	summary := report.Summary{Rows: [][]string{{"Name", "Scenario", "Result"}}, Legend: "The reports are in " + folder + "."}
+func conclude(results []result, o options) error {
+	summary := report.Summary{Rows: [][]string{{"Name", "Scenario", "Node", "Result"}}, Legend: "The reports are in " + o.artifacts + "."}
 	for _, r := range results {
-		summary.Rows = append(summary.Rows, []string{r.name, r.scenario, r.label()})
+		summary.Rows = append(summary.Rows, []string{r.name, r.scenario, r.where, r.label()})
 		if r.miss != "" {
 			summary.Remarks = append(summary.Remarks, r.name+": "+r.miss)
 		}
 	}
 	summary.Conclusion = fmt.Sprintf("%d of %d were caught for the right reason", len(results)-len(summary.Remarks), len(results))
+	if diagnosed := tally(results); diagnosed != "" {
+		summary.Conclusion += fmt.Sprintf(", with seed %d. %s", o.seed, diagnosed)
+	}
 	if err := summary.Print(os.Stdout); err != nil || len(summary.Remarks) == 0 {
 		return err
 	}
 	return errors.New("something was missed")
+}
+
+// tally says how good the diagnoses were, or returns "" if none was expected.
+func tally(results []result) string {
+	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.grade == nil })
+	if len(results) == 0 {
+		return ""
+	}
+	count := func(is func(grade) bool) int {
+		return len(slices.DeleteFunc(slices.Clone(results), func(r result) bool { return !is(*r.grade) }))
+	}
+	return fmt.Sprintf("Of %d diagnoses, %d have the right place, %d name the right rule, setting or process, and %d are wrong", len(results),
+		count(func(g grade) bool { return g.placed }), count(func(g grade) bool { return g.named }), count(func(g grade) bool { return g.wrong }))
 }
 
 func (r result) label() string {

@@ -22,8 +22,8 @@ type bug struct {
 
 func (b bug) String() string { return b.Name }
 
-func replayBugs(ctx context.Context, focus, artifacts string) (results []result, err error) {
-	bugs, err := load[bug](filepath.Join(dataDir, "regressions.yaml"), focus)
+func replayBugs(ctx context.Context, o options) (results []result, err error) {
+	bugs, err := load[bug](filepath.Join(dataDir, "regressions.yaml"), o.focus)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func replayBugs(ctx context.Context, focus, artifacts string) (results []result,
 	for _, b := range bugs {
 		for _, r := range []release{{b.Profile, b.Broken}, {b.Profile, b.Sound}} {
 			if runs[r] == nil {
-				runs[r], err = r.play(ctx, artifacts, scenariosOn(r, bugs))
+				runs[r], err = r.play(ctx, o.artifacts, scenariosOn(r, bugs))
 				if err != nil {
 					return nil, fmt.Errorf("%s on %s: %w", r.profile, r.kubernetes, err)
 				}
@@ -40,7 +40,8 @@ func replayBugs(ctx context.Context, focus, artifacts string) (results []result,
 				return nil, context.Cause(ctx)
 			}
 		}
-		results = append(results, result{b.Name, b.Scenario, b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])})
+		miss := b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])
+		results = append(results, result{name: b.Name, scenario: b.Scenario, miss: miss})
 	}
 	return results, nil
 }

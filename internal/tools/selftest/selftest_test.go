@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -38,6 +39,23 @@ func TestEveryFaultIsAProfileAndEveryAreaHasOne(t *testing.T) {
 	}
 }
 
+func TestTheSeedMovesEachFaultToEveryNode(t *testing.T) {
+	g, dir := NewWithT(t), filepath.Join("..", "..", "..", dataDir)
+	faults, err := load[fault](filepath.Join(dir, "faults.yaml"), "")
+	g.Expect(err).NotTo(HaveOccurred())
+	moved := t.TempDir()
+	for _, f := range slices.DeleteFunc(faults, func(f fault) bool { return f.Where != anyNode }) {
+		nodes := map[string]bool{}
+		for seed := int64(1); seed < 50 && len(nodes) < 3; seed++ {
+			placed, file, err := f.place(filepath.Join(dir, "faults", f.Name+".yaml"), moved, seed)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(profile.Load(file)).To(HaveField("NodeSetup", ConsistOf(HaveField("Nodes", ConsistOf(placed.Where)))), f.Name)
+			nodes[placed.Where] = true
+		}
+		g.Expect(nodes).To(HaveLen(3), f.Name)
+	}
+}
+
 func TestEveryBugIsInTheTrackRecord(t *testing.T) {
 	g := NewWithT(t)
 	bugs, err := load[bug](filepath.Join("..", "..", "..", dataDir, "regressions.yaml"), "")
@@ -62,20 +80,24 @@ func TestABugIsCaughtOnlyIfTheSoundReleasePasses(t *testing.T) {
 }
 
 func TestOnlyTheRightFailureIsACatch(t *testing.T) {
-	e := expectation{Violations: []check.Violation{check.Unanswered}, Diagnoses: []string{"rules stale"}, Where: "worker"}
+	e := expectation{Violations: []check.Violation{check.Unanswered}, Diagnoses: []string{"rules stale"}, Where: "worker", Culprit: "^kube-proxy$"}
 	for says, spoil := range map[string]func(*report.Scenario){
 		"^$":                 func(*report.Scenario) {},
 		"it is inconclusive": func(s *report.Scenario) { s.Verdict = check.Inconclusive },
 		"with no violation":  func(s *report.Scenario) { s.Violations = nil },
 		"in another way":     func(s *report.Scenario) { s.Violations = append(s.Violations, report.Violation{Kind: check.Stranger}) },
-		"was diagnosed as":   func(s *report.Scenario) { s.Diagnoses[0].Where = "worker2" },
+		"was diagnosed as":   func(s *report.Scenario) { s.Diagnoses[0].Culprit = "" },
+		"wrongly.*worker2": func(s *report.Scenario) {
+			s.Diagnoses = append(s.Diagnoses, history.Diagnosis{Layer: "dropped", Where: "worker2"})
+		},
+		"diagnosed wrongly": func(s *report.Scenario) { s.Diagnoses[0].Culprit = "kubelet" },
 		"also blames worker2": func(s *report.Scenario) {
 			s.Violations = append(s.Violations, report.Violation{Kind: check.Unanswered, Via: "worker2"})
 		},
 	} {
 		s := report.Scenario{
 			Verdict: check.Fail, Violations: []report.Violation{{Kind: check.Unanswered, Via: "worker"}},
-			Diagnoses: []history.Diagnosis{{Layer: "rules stale", Where: "worker"}},
+			Diagnoses: []history.Diagnosis{{Layer: "rules stale", Where: "worker", Culprit: "kube-proxy"}},
 		}
 		spoil(&s)
 		NewWithT(t).Expect(e.miss(s)).To(MatchRegexp(says))

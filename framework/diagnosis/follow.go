@@ -1,0 +1,84 @@
+package diagnosis
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/diagnosis/trace"
+	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
+)
+
+const (
+	// shortestTrace is added to a stream's interval, so that it sends some probes meanwhile.
+	shortestTrace = 1500 * time.Millisecond
+	// longestTrace allows for a connection that has stalled, and that sends again ever more seldom.
+	longestTrace = 12 * time.Second
+)
+
+// traceable reports whether following the stream's packets now could say why it was wrong.
+func (f *facts) traceable() bool {
+	onPath := []check.Violation{check.Unanswered, check.WrongSource, check.WrongStatus, check.Stranger, check.StaleBackend, check.ForbiddenClient}
+	lookup := f.stream.Target.Route == model.ByName
+	return slices.Contains(onPath, f.violation) && !f.recovered && (!lookup || f.lookupsLost)
+}
+
+func flowOf(stream history.Stream) trace.Flow {
+	if target := stream.Target; target.Route != model.ByName {
+		return trace.Flow{Client: stream.Client, To: target.AddrPort(), Transports: []model.Protocol{target.Protocol.Transport()}}
+	}
+	return trace.Flow{Client: stream.Client, To: stream.Target.Lookup.Server, Transports: []model.Protocol{model.UDP, model.TCP}}
+}
+
+// follow gives each failure the passages of its own packets, which must still be being sent. What cannot be traced has
+// none, and so is blamed for nothing.
+func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
+	traced := slices.DeleteFunc(slices.Clone(failures), func(f *facts) bool {
+		flow := flowOf(f.stream)
+		return !f.traceable() || flow.Client.Address.Is4() != flow.To.Addr().Is4()
+	})
+	traced = traced[:min(len(traced), trace.MostFlows)]
+	if len(traced) == 0 {
+		return
+	}
+	var flows []trace.Flow
+	var least, most time.Duration
+	for _, f := range traced {
+		flows = append(flows, flowOf(f.stream))
+		least = max(least, f.stream.Interval+shortestTrace)
+		if f.stream.Held && f.stream.Target.Protocol != model.UDP && f.lastMiss.Outcome == history.TimedOut {
+			most = longestTrace
+		}
+	}
+	t, err := trace.Start(ctx, nodes, flows)
+	if err == nil {
+		awaitDrops(ctx, t, len(flows), min(least, longestTrace), most)
+	}
+	t.Stop()
+	for i, f := range traced {
+		f.passages = t.Passages(i)
+	}
+}
+
+// awaitDrops lets a trace run for some time, and then for up to some more until each flow has had a packet dropped.
+func awaitDrops(ctx context.Context, t *trace.Trace, flows int, least, most time.Duration) {
+	const lookEvery = 250 * time.Millisecond
+	allDropped := func() bool {
+		for flow := range flows {
+			if _, dropped := t.Passages(flow).Commonest(trace.Rule.Drops); !dropped {
+				return false
+			}
+		}
+		return true
+	}
+	for waited := time.Duration(0); waited < least || waited < most && !allDropped(); waited += lookEvery {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(lookEvery):
+		}
+	}
+}

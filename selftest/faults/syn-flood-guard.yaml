@@ -1,0 +1,11 @@
+# One node takes a burst of new connections for an attack.
+name: syn-flood-guard
+extends: flannel-iptables
+nodeSetup:
+  - nodes: [worker]
+    run: |
+      nft -f - <<'END'
+      table ip site {
+        chain arriving { type filter hook prerouting priority -150; iifname "cni0" tcp flags == syn limit rate over 100/second burst 60 packets drop; }
+      }
+      END
