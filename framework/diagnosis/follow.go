@@ -15,7 +15,7 @@ import (
 const (
 	// shortestTrace is added to a stream's interval, so that it sends some probes meanwhile.
 	shortestTrace = 1500 * time.Millisecond
-	// longestTrace allows for a connection that has stalled, and that sends again ever more seldom.
+	// longestTrace allows for a loss that is rare, and for a connection that has stalled and sends again ever more seldom.
 	longestTrace = 12 * time.Second
 )
 
@@ -23,8 +23,10 @@ const (
 func (f *facts) traceable() bool {
 	onPath := []check.Violation{check.Unanswered, check.WrongSource, check.WrongStatus, check.Stranger, check.StaleBackend, check.ForbiddenClient}
 	lookup := f.stream.Target.Route == model.ByName
-	return slices.Contains(onPath, f.violation) && !f.recovered && (!lookup || f.lookupsLost)
+	return slices.Contains(onPath, f.violation) && (!f.recovered || f.timedOut()) && (!lookup || f.lookupsLost)
 }
+
+func (f *facts) timedOut() bool { return f.lastMiss.Outcome == history.TimedOut }
 
 func flowOf(stream history.Stream) trace.Flow {
 	if target := stream.Target; target.Route != model.ByName {
@@ -49,7 +51,7 @@ func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
 	for _, f := range traced {
 		flows = append(flows, flowOf(f.stream))
 		least = max(least, f.stream.Interval+shortestTrace)
-		if f.stream.Held && f.stream.Target.Protocol != model.UDP && f.lastMiss.Outcome == history.TimedOut {
+		if stalled := f.stream.Held && f.stream.Target.Protocol != model.UDP; f.timedOut() && (stalled || f.recovered) {
 			most = longestTrace
 		}
 	}

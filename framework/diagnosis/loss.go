@@ -56,7 +56,7 @@ const fewestSightings = 4
 
 // lastSighting says where the unanswered requests to some backend were last seen, if that is always the same place.
 func (f facts) lastSighting() (where, sighting string) {
-	if f.violation != check.Unanswered || f.lastMiss.Outcome != history.TimedOut {
+	if f.violation != check.Unanswered || !f.timedOut() {
 		return "", ""
 	}
 	packets := f.passages.Where(func(p trace.Passage) bool { return !p.Wrapped && !p.Reset })

@@ -1,4 +1,4 @@
-# One node loses one in fifty of the datagrams that it sends to a Service's backend.
+# One node loses one in forty of the datagrams that its pods send to a Service.
 name: rare-loss
 extends: flannel-iptables
 nodeSetup:
@@ -6,6 +6,6 @@ nodeSetup:
     run: |
       nft -f - <<'END'
       table ip site {
-        chain leaving { type filter hook postrouting priority 50; ct status dnat udp dport 6000 numgen inc mod 50 49 drop; }
+        chain leaving { type filter hook forward priority 10; iifname "cni0" ct status dnat udp dport 6000 numgen inc mod 40 39 drop; }
       }
       END

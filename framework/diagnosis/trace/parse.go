@@ -104,7 +104,7 @@ func (p *Passage) meet(rule Rule, kind, text string) {
 			return
 		}
 	} else if parts := verdict.FindStringSubmatch(text); parts != nil {
-		rule.Text = strings.TrimSpace(counters.ReplaceAllString(parts[1], ""))
+		rule.Text = strings.Join(strings.Fields(counters.ReplaceAllString(parts[1], "")), " ")
 		rule.Verdict = parts[2]
 	}
 	p.Rules = append(p.Rules, rule)
