@@ -78,8 +78,9 @@ func (t trial) converges() Detail {
 // edgeTolerance is how long after the deadline the first right probe may start. Between it and a wrong one, the
 // truth is unknown, so the two must be close.
 func (t trial) edgeTolerance(firstHeld int) time.Duration {
-	if firstHeld == 0 && len(t.earlier) > 0 {
-		return longestSilence
+	// Where every probe was right, and the claim allows no time, there is no edge to place.
+	if firstHeld == 0 && (len(t.earlier) > 0 || t.due.Equal(t.cause)) {
+		return max(longestSilence, 2*t.stream.Interval)
 	}
 	return 2 * t.stream.Interval
 }

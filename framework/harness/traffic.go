@@ -128,15 +128,20 @@ func (t Traffic) Probes() (count int) {
 	return count
 }
 
-// SlowestTime returns how long the latest probe took, of the stream for which that is longest.
-func (t Traffic) SlowestTime() (slowest time.Duration) {
+// MedianTime returns how long the streams' probes have taken, as a rule.
+func (t Traffic) MedianTime() time.Duration {
+	var times []time.Duration
 	streams := t.env.snapshot().Streams
 	for _, index := range t.streams {
-		if samples := streams[index].Samples; len(samples) > 0 {
-			slowest = max(slowest, samples[len(samples)-1].Took)
+		for _, sample := range streams[index].Samples {
+			times = append(times, sample.Took)
 		}
 	}
-	return slowest
+	if len(times) == 0 {
+		return 0
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 // Silence has the streams send nothing until end is called. Those that are held stay open. end returns the silence as a

@@ -116,3 +116,11 @@ func TestAServiceOfAnotherProxyIsNotServed(t *testing.T) {
 	state := edited(func(s *model.Service, _, _ *model.Pod) { s.Delegated = true })
 	NewWithT(t).Expect(state.Expect(podOn("a"), clusterIP)).To(Equal(model.Expectation{Absence: model.Unrouted}))
 }
+
+func TestABalancerOwesNoNodeAShareUnderThePolicyLocal(t *testing.T) {
+	address := model.Target{Route: model.ByExternalIP, Service: "web", Protocol: model.HTTP, Address: ip("172.18.0.200"), Port: 80}
+	balanced := func(s *model.Service, _, _ *model.Pod) { s.BalancerIP = address.Address }
+	g := NewWithT(t)
+	g.Expect(edited(balanced, externalLocal).Expect(outside, address).Uneven).To(BeTrue())
+	g.Expect(edited(balanced).Expect(outside, address).Uneven).To(BeFalse())
+}

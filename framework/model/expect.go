@@ -132,6 +132,7 @@ func (s State) proxied(client Client, target Target) Expectation {
 	case ingress == "":
 		// The balancer picks a node that has a backend, and announces none if there is no such node.
 		expected.Absence = Unrouted
+		expected.Uneven = expected.Uneven || local // and that node then keeps to its own
 	case local:
 		usable = serviceable(onNode(all, ingress))
 		expected.Absence = Dropped

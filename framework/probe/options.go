@@ -28,6 +28,12 @@ func Held() Option { return Option{func(stream *history.Stream) { stream.Held = 
 // may have a size.
 func Size(bytes int) Option { return Option{func(stream *history.Stream) { stream.Size = bytes }} }
 
+// Timeout sets how long a probe may take. It is for large requests on a held connection, where TCP's own retransmissions
+// are no retry in disguise.
+func Timeout(limit time.Duration) Option {
+	return Option{func(stream *history.Stream) { stream.Timeout = limit }}
+}
+
 // AnySender takes a UDP reply from any address and port, as a client with an unconnected socket does.
 func AnySender() Option { return Option{func(stream *history.Stream) { stream.AnySender = true }} }
 

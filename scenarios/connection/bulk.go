@@ -2,6 +2,7 @@ package connection
 
 import (
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -20,6 +21,8 @@ var _ = It("[connection/bulk] carries tens of megabytes each way unchanged, at a
 		slowest = 20
 		// rest is how many times as long as a piece takes there is between two, so that they never fill the link.
 		rest = 12
+		// stalled is when a piece counts as lost. How long the others take is judged against the link.
+		stalled = 3 * time.Second
 	)
 	env := New(ctx)
 	ring := env.DeployRing(ctx, fixtures.Workload{Name: "store"}, env.IfOutside(fixtures.NodePort))
@@ -35,10 +38,13 @@ var _ = It("[connection/bulk] carries tens of megabytes each way unchanged, at a
 	}
 	pods := slices.Concat(ring.Backends(), link.Without(ring.Backends()...))
 	interval := env.Interval(5, 60)
-	control := env.ProbeNext(ctx, link, model.TCP, probe.FromNodes(), probe.Held(), probe.Size(piece), probe.Every(interval))
+	inPieces := func(interval time.Duration) []probe.Option {
+		return []probe.Option{probe.Held(), probe.Size(piece), probe.Timeout(stalled), probe.Every(interval)}
+	}
+	control := env.ProbeNext(ctx, link, model.TCP, probe.FromNodes(), inPieces(interval)...)
 	Expect(everyWay(probe.Every(interval)).And(control).Baseline(ctx)).To(Reach(pods))
 
-	transfers := everyWay(probe.Held(), probe.Size(piece), probe.Every(max(interval, rest*control.SlowestTime())))
+	transfers := everyWay(inPieces(max(interval, rest*control.MedianTime()))...)
 	began := env.Mark("starting the transfers")
 	Expect(transfers.Since(ctx, began)).To(SettleOn(pods).WithoutLoss().As("all that is sent comes back unchanged"))
 	transfers.ObserveProbes(ctx, pieces)

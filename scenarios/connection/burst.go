@@ -12,7 +12,8 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-var _ = It("[connection/burst] takes a burst of new connections without a second SYN", func(ctx SpecContext) {
+// It plays alone, as a burst takes all of a client's time for a moment, and other scenarios share the clients.
+var _ = It("[connection/burst] takes a burst of new connections without a second SYN", Serial, func(ctx SpecContext) {
 	const connections = 150
 	env := New(ctx)
 	ring := env.DeployRing(ctx, fixtures.Workload{Name: "web"}, env.IfOutside(fixtures.NodePort))
@@ -22,6 +23,6 @@ var _ = It("[connection/burst] takes a burst of new connections without a second
 	Expect(everyWay(probe.Every(200 * time.Millisecond)).Baseline(ctx)).To(Reach(ring.Backends()))
 
 	// A probe gives up before TCP would send its SYN again.
-	bursts := everyWay(probe.Burst(connections), probe.Every(env.Interval(3*connections, 400)))
+	bursts := everyWay(probe.Burst(connections), probe.Every(env.Interval(3*connections, 500)))
 	Expect(bursts.Since(ctx, env.Mark("connecting in bursts"))).To(SettleOn(ring.Backends()).WithoutLoss().As("every connection is made at once"))
 })

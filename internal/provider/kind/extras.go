@@ -101,6 +101,9 @@ func addMetalLB(ctx context.Context, c *cluster.Cluster, metalLB image.MetalLB) 
 			adaptController(&object.Spec.Template.Spec, metalLB.Controller, c)
 		case *appsv1.DaemonSet:
 			adaptMetalLB(&object.Spec.Template.Spec, metalLB.Speaker, c.APIEndpoint)
+			// kubeadm tells balancers to pass over the control planes, and they may have a Service's only backend.
+			speaker := &object.Spec.Template.Spec.Containers[0]
+			speaker.Args = append(speaker.Args, "--ignore-exclude-lb")
 		}
 		return create(ctx, object)
 	})
