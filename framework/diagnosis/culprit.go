@@ -16,8 +16,8 @@ import (
 
 // pinDown narrows a diagnosis to a rule, a setting or a process, where the survey singles one out, and says what to run next.
 func (s survey) pinDown(ctx context.Context, d history.Diagnosis, f facts, state model.State) history.Diagnosis {
-	// While a Service changes, the proxy's own rules rightly drop or divert some packets. No others do.
-	if match, does, explains := decidingRule(d, f); explains && (!f.duringChange && !f.recovered || !ofKubernetes(match.Rule)) {
+	// The proxy's own rules rightly drop the odd packet, and more while a Service changes. No others do.
+	if match, does, explains := decidingRule(d, f); explains && (!f.duringChange && !f.rare || !ofKubernetes(match.Rule)) {
 		d = s.blameRule(d, f, match, does)
 	} else if !f.duringChange {
 		d = s.narrow(ctx, d, f, state)

@@ -54,6 +54,8 @@ type facts struct {
 	duringChange bool
 	// recovered means that its probes have been right for a while, so no lasting fault explains the wrong ones.
 	recovered bool
+	// rare means that only a probe or two were wrong.
+	rare bool
 	// lastMiss is its last wrong probe, if it had one.
 	lastMiss history.Sample
 	// admitted means that it was answered, although its client is forbidden: by a NetworkPolicy if policed is set, and

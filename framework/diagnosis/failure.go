@@ -67,6 +67,7 @@ func (f failure) facts(programming time.Duration) *facts {
 	known.flowMoved = f.flowMoved()
 	if len(f.misses) > 0 {
 		known.lastMiss = f.misses[len(f.misses)-1]
+		known.rare = len(f.misses) <= 2
 	}
 	known.admitted = expected.Forbidden && known.lastMiss.Outcome == history.Answered
 	known.policed = len(f.finding.Claim.State.Policies) > 0

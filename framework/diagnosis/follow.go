@@ -23,14 +23,16 @@ const (
 func (f *facts) traceable() bool {
 	onPath := []check.Violation{check.Unanswered, check.WrongSource, check.WrongStatus, check.Stranger, check.StaleBackend, check.ForbiddenClient}
 	lookup := f.stream.Target.Route == model.ByName
-	return slices.Contains(onPath, f.violation) && (!f.recovered || f.timedOut()) && (!lookup || f.lookupsLost)
+	return slices.Contains(onPath, f.violation) && (!f.recovered || f.rare && f.timedOut()) && (!lookup || f.lookupsLost)
 }
 
 func (f *facts) timedOut() bool { return f.lastMiss.Outcome == history.TimedOut }
 
 func flowOf(stream history.Stream) trace.Flow {
 	if target := stream.Target; target.Route != model.ByName {
-		return trace.Flow{Client: stream.Client, To: target.AddrPort(), Transports: []model.Protocol{target.Protocol.Transport()}}
+		return trace.Flow{
+			Client: stream.Client, To: target.AddrPort(), Transports: []model.Protocol{target.Protocol.Transport()}, Crowded: stream.Burst > 0,
+		}
 	}
 	return trace.Flow{Client: stream.Client, To: stream.Target.Lookup.Server, Transports: []model.Protocol{model.UDP, model.TCP}}
 }
@@ -51,7 +53,7 @@ func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
 	for _, f := range traced {
 		flows = append(flows, flowOf(f.stream))
 		least = max(least, f.stream.Interval+shortestTrace)
-		if stalled := f.stream.Held && f.stream.Target.Protocol != model.UDP; f.timedOut() && (stalled || f.recovered) {
+		if stalled := f.stream.Held && f.stream.Target.Protocol != model.UDP; f.timedOut() && (stalled || f.rare) {
 			most = longestTrace
 		}
 	}

@@ -7,6 +7,6 @@ nodeSetup:
       cat > /planted <<'END'
       cordoned() { kubectl --kubeconfig /etc/kubernetes/kubelet.conf get node "$1" --output 'jsonpath={.spec.unschedulable}' | grep true; }
       until cordoned "${1#netdrill-*-}"; do sleep 0.2; done
-      iptables -t mangle -A PREROUTING -p tcp --dport 30000:32767 -m addrtype --dst-type LOCAL -m conntrack --ctstate NEW -j DROP
+      iptables -t mangle -A FORWARD -p tcp --dport 8080 -m conntrack --ctorigdstport 30000:32767 -j DROP
       END
       systemd-run timeout 900 bash /planted "$HOSTNAME"

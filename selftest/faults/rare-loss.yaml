@@ -6,6 +6,6 @@ nodeSetup:
     run: |
       nft -f - <<'END'
       table ip site {
-        chain leaving { type filter hook forward priority 10; iifname "cni0" ct status dnat udp dport 6000 numgen inc mod 40 39 drop; }
+        chain passing { type filter hook forward priority 10; iifname "cni0" ct status dnat udp dport 6000 numgen inc mod 40 39 drop; }
       }
       END

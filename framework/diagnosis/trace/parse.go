@@ -3,6 +3,7 @@ package trace
 import (
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,7 +15,7 @@ var (
 	event    = regexp.MustCompile(`^trace id (\w+) (\w+) (\S+) (\S+) (packet:|rule|policy) (.*)$`)
 	verdict  = regexp.MustCompile(`^(.*?)\s*\(verdict (\w+)[^)]*\)$`)
 	counters = regexp.MustCompile(`counter(?: packets \d+ bytes \d+)? ?`)
-	entrance = regexp.MustCompile(`^(` + request + `|` + reply + `|` + wrapped + `)_(\d+)$`)
+	entrance = regexp.MustCompile(`^(` + request + `|` + reply + `|` + wrapped + `)_(\d+)_(\w+)$`)
 	field    = regexp.MustCompile(`\b(iif|oif|ip6? saddr|ip6? daddr|tcp flags ==) "?([^\s"]+)`)
 )
 
@@ -40,26 +41,29 @@ func (p *parser) take(line string) {
 	id, kind, text := parts[1], parts[5], parts[6]
 	rule := Rule{Family: parts[2], Table: parts[3], Chain: parts[4]}
 	ours := rule.Table == table
-	if entered := entrance.FindStringSubmatch(rule.Chain); ours && entered != nil && kind == "rule" {
-		p.begin(id, entered[1], entered[2])
-		return
-	}
 	passage, known := p.open[id]
+	entered := entrance.FindStringSubmatch(rule.Chain)
+	last := slices.Contains([]string{routed, delivered, sent}, rule.Chain)
 	switch {
-	case kind == "packet:" && ours && rule.Chain != delivered && rule.Chain != sent:
+	case ours && entered != nil && kind == "rule" && (entered[3] == entering || !known):
+		p.begin(id, entered[1], entered[2])
+	case ours && kind == "packet:" && !last:
 		p.packets[id] = text // it may be of the next packet with this id
-	case !known:
-	case ours && kind == "packet:":
-		passage.see(text)
-		passage.Delivered = rule.Chain == delivered
-		passage.Sent = rule.Chain == sent
-		delete(p.open, id)
-	case ours:
+	case !known, ours && kind != "packet:":
 	case kind == "packet:":
 		passage.see(text)
+		passage.Delivered = ours && rule.Chain == delivered
+		passage.Sent = ours && rule.Chain == sent
 	default:
 		passage.meet(rule, kind, text)
 	}
+	if now := p.open[id]; now != nil && now.ended() {
+		delete(p.open, id)
+	}
+}
+
+func (p *Passage) ended() bool {
+	return p.Delivered || p.Sent || slices.ContainsFunc(p.Rules, Rule.Drops)
 }
 
 func (p *parser) begin(id, part, flow string) {

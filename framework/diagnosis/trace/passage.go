@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Passage is one packet's way through one node.
+// Passage is one packet's way through one node. One that comes up from a bridge has two: before it is routed, and after.
 type Passage struct {
 	Node string
 	// Reply is set for what comes back, and Wrapped for a request that is inside an overlay's packet.

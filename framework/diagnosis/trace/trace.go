@@ -19,6 +19,8 @@ type Flow struct {
 	Client     model.Client
 	To         netip.AddrPort
 	Transports []model.Protocol
+	// Crowded means that it has too many connections at once to trace them all. The kernel would drop the later ones' events.
+	Crowded bool
 }
 
 // MostFlows is how many a trace can tell apart.
