@@ -16,7 +16,7 @@
 
 # Rules that send traffic astray
 - {fault: steered, scenario: service/per-pod, violations: [stranger], diagnoses: [misrouted], where: any, culprit: chain PREROUTING}
-- {fault: crossed-paths, scenario: ingress/per-pod, violations: [stranger], diagnoses: [misrouted]}
+- {fault: crossed-paths, scenario: ingress/per-pod, violations: [stranger], diagnoses: [misrouted], culprit: chain PREROUTING}
 - {fault: node-port-lingers, scenario: service/type-change, violations: [stale-backend], claim: both stop, diagnoses: [misrouted], where: any, culprit: dport 30040}
 - {fault: proxy-name-ignored, scenario: service/proxy-name, violations: [stale-backend], diagnoses: [misrouted], where: any, culprit: chain PREROUTING}
 - {fault: balancer-short-cut, scenario: lb/proxy-mode, violations: [stale-backend], claim: no node takes a short cut, diagnoses: [misrouted], where: any, culprit: chain PREROUTING}

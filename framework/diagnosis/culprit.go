@@ -61,7 +61,7 @@ func (s survey) narrow(ctx context.Context, d history.Diagnosis, f facts, state 
 func decidingRule(d history.Diagnosis, f facts) (match trace.Match, does string, found bool) {
 	requests := f.passages.Where(func(p trace.Passage) bool { return !p.Reply && !p.Wrapped })
 	switch {
-	case (f.violation == check.Stranger || f.violation == check.StaleBackend) && f.stream.Target.Route != model.ByReverseProxy:
+	case f.violation == check.Stranger || f.violation == check.StaleBackend:
 		// The proxy's own rule would be there for right answers too.
 		match, found = requests.Commonest(func(r trace.Rule) bool { return r.RewritesDestination() && !ofKubernetes(r) && !ofHostPort(r) })
 		return match, "sent to the wrong pod", found
@@ -73,7 +73,7 @@ func decidingRule(d history.Diagnosis, f facts) (match trace.Match, does string,
 		return match, "let in", found
 	case d.Layer == NotMasqueraded:
 		match, found = requests.Commonest(func(r trace.Rule) bool { return r.Chain == "POSTROUTING" && r.Table == "nat" && r.Verdict == "accept" })
-		return match, "kept from it", found
+		return match, "kept from being masqueraded", found
 	case f.violation == check.WrongSource:
 		match, found = requests.Where(func(p trace.Passage) bool { return p.Source == f.lastMiss.SeenFrom }).Commonest(trace.Rule.RewritesSource)
 		return match, "given the source " + f.lastMiss.SeenFrom.String(), found

@@ -81,6 +81,8 @@ type facts struct {
 	unrouted bool
 	// forwardingOff means that the node does not forward what arrives from outside.
 	forwardingOff bool
+	// clusterIP is its Service's first address and port, if that has any.
+	clusterIP netip.AddrPort
 	// backends are those that the model lets answer it.
 	backends []model.Backend
 	// passages are the ways that its packets were seen to take.

@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -45,13 +46,18 @@ func examineTraffic(ctx context.Context, c *cluster.Cluster, h *history.History,
 	for _, failure := range failed {
 		all = append(all, failure.facts(c.Profile.Deadlines().Programming.Limit))
 	}
-	nodes := takeSurvey(ctx, c, all)
-
-	var diagnoses []history.Diagnosis
+	// Side by side, as a proxy that is late may soon catch up, and a stalled connection sends ever more seldom.
+	var inspecting sync.WaitGroup
 	for i, f := range all {
 		if judgesProbes && !f.duringChange {
-			f.inspect(ctx, c, h, failed[i].state())
+			inspecting.Go(func() { f.inspect(ctx, c, h, failed[i].state()) })
 		}
+	}
+	nodes := takeSurvey(ctx, c, all)
+	inspecting.Wait()
+
+	var diagnoses []history.Diagnosis
+	for _, f := range all {
 		if d := nodes.pinDown(ctx, decide(*f), *f, finding.Claim.State); !slices.Contains(diagnoses, d) {
 			diagnoses = append(diagnoses, d)
 		}

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"net/netip"
 	"slices"
 	"time"
 
@@ -54,6 +55,10 @@ func ofEveryProbe(kind history.ClaimKind) bool {
 // facts returns what the history shows. programming is how long a proxy may take to follow a change.
 func (f failure) facts(programming time.Duration) *facts {
 	known := &facts{stream: f.stream, via: f.detail.Via, violation: f.detail.Violation}
+	service := f.history.ViewAt(f.history.Ended).Service(f.stream.Target.Service)
+	if addresses := service.ClusterIPs(); len(addresses) > 0 && len(service.Ports) > 0 {
+		known.clusterIP = netip.AddrPortFrom(addresses[0], service.Ports[0].Port)
+	}
 	if !ofEveryProbe(f.finding.Claim.Kind) {
 		return known
 	}

@@ -28,21 +28,28 @@ func (f *facts) traceable() bool {
 
 func (f *facts) timedOut() bool { return f.lastMiss.Outcome == history.TimedOut }
 
-func flowOf(stream history.Stream) trace.Flow {
-	if target := stream.Target; target.Route != model.ByName {
-		return trace.Flow{
-			Client: stream.Client, To: target.AddrPort(), Transports: []model.Protocol{target.Protocol.Transport()}, Crowded: stream.Burst > 0,
-		}
+// flow returns the packets to follow. Of a reverse proxy's, those are the ones that it sends on to the Service.
+func (f *facts) flow() trace.Flow {
+	client, target := f.stream.Client, f.stream.Target
+	tcp := []model.Protocol{model.TCP}
+	switch {
+	case target.Route == model.ByName:
+		return trace.Flow{Client: client, To: target.Lookup.Server, Transports: append(tcp, model.UDP)}
+	case target.Route == model.ByReverseProxy && f.violation == check.Stranger:
+		return trace.Flow{To: f.clusterIP, Transports: tcp}
+	default:
+		return trace.Flow{Client: client, To: target.AddrPort(), Transports: []model.Protocol{target.Protocol.Transport()}, Crowded: f.stream.Burst > 0}
 	}
-	return trace.Flow{Client: stream.Client, To: stream.Target.Lookup.Server, Transports: []model.Protocol{model.UDP, model.TCP}}
 }
 
 // follow gives each failure the passages of its own packets, which must still be being sent. What cannot be traced has
 // none, and so is blamed for nothing.
 func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
 	traced := slices.DeleteFunc(slices.Clone(failures), func(f *facts) bool {
-		flow := flowOf(f.stream)
-		return !f.traceable() || flow.Client.Address.Is4() != flow.To.Addr().Is4()
+		flow := f.flow()
+		// A look-up of the other family's records is recorded with the client's address in that family.
+		otherFamily := flow.Client.Address.IsValid() && flow.Client.Address.Is4() != flow.To.Addr().Is4()
+		return !f.traceable() || !flow.To.IsValid() || otherFamily
 	})
 	traced = traced[:min(len(traced), trace.MostFlows)]
 	if len(traced) == 0 {
@@ -51,7 +58,7 @@ func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
 	var flows []trace.Flow
 	var least, most time.Duration
 	for _, f := range traced {
-		flows = append(flows, flowOf(f.stream))
+		flows = append(flows, f.flow())
 		least = max(least, f.stream.Interval+shortestTrace)
 		if stalled := f.stream.Held && f.stream.Target.Protocol != model.UDP; f.timedOut() && (stalled || f.rare) {
 			most = longestTrace

@@ -22,18 +22,20 @@ func (f *facts) inspect(ctx context.Context, c *cluster.Cluster, h *history.Hist
 	if err != nil || target.Route == model.ByHealthCheck || target.Leader != "" { // no one node's rules lead to the answer
 		return
 	}
-	expected := state.Expect(client, target)
+	if reader, readable := readerFor(c.Profile, f.stream); readable {
+		f.readRules(ctx, node, reader, state, view.Pods())
+	}
 	if !f.lookupsLost && target.Route != model.ByHostPort {
-		f.paths = probeDirectly(ctx, c, node.Name, expected.Backends, target.Protocol)
+		f.paths = probeDirectly(ctx, c, node.Name, state.Expect(client, target).Backends, target.Protocol)
 	}
-	reader, readable := readerFor(c.Profile, f.stream)
-	if !readable {
-		return
-	}
+}
 
+// readRules adds what a node's rules and conntrack have for the stream. current are the pods as they are now.
+func (f *facts) readRules(ctx context.Context, node cluster.Node, reader ruleReader, state model.State, current model.Pods) {
+	client, target := f.stream.Client, f.stream.Target
 	f.rules = reader.programmed(ctx, node, target)
-	f.wanted = wanted(expected, f.rules)
-	f.tolerated = tolerated(state, view.Pods(), f.stream)
+	f.wanted = wanted(state.Expect(client, target), f.rules)
+	f.tolerated = tolerated(state, current, f.stream)
 	family := strings.ToLower(string(target.Family()))
 	// What cannot be read is empty, and so is blamed for nothing.
 	forwarding, _ := node.Run(ctx, "sysctl", "--values", "net."+family+".conf.eth0.forwarding")

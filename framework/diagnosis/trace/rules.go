@@ -69,6 +69,8 @@ func rules(node string, flows []Flow) string {
 				marking = "th sport & 7 == 0 " + marking
 			}
 			switch {
+			case flow.Client == model.Client{}:
+				arriving.WriteString(marking)
 			case flow.Client.Vantage != model.OnNode:
 				fmt.Fprintf(&arriving, "%s saddr %s %s", ip, flow.Client.Address, marking)
 			case flow.Client.Node == node:

@@ -16,6 +16,7 @@ import (
 
 // Flow is the traffic from one client to one port.
 type Flow struct {
+	// Client may be zero, for any pod.
 	Client     model.Client
 	To         netip.AddrPort
 	Transports []model.Protocol
