@@ -103,7 +103,7 @@ func TestOnlyLossesThatGrowAreMentioned(t *testing.T) {
 }
 
 func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
-	healthy := proxyState{state: "Ssl", age: time.Hour, health: 200, lastSync: cause, usualSync: 20 * time.Millisecond}
+	healthy := proxyState{state: "Ssl", age: time.Hour, health: 200, lastSync: cause, slowestSync: 20 * time.Millisecond}
 	for says, spoil := range map[string]func(*proxyState){
 		"^$":                               func(p *proxyState) { p.lastSync = cause.Add(-second) },
 		"^is stopped$":                     func(p *proxyState) { p.state = "Tsl" },
@@ -111,7 +111,8 @@ func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
 		"^started only 3s ago$":            func(p *proxyState) { p.age = 3 * second },
 		"^says 503 at /healthz$":           func(p *proxyState) { p.health = 503 },
 		"^last synced 9s before its peers": func(p *proxyState) { p.lastSync = cause.Add(-9 * second) },
-		"^takes 4s over a sync":            func(p *proxyState) { p.usualSync = 4 * second },
+		"^has not synced a change of 7s":   func(p *proxyState) { p.waiting = 7 * second },
+		"^has taken more than 4s":          func(p *proxyState) { p.slowestSync = 4 * second },
 		"^has logged `E1230 failed`$":      func(p *proxyState) { p.lastError = "E1230 failed" },
 	} {
 		own := healthy

@@ -17,9 +17,10 @@ type proxyState struct {
 	state string
 	age   time.Duration
 	// health is the status of /healthz, or zero if it did not answer.
-	health    int
-	lastSync  time.Time
-	usualSync time.Duration
+	health   int
+	lastSync time.Time
+	// waiting is how long the latest change has gone without a sync, and slowestSync a time that some sync has exceeded.
+	waiting, slowestSync time.Duration
 	// lastError is from the last minute of its log.
 	lastError string
 }
@@ -47,12 +48,19 @@ func readProxy(ctx context.Context, node cluster.Node) proxyState {
 		return p // and its metrics would keep us waiting too
 	}
 	metrics, _ := node.ProxyMetrics(ctx) // only kube-proxy has these
+	unixTime := func(seconds float64) time.Time { return time.UnixMilli(int64(seconds * 1000)) }
 	if synced, found := metrics.Value(cluster.LastSync); found {
-		p.lastSync = time.UnixMilli(int64(synced * 1000))
+		p.lastSync = unixTime(synced)
+		if queued, _ := metrics.Value(cluster.LastQueued); queued > synced {
+			p.waiting = time.Since(unixTime(queued))
+		}
 	}
 	for _, family := range metrics[syncDuration].GetMetric() {
-		if syncs := family.GetHistogram(); syncs.GetSampleCount() > 0 {
-			p.usualSync = max(p.usualSync, time.Duration(syncs.GetSampleSum()/float64(syncs.GetSampleCount())*float64(time.Second)))
+		syncs := family.GetHistogram()
+		for _, bucket := range syncs.GetBucket() {
+			if bucket.GetCumulativeCount() < syncs.GetSampleCount() {
+				p.slowestSync = max(p.slowestSync, time.Duration(bucket.GetUpperBound()*float64(time.Second)))
+			}
 		}
 	}
 	return p
@@ -62,7 +70,7 @@ func readProxy(ctx context.Context, node cluster.Node) proxyState {
 func troubles(proxies map[string]proxyState, node string, programming time.Duration) (found []string) {
 	const (
 		young  = 30 * time.Second
-		slower = 10
+		slower = 4
 	)
 	p := proxies[node]
 	switch {
@@ -78,7 +86,7 @@ func troubles(proxies map[string]proxyState, node string, programming time.Durat
 		if name != node {
 			peers.age = max(peers.age, other.age)
 			peers.health = max(peers.health, other.health)
-			peers.usualSync = max(peers.usualSync, other.usualSync)
+			peers.slowestSync = max(peers.slowestSync, other.slowestSync)
 			if other.lastSync.After(peers.lastSync) {
 				peers.lastSync = other.lastSync
 			}
@@ -94,8 +102,8 @@ func troubles(proxies map[string]proxyState, node string, programming time.Durat
 	note(p.health == 0 && peers.health != 0, "does not answer at /healthz")
 	note(p.health != 0 && p.health != http.StatusOK, "says %d at /healthz", p.health)
 	note(!p.lastSync.IsZero() && behind > programming, "last synced %s before its peers", behind.Round(time.Second))
-	note(peers.usualSync > 0 && p.usualSync > slower*peers.usualSync && p.usualSync > programming/slower,
-		"takes %s over a sync, and its peers %s", p.usualSync.Round(time.Millisecond), peers.usualSync.Round(time.Millisecond))
+	note(p.waiting > programming, "has not synced a change of %s ago", p.waiting.Round(time.Second))
+	note(p.slowestSync > programming/2 && p.slowestSync > slower*peers.slowestSync, "has taken more than %s over a sync", p.slowestSync.Round(time.Second))
 	note(p.lastError != "", "has logged `%.200s`", p.lastError)
 	return found
 }
