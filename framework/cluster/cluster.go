@@ -60,6 +60,8 @@ type Node struct {
 	// Tainted is set for a node that takes no ordinary pods. It has clients, but no backends.
 	Tainted bool   `json:"tainted,omitempty"`
 	Zone    string `json:"zone,omitempty"`
+	// Family is the cluster's main one. Left out, it is IPv4.
+	Family model.Family `json:"family,omitempty"`
 	// Steered has an address of the outside host in each family. What that sends from one to a balanced or routed
 	// address goes to this node.
 	Steered []netip.Addr `json:"steered"`

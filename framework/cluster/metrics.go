@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	prometheus "github.com/prometheus/common/model"
+
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // The names of kube-proxy's metrics.
@@ -28,21 +31,32 @@ func ParseMetrics(page string) (Metrics, error) {
 	return parser.TextToMetricFamilies(strings.NewReader(page + "\n"))
 }
 
-// Value returns the greatest sample of a counter or gauge that has some labels. kube-proxy has one for each IP family,
-// whether or not the cluster does.
+// Of returns the metrics without the samples that are about the other IP family. kube-proxy syncs each family apart,
+// even one that the cluster lacks, and that one would make it look at work.
+func (m Metrics) Of(family model.Family) Metrics {
+	other := Label{"ip_family", string(model.IPv6)}
+	if family == model.IPv6 {
+		other.Value = string(model.IPv4)
+	}
+	kept := Metrics{}
+	for name, metric := range m {
+		kept[name] = &dto.MetricFamily{Metric: slices.DeleteFunc(slices.Clone(metric.GetMetric()), other.isOn)}
+	}
+	return kept
+}
+
+func (l Label) isOn(sample *dto.Metric) bool {
+	return slices.ContainsFunc(sample.GetLabel(), func(pair *dto.LabelPair) bool { return pair.GetName() == l.Name && pair.GetValue() == l.Value })
+}
+
+// Value returns the first sample of a counter or gauge that has some labels.
 func (m Metrics) Value(name string, labels ...Label) (value float64, found bool) {
 	for _, sample := range m[name].GetMetric() {
-		has := func(label Label) bool {
-			return slices.ContainsFunc(sample.GetLabel(), func(pair *dto.LabelPair) bool {
-				return pair.GetName() == label.Name && pair.GetValue() == label.Value
-			})
-		}
-		if lacksOne := slices.ContainsFunc(labels, func(label Label) bool { return !has(label) }); !lacksOne {
-			value = max(value, sample.GetGauge().GetValue(), sample.GetCounter().GetValue(), sample.GetUntyped().GetValue())
-			found = true
+		if !slices.ContainsFunc(labels, func(label Label) bool { return !label.isOn(sample) }) {
+			return cmp.Or(sample.GetGauge().GetValue(), sample.GetCounter().GetValue(), sample.GetUntyped().GetValue()), true
 		}
 	}
-	return value, found
+	return 0, false
 }
 
 // LabelValue returns a label of a metric's first sample that has it, or "".

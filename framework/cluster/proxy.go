@@ -17,13 +17,14 @@ func (n Node) ProxyPID(ctx context.Context) (string, error) {
 	return pid, nil
 }
 
-// ProxyMetrics scrapes the node's kube-proxy.
+// ProxyMetrics scrapes the node's kube-proxy, for its main family.
 func (n Node) ProxyMetrics(ctx context.Context) (Metrics, error) {
 	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", "http://localhost:10249/metrics")
 	if err != nil {
 		return nil, err
 	}
-	return ParseMetrics(page)
+	metrics, err := ParseMetrics(page)
+	return metrics.Of(n.Family), err
 }
 
 // ExternalIPsOff reports whether kube-proxy has been told to ignore Services' externalIPs.

@@ -53,6 +53,13 @@ func (p plan) roomOn(cores int) room {
 	}
 }
 
+// besideBackground returns the room that the background scenarios leave. Together they take the last place that idle cores
+// could open: they probe little, but through every other scenario's busiest moment.
+func (r room) besideBackground() room {
+	r.most = max(r.always, r.most-1)
+	return r
+}
+
 // measureIdleCores finds none where they cannot be measured.
 func measureIdleCores(ctx context.Context) float64 {
 	before, unreadBefore := idle.Read()

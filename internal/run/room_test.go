@@ -74,3 +74,9 @@ func TestNoScenarioStartsOnceTheRunHasEnded(t *testing.T) {
 	})
 	NewWithT(t).Expect(played).To(Equal(1))
 }
+
+func TestBackgroundScenariosTakeOnlyAPlaceThatIsNotPromised(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(room{always: 1, most: 3}.besideBackground()).To(Equal(room{always: 1, most: 2}))
+	g.Expect(room{always: 4, most: 4}.besideBackground()).To(Equal(room{always: 4, most: 4}), "as with --parallel")
+}

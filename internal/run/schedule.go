@@ -65,19 +65,21 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	return broken
 }
 
-// playGentle starts the background scenarios at once, as they take no room, and tells them when the others have ended.
+// playGentle starts the background scenarios at once, and tells them when the others have ended.
 func (r *run) playGentle(ctx context.Context, in *round, scenarios []Scenario) {
 	othersEnded := make(chan struct{})
 	var background sync.WaitGroup
 	var others []Scenario
+	room := r.room
 	for _, scenario := range scenarios {
 		if scenario.Background {
+			room = r.room.besideBackground()
 			background.Go(func() { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{ended: othersEnded})) })
 		} else {
 			others = append(others, scenario)
 		}
 	}
-	r.room.playEach(ctx, others, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{})) })
+	room.playEach(ctx, others, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{})) })
 	close(othersEnded)
 	background.Wait()
 }

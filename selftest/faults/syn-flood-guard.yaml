@@ -6,6 +6,6 @@ nodeSetup:
     run: |
       nft -f - <<'END'
       table ip site {
-        chain arriving { type filter hook prerouting priority -150; iifname "cni0" tcp flags == syn limit rate over 20/second burst 40 packets drop; }
+        chain arriving { type filter hook prerouting priority -150; iifname "cni0" ip daddr 10.96.0.0/16 tcp dport 7000 tcp flags == syn limit rate over 20/second burst 40 packets drop; }
       }
       END

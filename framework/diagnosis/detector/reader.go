@@ -13,6 +13,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // Reading is what a node's proxy showed at one time.
@@ -39,6 +40,7 @@ const readingScript = `ask() { curl --silent --fail --noproxy '*' --max-time 0.9
 // Reader reads a node's proxy from a shell that stays open, as entering the node costs as much as a reading does.
 type Reader struct {
 	node     string
+	family   model.Family
 	requests io.WriteCloser
 	fields   *bufio.Reader
 	shell    sync.WaitGroup
@@ -48,7 +50,7 @@ type Reader struct {
 func NewReader(ctx context.Context, node cluster.Node) *Reader {
 	input, requests := io.Pipe()
 	replies, output := io.Pipe()
-	r := &Reader{node: node.Name, requests: requests, fields: bufio.NewReader(replies)}
+	r := &Reader{node: node.Name, family: node.Family, requests: requests, fields: bufio.NewReader(replies)}
 	context.AfterFunc(ctx, func() { _ = replies.Close() }) // or an unread reply would keep the shell waiting
 	r.shell.Go(func() {
 		port := strconv.Itoa(cluster.ProxyHealthPort)
@@ -68,6 +70,7 @@ func (r *Reader) Read() (Reading, error) {
 	reading := Reading{At: history.Now(), PID: pid, Healthy: healthy != "", Live: live != ""}
 	// A page that was cut short does not parse, and counts as not scraped.
 	if metrics, err := cluster.ParseMetrics(page); err == nil {
+		metrics = metrics.Of(r.family)
 		synced, scraped := metrics.Value(cluster.LastSync)
 		queued, _ := metrics.Value(cluster.LastQueued)
 		reading.Scraped = scraped
