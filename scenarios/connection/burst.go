@@ -23,6 +23,6 @@ var _ = It("[connection/burst] takes a burst of new connections without a second
 	Expect(everyWay(probe.Every(200 * time.Millisecond)).Baseline(ctx)).To(Reach(ring.Backends()))
 
 	// A probe gives up before TCP would send its SYN again.
-	bursts := everyWay(probe.Burst(connections), probe.Every(env.Interval(3*connections, 500)))
+	bursts := everyWay(probe.Burst(connections), probe.Every(env.Interval(3*connections, 300)))
 	Expect(bursts.Since(ctx, env.Mark("connecting in bursts"))).To(SettleOn(ring.Backends()).WithoutLoss().As("every connection is made at once"))
 })
