@@ -115,6 +115,16 @@ func TestAHealthCheckMustGiveItsVeryStatus(t *testing.T) {
 	}
 }
 
+func TestTheAPIMayWantCredentialsButMustNotBeFailing(t *testing.T) {
+	for status, want := range map[int][]check.Violation{401: nil, 403: nil, 404: {check.WrongStatus}, 500: {check.WrongStatus}} {
+		plane := always(history.ErrorStatus).altered(func(s *history.Sample) { s.Status = status })
+		h := change{before: old, after: fresh, plane: plane, length: 20 * second}.history()
+		h.Streams[0].Target = model.Target{Route: model.ByHealthCheck}
+		h.Claims = h.Claims[1:]
+		NewWithT(t).Expect(violations(check.History(h))).To(Equal(want), "status %d", status)
+	}
+}
+
 func TestAFactMustBeAsWanted(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(check.Claim(&history.History{}, history.Claim{Kind: history.Is, Wanted: "a", Seen: "a"}).Verdict).To(Equal(check.Pass))

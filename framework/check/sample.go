@@ -101,7 +101,9 @@ func compareStatus(sample history.Sample, expected model.Expectation) mistake {
 	switch {
 	case got == 0:
 		return mistake{Unanswered, fmt.Sprintf("unanswered (%s)", sample.Outcome)}
-	case got != expected.Status && !expected.AnyStatus:
+	case expected.MayWantCredentials && (got == http.StatusUnauthorized || got == http.StatusForbidden):
+		return mistake{}
+	case got != expected.Status:
 		return mistake{WrongStatus, fmt.Sprintf("saying %d (it should be %d)", got, expected.Status)}
 	default:
 		return mistake{}

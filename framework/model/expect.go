@@ -21,8 +21,8 @@ type Expectation struct {
 	StickyFor time.Duration
 	// Status is the answer to a health check.
 	Status int
-	// AnyStatus means that the server need only answer.
-	AnyStatus bool
+	// MayWantCredentials means that 401 and 403 are as good as Status.
+	MayWantCredentials bool
 	// Responders is how many servers the requests are spread over, where their answers do not show that.
 	Responders int
 	// Records is the exact, sorted answer to the target's look-up, if it has one.

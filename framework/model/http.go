@@ -12,7 +12,7 @@ func (s State) checked(target Target) Expectation {
 	switch {
 	case target.Node == "": // the API's own Service, which may refuse a client without credentials
 		expected.Responders = min(len(s.Nodes), mostAPIServers)
-		expected.AnyStatus = true
+		expected.MayWantCredentials = true
 	case target.Node == s.FailingProxy, ofService && len(service.readyAnywhere(s.Pods).On(target.Node)) == 0:
 		expected.Status = http.StatusServiceUnavailable
 	}
