@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
@@ -57,6 +58,15 @@ func (m Metrics) Value(name string, labels ...Label) (value float64, found bool)
 		}
 	}
 	return 0, false
+}
+
+// Time returns a gauge that holds a Unix time, or the zero time if there is none or it has never been set.
+func (m Metrics) Time(name string) time.Time {
+	seconds, _ := m.Value(name)
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, int64(seconds*float64(time.Second)))
 }
 
 // LabelValue returns a label of a metric's first sample that has it, or "".

@@ -103,7 +103,7 @@ func TestOnlyLossesThatGrowAreMentioned(t *testing.T) {
 }
 
 func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
-	healthy := proxyState{state: "Ssl", age: time.Hour, health: 200, lastSync: cause, slowestSync: 20 * time.Millisecond}
+	healthy := proxyState{state: "Ssl", age: time.Hour, health: 200, lastSync: cause, lag: 20 * time.Millisecond}
 	for says, spoil := range map[string]func(*proxyState){
 		"^$":                               func(p *proxyState) { p.lastSync = cause.Add(-second) },
 		"^is stopped$":                     func(p *proxyState) { p.state = "Tsl" },
@@ -112,7 +112,9 @@ func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
 		"^says 503 at /healthz$":           func(p *proxyState) { p.health = 503 },
 		"^last synced 9s before its peers": func(p *proxyState) { p.lastSync = cause.Add(-9 * second) },
 		"^has not synced a change of 7s":   func(p *proxyState) { p.waiting = 7 * second },
-		"^has taken more than 4s":          func(p *proxyState) { p.slowestSync = 4 * second },
+		"^took 4s to sync":                 func(p *proxyState) { p.lag = 4 * second },
+		"^(after a periodic sync)?$":       func(p *proxyState) { p.lag = 30 * second },
+		"^has been waiting 4s for nft$":    func(p *proxyState) { p.helper, p.helperAge = "nft", 4*second },
 		"^has logged `E1230 failed`$":      func(p *proxyState) { p.lastError = "E1230 failed" },
 	} {
 		own := healthy

@@ -19,49 +19,48 @@ type proxyState struct {
 	// health is the status of /healthz, or zero if it did not answer.
 	health   int
 	lastSync time.Time
-	// waiting is how long the latest change has gone without a sync, and slowestSync a time that some sync has exceeded.
-	waiting, slowestSync time.Duration
-	// lastError is from the last minute of its log.
+	// waiting is how long the latest change has gone without a sync, and lag how long before the latest sync it came.
+	waiting, lag time.Duration
+	// helper is the oldest program that it is running, such as iptables-restore.
+	helper    string
+	helperAge time.Duration
+	// lastError is from the last minute of its log, but not from its start, when a healthy kube-proxy complains of its settings.
 	lastError string
 }
 
 // proxyScript prints its parts with a NUL after each.
 const proxyScript = `set +e
-	ps -o stat=,etimes= --pid "$(pgrep --exact --oldest "$1")" 2> /dev/null || echo none 0; printf '\0'
+	read -r pid state age < <(ps -o pid=,stat=,etimes= --pid "$(pgrep --exact --oldest "$1")" 2> /dev/null)
+	printf '%s %d\0' "${state:-none}" "${age:-0}"
+	ps -o etimes=,comm= --sort -etimes --ppid "$pid" 2> /dev/null; printf '\0'
 	curl --silent --noproxy '*' --max-time 1 --output /dev/null --write-out '%{http_code}\n' "http://localhost:$2/healthz"; printf '\0'
-	crictl logs --since 1m "$(crictl ps --all --latest --quiet --name "$1")" 2>&1 | grep --extended-regexp '^E[0-9]{4} |level=error' | tail -1`
-
-const syncDuration = "kubeproxy_sync_proxy_rules_duration_seconds"
+	crictl logs --since "$((age > 65 ? 60 : age > 5 ? age - 5 : 1))s" "$(crictl ps --all --latest --quiet --name "$1")" 2>&1 |
+		grep --extended-regexp '^E[0-9]{4} |level=error' | tail -1`
 
 func readProxy(ctx context.Context, node cluster.Node) proxyState {
 	output, _ := node.Shell(ctx, proxyScript, node.ProxyProcess, strconv.Itoa(cluster.ProxyHealthPort)) // what is missing is blamed for nothing
 	parts := strings.Split(output, "\x00")
-	if node.ProxyProcess == "" || len(parts) != 3 {
+	if node.ProxyProcess == "" || len(parts) != 4 {
 		return proxyState{}
 	}
-	p := proxyState{lastError: strings.TrimSpace(parts[2])}
-	var seconds int
-	_, _ = fmt.Sscan(parts[0], &p.state, &seconds)
-	_, _ = fmt.Sscan(parts[1], &p.health)
-	p.age = time.Duration(seconds) * time.Second
+	p := proxyState{lastError: strings.TrimSpace(parts[3])}
+	var age, helperAge int
+	_, _ = fmt.Sscan(parts[0], &p.state, &age)
+	_, _ = fmt.Sscan(parts[1], &helperAge, &p.helper)
+	_, _ = fmt.Sscan(parts[2], &p.health)
+	p.age = time.Duration(age) * time.Second
+	p.helperAge = time.Duration(helperAge) * time.Second
 	if p.health == 0 {
 		return p // and its metrics would keep us waiting too
 	}
 	metrics, _ := node.ProxyMetrics(ctx) // only kube-proxy has these
-	unixTime := func(seconds float64) time.Time { return time.UnixMilli(int64(seconds * 1000)) }
-	if synced, found := metrics.Value(cluster.LastSync); found {
-		p.lastSync = unixTime(synced)
-		if queued, _ := metrics.Value(cluster.LastQueued); queued > synced {
-			p.waiting = time.Since(unixTime(queued))
-		}
-	}
-	for _, family := range metrics[syncDuration].GetMetric() {
-		syncs := family.GetHistogram()
-		for _, bucket := range syncs.GetBucket() {
-			if bucket.GetCumulativeCount() < syncs.GetSampleCount() {
-				p.slowestSync = max(p.slowestSync, time.Duration(bucket.GetUpperBound()*float64(time.Second)))
-			}
-		}
+	p.lastSync = metrics.Time(cluster.LastSync)
+	switch queued := metrics.Time(cluster.LastQueued); {
+	case queued.IsZero():
+	case queued.After(p.lastSync):
+		p.waiting = time.Since(queued)
+	default:
+		p.lag = p.lastSync.Sub(queued)
 	}
 	return p
 }
@@ -69,8 +68,9 @@ func readProxy(ctx context.Context, node cluster.Node) proxyState {
 // troubles says what is wrong with a node's proxy, beside the others'. programming is how long one may take to follow a change.
 func troubles(proxies map[string]proxyState, node string, programming time.Duration) (found []string) {
 	const (
-		young  = 30 * time.Second
-		slower = 4
+		young    = 30 * time.Second
+		periodic = 25 * time.Second
+		slower   = 3
 	)
 	p := proxies[node]
 	switch {
@@ -86,7 +86,8 @@ func troubles(proxies map[string]proxyState, node string, programming time.Durat
 		if name != node {
 			peers.age = max(peers.age, other.age)
 			peers.health = max(peers.health, other.health)
-			peers.slowestSync = max(peers.slowestSync, other.slowestSync)
+			peers.lag = max(peers.lag, other.lag)
+			peers.helperAge = max(peers.helperAge, other.helperAge)
 			if other.lastSync.After(peers.lastSync) {
 				peers.lastSync = other.lastSync
 			}
@@ -97,13 +98,16 @@ func troubles(proxies map[string]proxyState, node string, programming time.Durat
 			found = append(found, fmt.Sprintf(format, args...))
 		}
 	}
+	slow := func(own, others time.Duration) bool { return own > programming/2 && own > slower*others }
 	behind := peers.lastSync.Sub(p.lastSync)
 	note(p.age < young && peers.age > p.age+young, "started only %s ago", p.age)
 	note(p.health == 0 && peers.health != 0, "does not answer at /healthz")
 	note(p.health != 0 && p.health != http.StatusOK, "says %d at /healthz", p.health)
 	note(!p.lastSync.IsZero() && behind > programming, "last synced %s before its peers", behind.Round(time.Second))
 	note(p.waiting > programming, "has not synced a change of %s ago", p.waiting.Round(time.Second))
-	note(p.slowestSync > programming/2 && p.slowestSync > slower*peers.slowestSync, "has taken more than %s over a sync", p.slowestSync.Round(time.Second))
+	// A sync long after the latest change is a periodic one.
+	note(slow(p.lag, peers.lag) && p.lag < periodic, "took %s to sync the latest change", p.lag.Round(time.Second))
+	note(slow(p.helperAge, peers.helperAge), "has been waiting %s for %s", p.helperAge, p.helper)
 	note(p.lastError != "", "has logged `%.200s`", p.lastError)
 	return found
 }

@@ -71,11 +71,9 @@ func (r *Reader) Read() (Reading, error) {
 	// A page that was cut short does not parse, and counts as not scraped.
 	if metrics, err := cluster.ParseMetrics(page); err == nil {
 		metrics = metrics.Of(r.family)
-		synced, scraped := metrics.Value(cluster.LastSync)
-		queued, _ := metrics.Value(cluster.LastQueued)
-		reading.Scraped = scraped
-		reading.LastSync = unixTime(synced)
-		reading.LastQueued = unixTime(queued)
+		_, reading.Scraped = metrics.Value(cluster.LastSync)
+		reading.LastSync = metrics.Time(cluster.LastSync)
+		reading.LastQueued = metrics.Time(cluster.LastQueued)
 	}
 	return reading, nil
 }
@@ -99,5 +97,3 @@ func (r *Reader) Close() {
 	_ = r.requests.Close() // a pipe's Close cannot fail
 	r.shell.Wait()
 }
-
-func unixTime(seconds float64) time.Time { return time.Unix(0, int64(seconds*float64(time.Second))) }

@@ -38,7 +38,7 @@ func TestAReadingSaysWhatTheProxyAnswered(t *testing.T) {
 			"echo 7", `case "$*" in *healthz) return 22;; *metrics) ` + metrics + `;; esac`,
 			detector.Reading{PID: "7", Live: true, Scraped: true, LastSync: time.Unix(10, 0), LastQueued: time.Unix(12, 0)},
 		},
-		"gone": {"false", "false", detector.Reading{LastSync: time.Unix(0, 0), LastQueued: time.Unix(0, 0)}},
+		"gone": {"false", "false", detector.Reading{}},
 	} {
 		var node cluster.Node
 		node.SetMachine(localShell{functions: []string{"BASH_FUNC_pgrep%%=() { " + c.pgrep + "; }", "BASH_FUNC_curl%%=() { " + c.curl + "; }"}})
