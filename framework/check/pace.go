@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/history"
@@ -17,8 +16,8 @@ func keepsPace(h *history.History, claim history.Claim) []Detail {
 	controls.Streams = claim.Controls
 	var pace time.Duration
 	for _, control := range trials(h, controls) {
-		median, enough := control.medianTime()
-		if !enough {
+		median, answered := history.MedianTime(control.samples)
+		if answered < paceSamples {
 			return []Detail{control.about(pending("has too few answers to set the pace"))}
 		}
 		pace = max(pace, median)
@@ -30,8 +29,8 @@ func keepsPace(h *history.History, claim history.Claim) []Detail {
 }
 
 func (t trial) keepsPaceWith(pace time.Duration) Detail {
-	median, enough := t.medianTime()
-	if !enough {
+	median, answered := history.MedianTime(t.samples)
+	if answered < paceSamples {
 		return pending("has too few answers to show its pace")
 	}
 	text := fmt.Sprintf("took %s a probe, %.1f times as long as the slowest control", milliseconds(median), float64(median)/float64(pace))
@@ -44,20 +43,6 @@ func (t trial) keepsPaceWith(pace time.Duration) Detail {
 		return t.overload.excuse(failure, t.cause, t.until, true)
 	}
 	return failure
-}
-
-func (t trial) medianTime() (median time.Duration, enough bool) {
-	var times []time.Duration
-	for _, sample := range t.samples {
-		if sample.Outcome == history.Answered {
-			times = append(times, sample.Took)
-		}
-	}
-	if len(times) < paceSamples {
-		return 0, false
-	}
-	slices.Sort(times)
-	return times[len(times)/2], true
 }
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }

@@ -101,6 +101,9 @@ func names(nodes []Node) []string {
 // Families returns the cluster's IP families, the main one first.
 func (c *Cluster) Families() []model.Family { return c.Profile.Families() }
 
+// MainFamily returns the first of them.
+func (c *Cluster) MainFamily() model.Family { return c.Profile.MainFamily() }
+
 // SpareIn returns the spare addresses of a family.
 func (c *Cluster) SpareIn(family model.Family) SpareAddresses {
 	if family == model.IPv6 {

@@ -115,7 +115,7 @@ func (s survey) blameRule(d history.Diagnosis, f facts, match trace.Match, does 
 // blameProxy names the process if something is wrong with that, and otherwise a rule in which it differs from its peers.
 func (s survey) blameProxy(ctx context.Context, d history.Diagnosis, f facts, state model.State) history.Diagnosis {
 	p := s.cluster.Profile
-	if bypassesKubeProxy(p, f.stream) && p.HasKubeProxy() { // the process that was looked at has no part in it
+	if !p.PassesProxy(f.stream.Client, f.stream.Target) { // the process that was looked at has no part in it
 		return d
 	}
 	process := p.Proxy().Process

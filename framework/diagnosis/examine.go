@@ -37,7 +37,7 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 
 func examineTraffic(ctx context.Context, c *cluster.Cluster, h *history.History, finding check.Finding) []history.Diagnosis {
 	acted := func(e history.Event) bool { return e.Kind == history.Action && e.At.After(finding.Claim.Made) }
-	judgesProbes := ofEveryProbe(finding.Claim.Kind)
+	judgesProbes := finding.Claim.Kind.OfEveryProbe()
 	if judgesProbes && slices.ContainsFunc(h.Events, acted) {
 		return []history.Diagnosis{{Layer: Undetermined, Where: "the cluster", Evidence: "the scenario has changed it since"}}
 	}

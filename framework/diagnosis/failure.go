@@ -25,7 +25,7 @@ type failure struct {
 // deadline, as the cluster may yet show why.
 func failures(h *history.History, finding check.Finding) []failure {
 	misses := map[int][]history.Sample{}
-	if ofEveryProbe(finding.Claim.Kind) {
+	if finding.Claim.Kind.OfEveryProbe() {
 		for index, sample := range check.Misses(h, finding.Claim) {
 			misses[index] = append(misses[index], sample)
 		}
@@ -47,11 +47,6 @@ func failures(h *history.History, finding check.Finding) []failure {
 	return chosen
 }
 
-// ofEveryProbe reports whether a kind of claim says what is right for each single probe.
-func ofEveryProbe(kind history.ClaimKind) bool {
-	return kind == history.Baseline || kind == history.Settles || kind == history.Serves
-}
-
 // facts returns what the history shows. programming is how long a proxy may take to follow a change.
 func (f failure) facts(programming time.Duration) *facts {
 	known := &facts{stream: f.stream, via: f.detail.Via, violation: f.detail.Violation}
@@ -59,7 +54,7 @@ func (f failure) facts(programming time.Duration) *facts {
 	if addresses := service.ClusterIPs(); len(addresses) > 0 && len(service.Ports) > 0 {
 		known.clusterIP = netip.AddrPortFrom(addresses[0], service.Ports[0].Port)
 	}
-	if !ofEveryProbe(f.finding.Claim.Kind) {
+	if !f.finding.Claim.Kind.OfEveryProbe() {
 		return known
 	}
 	expected := f.finding.Claim.Expect(f.stream)

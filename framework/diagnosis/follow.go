@@ -45,24 +45,25 @@ func (f *facts) flow() trace.Flow {
 // follow gives each failure the passages of its own packets, which must still be being sent. What cannot be traced has
 // none, and so is blamed for nothing.
 func follow(ctx context.Context, nodes []cluster.Node, failures []*facts) {
-	traced := slices.DeleteFunc(slices.Clone(failures), func(f *facts) bool {
+	var traced []*facts
+	var flows []trace.Flow
+	var least, most time.Duration
+	for _, f := range failures {
 		flow := f.flow()
 		// A look-up of the other family's records is recorded with the client's address in that family.
 		otherFamily := flow.Client.Address.IsValid() && flow.Client.Address.Is4() != flow.To.Addr().Is4()
-		return !f.traceable() || !flow.To.IsValid() || otherFamily
-	})
-	traced = traced[:min(len(traced), trace.MostFlows)]
-	if len(traced) == 0 {
-		return
-	}
-	var flows []trace.Flow
-	var least, most time.Duration
-	for _, f := range traced {
-		flows = append(flows, f.flow())
+		if !f.traceable() || !flow.To.IsValid() || otherFamily || len(flows) == trace.MostFlows {
+			continue
+		}
+		traced = append(traced, f)
+		flows = append(flows, flow)
 		least = max(least, f.stream.Interval+shortestTrace)
 		if stalled := f.stream.Held && f.stream.Target.Protocol != model.UDP; f.timedOut() && (stalled || f.rare) {
 			most = longestTrace
 		}
+	}
+	if len(flows) == 0 {
+		return
 	}
 	t, err := trace.Start(ctx, nodes, flows)
 	if err == nil {

@@ -29,17 +29,12 @@ func atServiceAddress(target model.Target) bool {
 	return target.Route == model.ByClusterIP || target.Route == model.ByNodePort || target.Route == model.ByExternalIP
 }
 
-// bypassesKubeProxy reports whether a CNI picks the backend for a stream.
-func bypassesKubeProxy(p profile.Profile, stream history.Stream) bool {
-	return !p.HasKubeProxy() || p.PodsBypassKubeProxy && stream.Client.Vantage == model.InPod && stream.Target.Route == model.ByClusterIP
-}
-
 // readerFor returns the one for the rules that pick a stream's backend, if those can be read.
 func readerFor(p profile.Profile, stream history.Stream) (ruleReader, bool) {
 	switch {
 	case !atServiceAddress(stream.Target):
 		return ruleReader{}, false
-	case bypassesKubeProxy(p, stream):
+	case !p.HasKubeProxy() || !p.PassesProxy(stream.Client, stream.Target):
 		return ruleReader{script: ciliumServices, follow: inCilium}, p.CNI.Name == profile.Cilium
 	default:
 		reader, known := ruleReaders[p.ProxyMode]

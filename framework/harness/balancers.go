@@ -14,9 +14,7 @@ import (
 // Balance creates a LoadBalancer Service for a workload, and waits for its address.
 func (w *Workload) Balance(ctx context.Context, options ...fixtures.ServiceOption) *Service {
 	ginkgo.GinkgoHelper()
-	addresses, err := w.env.drill.FreeBalancerAddresses(ctx)
-	w.env.stopOn(err)
-	service := w.Expose(ctx, append(options, fixtures.LoadBalancerAt(addresses...))...)
+	service := w.Expose(ctx, append(options, w.env.atFreeAddresses(ctx))...)
 	service.AwaitAddresses(ctx)
 	return service
 }
@@ -24,11 +22,16 @@ func (w *Workload) Balance(ctx context.Context, options ...fixtures.ServiceOptio
 // BecomeBalancer makes it a LoadBalancer Service. The cause takes effect when it has its address.
 func (s *Service) BecomeBalancer(ctx context.Context) history.Moment {
 	ginkgo.GinkgoHelper()
-	addresses, err := s.env.drill.FreeBalancerAddresses(ctx)
-	s.env.stopOn(err)
-	changed := s.Change(ctx, "setting the type to LoadBalancer", fixtures.LoadBalancerAt(addresses...))
+	changed := s.Change(ctx, "setting the type to LoadBalancer", s.env.atFreeAddresses(ctx))
 	s.AwaitAddresses(ctx)
 	return s.Addressed.Following(changed)
+}
+
+func (e *Env) atFreeAddresses(ctx context.Context) fixtures.ServiceOption {
+	ginkgo.GinkgoHelper()
+	addresses, err := e.drill.FreeBalancerAddresses(ctx)
+	e.stopOn(err)
+	return fixtures.LoadBalancerAt(addresses...)
 }
 
 // BalanceThrough says in the status of a Service with fixtures.OwnBalancer that a server is its balancer, with the ipMode Proxy.

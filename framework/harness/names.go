@@ -47,7 +47,7 @@ func (s *Service) Pod(ctx context.Context, hostname string) Targets {
 func (s *Service) Records(ctx context.Context, types ...model.RecordType) Targets {
 	ginkgo.GinkgoHelper()
 	var targets Targets
-	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.Families()[0]) {
+	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.MainFamily()) {
 		for _, recordType := range types {
 			name := model.ServiceName(s.env.Namespace, s.name())
 			if recordType == model.SRV {
@@ -73,7 +73,7 @@ func (s *Service) Name(ctx context.Context) Targets {
 // Reverse returns the PTR records of some addresses that the Service should name, on every DNS replica.
 func (s *Service) Reverse(ctx context.Context, addresses ...netip.Addr) (targets Targets) {
 	ginkgo.GinkgoHelper()
-	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.Families()[0]) {
+	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.MainFamily()) {
 		for _, address := range addresses {
 			targets = append(targets, s.lookUp(model.ReverseName(address), model.PTR, replica, model.UDP))
 		}

@@ -38,7 +38,7 @@ func (t Traffic) RecordAnswers(table string, column func(model.Target) string) {
 			}
 		}
 		row := stream.Client.String()
-		if family := stream.Target.Family(); family != t.env.Cluster.Families()[0] {
+		if family := stream.Target.Family(); family != t.env.Cluster.MainFamily() {
 			row += ", " + string(family)
 		}
 		t.env.Note(table, row, column(stream.Target), fmt.Sprintf("%d of %d", answered, len(samples)))

@@ -46,11 +46,7 @@ func (t Traffic) NotThrough(node string) Traffic {
 
 // ThroughProxyOn is Through without the streams that a CNI takes past the proxy. A wedge can touch no others.
 func (t Traffic) ThroughProxyOn(node string) Traffic {
-	p := t.env.Cluster.Profile
-	return t.Through(node).where(func(s history.Stream) bool {
-		bypassed := p.PodsBypassKubeProxy && p.HasKubeProxy() && s.Client.Vantage == model.InPod && s.Target.Route == model.ByClusterIP
-		return !bypassed
-	})
+	return t.Through(node).where(func(s history.Stream) bool { return t.env.Cluster.Profile.PassesProxy(s.Client, s.Target) })
 }
 
 // LastAnsweredBy keeps the streams whose latest answer came from a pod.
@@ -128,20 +124,15 @@ func (t Traffic) Probes() (count int) {
 	return count
 }
 
-// MedianTime returns how long the streams' probes have taken, as a rule.
+// MedianTime returns how long the streams' answers have taken, as a rule.
 func (t Traffic) MedianTime() time.Duration {
-	var times []time.Duration
+	var samples []history.Sample
 	streams := t.env.snapshot().Streams
 	for _, index := range t.streams {
-		for _, sample := range streams[index].Samples {
-			times = append(times, sample.Took)
-		}
+		samples = append(samples, streams[index].Samples...)
 	}
-	if len(times) == 0 {
-		return 0
-	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	median, _ := history.MedianTime(samples)
+	return median
 }
 
 // Silence has the streams send nothing until end is called. Those that are held stay open. end returns the silence as a

@@ -109,3 +109,6 @@ type Deadline struct {
 }
 
 func (d Deadline) String() string { return fmt.Sprintf("%s (%s)", d.Limit, d.Derivation) }
+
+// OfEveryProbe reports whether a claim of this kind says what is right for each single probe.
+func (k ClaimKind) OfEveryProbe() bool { return k == Baseline || k == Settles || k == Serves }

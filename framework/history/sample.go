@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 )
 
@@ -29,6 +30,21 @@ type Sample struct {
 
 // End returns when the probe ended.
 func (s Sample) End() time.Time { return s.Start.Add(s.Took) }
+
+// MedianTime returns how long the answered probes took as a rule, and how many those were.
+func MedianTime(samples []Sample) (median time.Duration, answered int) {
+	var times []time.Duration
+	for _, sample := range samples {
+		if sample.Outcome == Answered {
+			times = append(times, sample.Took)
+		}
+	}
+	if len(times) == 0 {
+		return 0, 0
+	}
+	slices.Sort(times)
+	return times[len(times)/2], len(times)
+}
 
 // Identity is who a backend says that it is.
 type Identity struct {

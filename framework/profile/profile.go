@@ -65,6 +65,9 @@ func (p Profile) Families() []model.Family {
 	}
 }
 
+// MainFamily returns the family of a Service that asks for none.
+func (p Profile) MainFamily() model.Family { return p.Families()[0] }
+
 // Has reports whether the cluster has an IP family.
 func (p Profile) Has(family model.Family) bool { return slices.Contains(p.Families(), family) }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // The proxy modes.
@@ -29,6 +31,11 @@ type ServiceProxy struct {
 
 // HasKubeProxy reports whether the cluster runs kube-proxy.
 func (p Profile) HasKubeProxy() bool { return p.ProxyMode != NoKubeProxy }
+
+// PassesProxy reports whether the service proxy picks the backend for a request. Beside kube-proxy, a CNI may pick it first.
+func (p Profile) PassesProxy(client model.Client, target model.Target) bool {
+	return !p.HasKubeProxy() || !p.PodsBypassKubeProxy || client.Vantage != model.InPod || target.Route != model.ByClusterIP
+}
 
 // Proxy returns the cluster's service proxy. It is zero if the profile does not say what replaces kube-proxy.
 func (p Profile) Proxy() ServiceProxy {

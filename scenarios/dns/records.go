@@ -24,7 +24,7 @@ var _ = It("[dns/records] gives the right ExternalName, SRV and PTR records", fu
 	ask := func(targets ...Targets) Traffic {
 		return env.Probe(ctx, slices.Concat(targets...), replicaClients(env), rate)
 	}
-	address := env.Cluster.Families()[0].Record()
+	address := env.Cluster.MainFamily().Record()
 	// From here on every replica knows both Services. A reverse name is outside the zone, so an early denial would be cached.
 	Expect(ask(plain.Records(ctx, address), headless.Records(ctx, address)).Baseline(ctx)).To(Reach(pods))
 

@@ -21,7 +21,7 @@ func (b balancers) container(name string) docker.Container {
 
 func (b balancers) Start(ctx context.Context, name string, config []byte) (netip.Addr, error) {
 	container, err := b.start(ctx, name, config)
-	return b.cluster.Families()[0].First(container.Address, container.IPv6), err
+	return b.cluster.MainFamily().First(container.Address, container.IPv6), err
 }
 
 func (b balancers) Remove(ctx context.Context, name string) error {

@@ -142,7 +142,7 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	}
 	for i, node := range c.Nodes {
 		c.Nodes[i].Zone = spec.Profile.ZoneOf(node.Name)
-		c.Nodes[i].Family = spec.Profile.Families()[0]
+		c.Nodes[i].Family = spec.Profile.MainFamily()
 		c.Nodes[i].ProxyProcess = spec.Profile.Proxy().Process
 	}
 	Attach(c)

@@ -21,7 +21,7 @@ import (
 func cniSettings(p profile.Profile, builtIn cni.BuiltIn, apiServer netip.AddrPort, routes []cni.Route) cni.Settings {
 	settings := cni.Settings{
 		BuiltIn: builtIn, Kubernetes: p.Kubernetes, APIServer: apiServer, Routes: routes, NoKubeProxy: !p.HasKubeProxy(),
-		PodSubnet: p.PodSubnet(p.Families()[0]), ServiceSubnet: p.ServiceSubnet(p.Families()[0]),
+		PodSubnet: p.PodSubnet(p.MainFamily()), ServiceSubnet: p.ServiceSubnet(p.MainFamily()),
 		Namespace: p.CNI.TargetNamespace(),
 		KubeProxy: cni.KubeProxy{
 			Image: "registry.k8s.io/kube-proxy:" + strings.ReplaceAll(p.Kubernetes, "+", "_"), Mode: p.ProxyMode,

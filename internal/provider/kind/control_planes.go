@@ -29,7 +29,7 @@ func (b *boot) apiEndpoint() netip.AddrPort {
 	if b.highlyAvailable() {
 		return netip.AddrPortFrom(nth(b.subnets[model.IPv4], apiBalancer), cluster.APIServerPort)
 	}
-	return netip.AddrPortFrom(b.cluster.Nodes[0].AddressIn(b.cluster.Families()[0]), cluster.APIServerPort)
+	return netip.AddrPortFrom(b.cluster.Nodes[0].AddressIn(b.cluster.MainFamily()), cluster.APIServerPort)
 }
 
 // Connections to a lost API server are closed, or their clients would wait 45 s to find out.

@@ -70,7 +70,7 @@ func lanes(h *history.History, result check.Result, a axis) []Lane {
 		}
 	}
 	for _, finding := range result.Findings {
-		if kind := finding.Claim.Kind; kind == history.Baseline || kind == history.Settles || kind == history.Serves {
+		if finding.Claim.Kind.OfEveryProbe() {
 			l.markMisses(finding)
 		}
 		if finding.Claim.Kind == history.Settles && finding.Claim.Deadline.Limit > 0 {

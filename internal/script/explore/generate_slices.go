@@ -25,7 +25,7 @@ func (g *generator) emptySlice(service string) *discoveryv1.EndpointSlice {
 	g.slices++
 	slice := &discoveryv1.EndpointSlice{
 		ObjectMeta:  metav1.ObjectMeta{Name: fmt.Sprint("slice-", g.slices), Labels: map[string]string{discoveryv1.LabelServiceName: service}},
-		AddressType: discoveryv1.AddressType(g.profile.Families()[0]),
+		AddressType: discoveryv1.AddressType(g.profile.MainFamily()),
 	}
 	g.matchPorts(slice)
 	return slice

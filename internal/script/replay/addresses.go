@@ -52,7 +52,7 @@ func (p *play) localize(spec *corev1.ServiceSpec) error {
 		replace(&spec.ExternalIPs[i], p.externalAddress)
 		if name, refers := script.Referred(text); refers {
 			node, err := p.cluster.Node(name.Name)
-			spec.ExternalIPs[i] = node.AddressIn(p.cluster.Families()[0]).String()
+			spec.ExternalIPs[i] = node.AddressIn(p.cluster.MainFamily()).String()
 			failures = append(failures, err)
 		}
 	}
@@ -67,7 +67,7 @@ func (p *play) localize(spec *corev1.ServiceSpec) error {
 }
 
 func (p *play) outsideRange() netip.Prefix {
-	steered := p.cluster.Families()[0].First(p.cluster.Nodes[0].Steered...)
+	steered := p.cluster.MainFamily().First(p.cluster.Nodes[0].Steered...)
 	return netip.PrefixFrom(steered, steered.BitLen()-outsideBits).Masked()
 }
 

@@ -65,7 +65,7 @@ func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
 	if len(c.service.Written) > 0 && c.service.Written[0].Pod.UID == pod.UID && len(c.backends) > 1 {
 		return p.nextControlSlice()
 	}
-	family := p.cluster.Families()[0]
+	family := p.cluster.MainFamily()
 	c.service.Written = []model.Endpoint{{Pod: pod, Family: family, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
 	p.recordServices(p.state())
 	return &discoveryv1.EndpointSlice{

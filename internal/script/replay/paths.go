@@ -113,7 +113,7 @@ type destination struct {
 }
 
 func (p *play) destinations(name script.Ref, service model.Service) (destinations []destination) {
-	main := p.cluster.Families()[0]
+	main := p.cluster.MainFamily()
 	families := []corev1.IPFamily{corev1.IPFamily(main)}
 	if object := p.services[name]; object != nil && len(object.Spec.IPFamilies) > 0 {
 		families = object.Spec.IPFamilies
