@@ -28,6 +28,7 @@ func (t trial) transitionFrom(previous history.Claim) (change transition, judgea
 	}
 	change.states = []model.Expectation{previous.Expect(t.stream)}
 	forms := t.serviceForms(previous, events)
+	var detoured []model.Backend
 	for _, state := range t.intermediateStates(previous, forms, events) {
 		if state.Unknown(t.stream.Client, t.stream.Target) != "" {
 			return change, false
@@ -35,6 +36,12 @@ func (t trial) transitionFrom(previous history.Claim) (change transition, judgea
 		passing := t.claim
 		passing.State = state
 		change.add(passing.Expect(t.stream))
+		detoured = append(detoured, state.Detoured(t.stream.Client, t.stream.Target)...)
+	}
+	for i, state := range change.states {
+		if !state.Serves() && state.Absence == model.Unrouted {
+			change.states[i].Tolerated = slices.Concat(state.Tolerated, detoured)
+		}
 	}
 	change.removed = t.removedPods(events, until)
 	return change, !t.dependsOnOthers(forms, change)

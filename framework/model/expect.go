@@ -181,6 +181,22 @@ func (s State) ExpectFlow(client Client, target Target) Expectation {
 	return expected
 }
 
+// Detoured returns the backends that may answer at an external address while the node that a request enters by has no rule for
+// it. That node routes the request on, like any other, to a node that may have one.
+func (s State) Detoured(client Client, target Target) (backends []Backend) {
+	if target.Route != ByExternalIP {
+		return nil
+	}
+	for _, node := range s.Nodes {
+		target.Node = node.Name
+		for _, backend := range s.Expect(client, target).Backends {
+			backend.AnySource = true
+			backends = append(backends, backend)
+		}
+	}
+	return backends
+}
+
 func (s Service) admits(client Client, target Target) bool {
 	return !s.restricts(target) || slices.ContainsFunc(s.SourceRanges, func(allowed netip.Prefix) bool { return allowed.Contains(client.Address) })
 }
