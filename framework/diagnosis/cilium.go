@@ -8,7 +8,10 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-const ciliumServices = `crictl exec "$(crictl ps --quiet --name cilium-agent)" cilium-dbg bpf lb list`
+const (
+	inCiliumAgent  = `crictl exec "$(crictl ps --quiet --name cilium-agent)" cilium-dbg`
+	ciliumServices = inCiliumAgent + " bpf lb list"
+)
 
 // inCilium returns the backends that Cilium's table of Services has for a target, in any of its scopes. It returns nil
 // for what is no such table.

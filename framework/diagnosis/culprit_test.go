@@ -102,6 +102,12 @@ func TestOnlyLossesThatGrowAreMentioned(t *testing.T) {
 	}))
 }
 
+func TestCiliumsDropsAreCountedByReason(t *testing.T) {
+	drops := `[{"labels":{"direction":"EGRESS","reason":"Policy denied"},"name":"cilium_drop_count_total","value":3},
+		{"labels":{"direction":"INGRESS","reason":"Policy denied"},"name":"cilium_drop_count_total","value":927}]`
+	NewWithT(t).Expect(parseKernel("\x00\x00\x00\x00" + drops + "\x00").losses).To(Equal(map[string]int{`Cilium, as "Policy denied"`: 930}))
+}
+
 func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
 	healthy := proxyState{state: "Ssl", age: time.Hour, health: 200, lastSync: cause, lag: 20 * time.Millisecond}
 	for says, spoil := range map[string]func(*proxyState){

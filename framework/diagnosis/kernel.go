@@ -26,7 +26,7 @@ const kernelScript = `set +e; part() { "$@" 2> /dev/null; printf '\0'; }
 	part ip -json -statistics link show
 	part tc -json -statistics qdisc show
 	part conntrack --stats
-	part crictl exec "$(crictl ps --quiet --name cilium-agent)" cilium-dbg bpf metrics list --output json`
+	part ` + inCiliumAgent + ` metrics list --match-pattern drop_count --output json`
 
 const sysctlPattern = `^net\.(bridge\.bridge-nf-call-ip6?tables` +
 	`|ipv[46]\.conf\.(all|eth0|cni0)\.(forwarding|rp_filter|accept_local|disable_ipv6)` +
@@ -102,15 +102,12 @@ func (k kernel) takeConntrack(text string) {
 
 func (k kernel) takeCiliumDrops(text string) {
 	var metrics []struct {
-		Reason  string
-		Packets int
+		Labels struct{ Reason string }
+		Value  float64
 	}
 	_ = json.Unmarshal([]byte(text), &metrics) // there is then no Cilium
 	for _, metric := range metrics {
-		// It counts what it forwards in the same table.
-		if !slices.Contains([]string{"Success", "Interface", "Interface Decrypted"}, metric.Reason) {
-			k.losses[fmt.Sprintf("Cilium, as %q", metric.Reason)] += metric.Packets
-		}
+		k.losses[fmt.Sprintf("Cilium, as %q", metric.Labels.Reason)] += int(metric.Value)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 // usualNext returns the command that shows most about a layer. It asks for nothing of the scenario's, which is gone by then.
@@ -28,6 +29,9 @@ func (s survey) usualNext(d history.Diagnosis, f facts) string {
 	case PodNetwork, LocalPath, LargePackets, Lost:
 		return s.onNode(f.via, "ip", "-details", "-statistics", "link", "show")
 	default:
+		if s.cluster.Profile.CNI.Name == profile.Cilium { // whose drops no rule shows
+			return s.onNode(d.Where, "sh", "-c", inCiliumAgent+" monitor --type drop")
+		}
 		return s.onNode(d.Where, "nft", "list", "ruleset")
 	}
 }
