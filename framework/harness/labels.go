@@ -17,6 +17,10 @@ var SharesNodeLoss = ginkgo.Label("shares-node-loss")
 // that disturb nothing do: see ObserveBesideOthers.
 var Background = ginkgo.Label("background")
 
+// Heavy labels the scenarios that break nothing, but keep the clients too busy to probe for others. A run plays them one
+// at a time, on an existing cluster too.
+var Heavy = ginkgo.Label("heavy")
+
 // Wants labels a scenario with what it uses if a cluster has it, and can do without.
 func Wants(capability profile.Capability) ginkgo.Labels {
 	return ginkgo.Label("wants:" + string(capability))

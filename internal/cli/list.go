@@ -113,7 +113,7 @@ func (l listing) print(out io.Writer, headline bool) error {
 		switch {
 		case scenario.SharesNodeLoss:
 			runs = "shared loss"
-		case scenario.Disruptive:
+		case scenario.Disruptive, scenario.Heavy:
 			runs = "alone"
 		}
 		takes := "?"

@@ -26,17 +26,17 @@ func batchesOf(scenarios []Scenario, mayShare bool) []batch {
 type lane int
 
 const (
-	disruptiveLane lane = iota
+	aloneLane lane = iota
 	gentleLane
 	backgroundLane
 )
 
-var lanes = []lane{disruptiveLane, gentleLane, backgroundLane}
+var lanes = []lane{aloneLane, gentleLane, backgroundLane}
 
 func (b batch) lane() lane {
 	switch {
-	case b[0].Disruptive:
-		return disruptiveLane
+	case b[0].Disruptive, b[0].Heavy:
+		return aloneLane
 	case b[0].Background:
 		return backgroundLane
 	default:

@@ -20,8 +20,10 @@ type Scenario struct {
 	// SharesNodeLoss is set for the disruptive scenarios that can watch one loss of a node together.
 	SharesNodeLoss bool `json:"sharesNodeLoss,omitempty"`
 	// Background is set for the gentle scenarios that mostly wait, and that play for as long as the other gentle ones do.
-	Background bool                 `json:"background,omitempty"`
-	Needs      []profile.Capability `json:"needs,omitempty"`
+	Background bool `json:"background,omitempty"`
+	// Heavy is set for the gentle scenarios that need the clients to themselves.
+	Heavy bool                 `json:"heavy,omitempty"`
+	Needs []profile.Capability `json:"needs,omitempty"`
 	// Wants is what it uses if the cluster has it.
 	Wants []profile.Capability `json:"wants,omitempty"`
 	// Program is set for what is no spec, and is played in the run's own process.

@@ -138,7 +138,7 @@ func (f *forecast) left(now time.Time) time.Duration {
 		}
 		left[kind] = max(time.Duration(float64(sum)/seen.atOnce()), longest)
 	}
-	return max(left[gentleLane], left[backgroundLane]) + left[disruptiveLane]
+	return max(left[gentleLane], left[backgroundLane]) + left[aloneLane]
 }
 
 // roughly words a duration no more exactly than an estimate deserves.

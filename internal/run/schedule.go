@@ -65,23 +65,33 @@ func (r *run) playRound(ctx context.Context, in *round) (broken error) {
 	return broken
 }
 
-// playGentle starts the background scenarios at once, and tells them when the others have ended.
+// playGentle starts the background scenarios at once, and tells them when the others have ended. The heavy ones follow,
+// one at a time.
 func (r *run) playGentle(ctx context.Context, in *round, scenarios []Scenario) {
 	othersEnded := make(chan struct{})
 	var background sync.WaitGroup
-	var others []Scenario
+	var others, heavy []Scenario
 	room := r.room
 	for _, scenario := range scenarios {
-		if scenario.Background {
+		switch {
+		case scenario.Heavy:
+			heavy = append(heavy, scenario)
+		case scenario.Background:
 			room = r.room.besideBackground()
 			background.Go(func() { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{ended: othersEnded})) })
-		} else {
+		default:
 			others = append(others, scenario)
 		}
 	}
-	room.playEach(ctx, others, func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{})) })
+	play := func(scenario Scenario) { r.conclude(ctx, in, r.play(ctx, in, scenario, neighbours{})) }
+	room.playEach(ctx, others, play)
 	close(othersEnded)
 	background.Wait()
+	for _, scenario := range heavy {
+		if ctx.Err() == nil {
+			play(scenario)
+		}
+	}
 }
 
 // disrupt plays a batch of disruptive scenarios, and returns an error unless the cluster is proven healthy afterwards.

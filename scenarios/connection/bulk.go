@@ -13,7 +13,7 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-var _ = It("[connection/bulk] carries tens of megabytes each way unchanged, at a rate in proportion to the nodes' link", func(ctx SpecContext) {
+var _ = It("[connection/bulk] carries tens of megabytes each way unchanged, at a rate in proportion to the nodes' link", Heavy, func(ctx SpecContext) {
 	const (
 		piece  = 512 << 10
 		pieces = 42

@@ -12,8 +12,7 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-// It plays alone, as a burst takes all of a client's time for a moment, and other scenarios share the clients.
-var _ = It("[connection/burst] takes a burst of new connections without a second SYN", Serial, func(ctx SpecContext) {
+var _ = It("[connection/burst] takes a burst of new connections without a second SYN", Heavy, func(ctx SpecContext) {
 	const connections = 150
 	env := New(ctx)
 	ring := env.DeployRing(ctx, fixtures.Workload{Name: "web"}, env.IfOutside(fixtures.NodePort))
