@@ -106,3 +106,40 @@ knownDeviations:
     clients: [outside]
     violations: [unanswered]
     link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/healthserver/healthserver.go#L142-L157
+
+  # When a policy goes, Cilium forgets its ipBlocks without waiting until the pods are open to all. A host that both admit
+  # is dropped in between.
+  - <<: *cilium
+    scenario: policy/through-service
+    claim: all are answered again
+    violations: [interrupted]
+    clients: [outside]
+    lasts: 1s
+    link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/policy/cell/policy_importer.go
+    intermittent: true
+  # From a node with no ready backend of its own, Cilium sends to all of them, and not first to those in the zone.
+  - &no-zone
+    <<: *cilium
+    scenario: topology/same-node
+    claim: it follows the ready backends
+    violations: [stale-backend]
+    clients: [pod, node, outside]
+    link: https://github.com/cilium/cilium/pull/44771
+  - {<<: *no-zone, claim: it spills over where no backend is ready, intermittent: true} # with more than three nodes
+  # It forgets a backend that it no longer prefers, and so resets a connection that is open to it just then.
+  - &reset
+    <<: *cilium
+    scenario: topology/same-node
+    claim: traffic stays on its node
+    violations: [interrupted]
+    clients: [outside]
+    lasts: 1s
+    link: https://github.com/cilium/cilium/issues/48259
+    intermittent: true
+  - {<<: *reset, claim: it spills over where no backend is ready}
+  - {<<: *reset, claim: it follows the ready backends}
+  - {<<: *reset, claim: it comes back}
+  - {<<: *reset, scenario: topology/same-zone, claim: traffic stays in its zone}
+  - {<<: *reset, scenario: topology/same-zone, claim: it spills over where no backend is ready}
+  - {<<: *reset, scenario: topology/same-zone, claim: it follows the ready backends}
+  - {<<: *reset, scenario: topology/same-zone, claim: it comes back}

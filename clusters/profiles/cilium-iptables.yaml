@@ -33,6 +33,44 @@ knownDeviations:
   - {<<: *masqueraded, claim: a recreated Service answers}
   - {<<: *masqueraded, scenario: script/*, claim: new connections lead nowhere}
 
+  # When a policy goes, Cilium forgets its ipBlocks without waiting until the pods are open to all. A host that both admit
+  # is dropped in between.
+  - <<: *draining
+    scenario: policy/through-service
+    claim: all are answered again
+    violations: [interrupted]
+    clients: [outside]
+    lasts: 1s
+    link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/policy/cell/policy_importer.go
+    intermittent: true
+
+  # From a node with no ready backend of its own, Cilium sends to all of them, and not first to those in the zone.
+  - &no-zone
+    <<: *draining
+    scenario: topology/same-node
+    claim: it follows the ready backends
+    violations: [stale-backend]
+    clients: [pod]
+    link: https://github.com/cilium/cilium/pull/44771
+  - {<<: *no-zone, claim: it spills over where no backend is ready, intermittent: true} # with more than three nodes
+  # It forgets a backend that it no longer prefers, and so resets a connection that is open to it just then.
+  - &reset
+    <<: *draining
+    scenario: topology/same-node
+    claim: traffic stays on its node
+    violations: [interrupted]
+    clients: [pod]
+    lasts: 1s
+    link: https://github.com/cilium/cilium/issues/48259
+    intermittent: true
+  - {<<: *reset, claim: it spills over where no backend is ready}
+  - {<<: *reset, claim: it follows the ready backends}
+  - {<<: *reset, claim: it comes back}
+  - {<<: *reset, scenario: topology/same-zone, claim: traffic stays in its zone}
+  - {<<: *reset, scenario: topology/same-zone, claim: it spills over where no backend is ready}
+  - {<<: *reset, scenario: topology/same-zone, claim: it follows the ready backends}
+  - {<<: *reset, scenario: topology/same-zone, claim: it comes back}
+
   # These are kube-proxy's, as in flannel-iptables. Here only the nodes' own traffic can show them.
   - &nodes-only
     scenario: udp/flow-service-deleted
