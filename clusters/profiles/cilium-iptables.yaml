@@ -31,6 +31,10 @@ knownDeviations:
     link: https://github.com/cilium/cilium/blob/v1.20.5/pkg/datapath/iptables/iptables.go
     intermittent: true
   - {<<: *masqueraded, claim: a recreated Service answers}
+  - {<<: *masqueraded, scenario: service/type-change, claim: the cluster IP stops}
+  - {<<: *masqueraded, scenario: service/ports, claim: a removed port stops}
+  - {<<: *masqueraded, scenario: service/proxy-name, claim: it is not served}
+  - {<<: *masqueraded, scenario: service/proxy-name, claim: it is served again}
   - {<<: *masqueraded, scenario: script/*, claim: new connections lead nowhere}
 
   # When a policy goes, Cilium forgets its ipBlocks without waiting until the pods are open to all. A host that both admit
@@ -71,7 +75,7 @@ knownDeviations:
   - {<<: *reset, scenario: topology/same-zone, claim: it follows the ready backends}
   - {<<: *reset, scenario: topology/same-zone, claim: it comes back}
 
-  # These are kube-proxy's, as in flannel-iptables. Here only the nodes' own traffic can show them.
+  # These are kube-proxy's, as in flannel-iptables. Here they show in the nodes' own traffic.
   - &nodes-only
     scenario: udp/flow-service-deleted
     claim: the flows stop
@@ -81,6 +85,8 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/pull/141371
     since: "1.32"
     proxyModes: [iptables, nftables, ipvs]
+  # A pod's flow too, if it falls to kube-proxy as the Service goes.
+  - {<<: *nodes-only, clients: [pod], violations: [stale-backend, wrong-source], intermittent: true}
   - <<: *nodes-only
     scenario: udp/flow-last-backend
     claim: the flows are refused
