@@ -10,6 +10,8 @@ import (
 const (
 	// scenarioCores is what a gentle scenario takes of a cluster with three nodes, with a margin for its busiest moments.
 	scenarioCores = 0.8
+	// dualStackCost is how many times as much it takes with two IP families: twice the probes, but no more pods.
+	dualStackCost = 1.5
 	// measureFor is long enough to see the last scenario start its pods.
 	measureFor = 2 * time.Second
 	// mostAtOnce is where the nodes' own limits bite, however large the machine.
@@ -44,10 +46,14 @@ func (p plan) roomOn(cores int) room {
 	}
 	nodes := max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
 	always := min(max((cores-clustersOwn)*nodesToACore/nodes, 1), mostAtOnce)
+	coresNeeded := scenarioCores * float64(nodes) / nodesToACore
+	if p.cluster.Profile.DualStack() {
+		coresNeeded *= dualStackCost
+	}
 	return room{
 		always:        always,
 		most:          min(always+2, mostAtOnce),
-		coresNeeded:   scenarioCores * float64(nodes) / nodesToACore,
+		coresNeeded:   coresNeeded,
 		idleCores:     measureIdleCores,
 		sharesOutages: nodes <= cores*nodesToACoreForSharing,
 	}

@@ -38,6 +38,14 @@ func TestScenariosAtOnceLeaveRoomForTheCluster(t *testing.T) {
 	}
 }
 
+func TestAScenarioNeedsMoreIdleCoresWithTwoFamilies(t *testing.T) {
+	var p plan
+	p.cluster.Offers.SharedProcessors = true
+	single := p.roomOn(2).coresNeeded
+	p.cluster.Profile.IPFamily = profile.Dual
+	NewWithT(t).Expect(p.roomOn(2).coresNeeded).To(BeNumerically(">", single))
+}
+
 func TestMoreScenariosPlayOnlyWhileCoresAreIdle(t *testing.T) {
 	for name, test := range map[string]struct {
 		cores, eachTakes float64
