@@ -86,7 +86,7 @@ knownDeviations:
     since: "1.32"
     proxyModes: [iptables, nftables, ipvs]
   # A pod's flow too, if it falls to kube-proxy as the Service goes.
-  - {<<: *nodes-only, clients: [pod], violations: [stale-backend, wrong-source], intermittent: true}
+  - {<<: *nodes-only, clients: [pod], violations: [stale-backend, wrong-source], intermittent: true, before: "1.38"}
   - <<: *nodes-only
     scenario: udp/flow-last-backend
     claim: the flows are refused
