@@ -104,13 +104,15 @@ func TestLossBeforeTheDeadline(t *testing.T) {
 
 func TestANodeThatLacksAnExternalAddressMayPassItOnToAnother(t *testing.T) {
 	external := netip.MustParseAddr("172.18.0.174")
-	detoured := spread(1, three).altered(func(s *history.Sample) { s.SeenFrom = netip.MustParseAddr("10.244.0.1") })
+	otherNode := netip.MustParseAddr("10.244.0.1")
+	detoured := spread(1, three).altered(func(s *history.Sample) { s.SeenFrom = otherNode })
+	disguised := spread(1, three).altered(func(s *history.Sample) { s.SeenFrom = netip.MustParseAddr("192.0.2.1") })
 	exposedIn := func(claims ...int) func(*history.History) {
 		return func(h *history.History) {
 			h.Streams[0].Target.Route = model.ByExternalIP
 			h.Streams[0].Target.Address = external
 			for _, i := range claims {
-				h.Claims[i].State.Nodes = []model.Node{{Name: "worker"}, {Name: "worker2"}}
+				h.Claims[i].State.Nodes = []model.Node{{Name: "worker"}, {Name: "worker2", Addresses: []netip.Addr{otherNode}}}
 				h.Claims[i].State.Services[0].ExternalIPs = []netip.Addr{external}
 			}
 		}
@@ -121,6 +123,10 @@ func TestANodeThatLacksAnExternalAddressMayPassItOnToAnother(t *testing.T) {
 		},
 		"but not after the deadline": {
 			change: change{before: three, after: three, plane: detoured.then(7*second, refusing)}, alter: exposedIn(0), verdict: check.Fail,
+		},
+		"nor from an address that is no node's": {
+			change: change{before: three, after: three, plane: disguised.then(second, refusing)}, alter: exposedIn(0),
+			verdict: check.Fail, violation: check.WrongSource,
 		},
 		"nor where the address stays": {
 			change: change{before: three, after: three, plane: detoured.then(second, spread(1, three))}, alter: exposedIn(0, 1),

@@ -28,23 +28,30 @@ func (t trial) transitionFrom(previous history.Claim) (change transition, judgea
 	}
 	change.states = []model.Expectation{previous.Expect(t.stream)}
 	forms := t.serviceForms(previous, events)
-	var detoured []model.Backend
-	for _, state := range t.intermediateStates(previous, forms, events) {
+	intermediate := t.intermediateStates(previous, forms, events)
+	for _, state := range intermediate {
 		if state.Unknown(t.stream.Client, t.stream.Target) != "" {
 			return change, false
 		}
 		passing := t.claim
 		passing.State = state
 		change.add(passing.Expect(t.stream))
-		detoured = append(detoured, state.Detoured(t.stream.Client, t.stream.Target)...)
 	}
 	for i, state := range change.states {
 		if !state.Serves() && state.Absence == model.Unrouted {
-			change.states[i].Tolerated = slices.Concat(state.Tolerated, detoured)
+			change.states[i].Tolerated = slices.Concat(state.Tolerated, t.detouredIn(intermediate))
 		}
 	}
 	change.removed = t.removedPods(events, until)
 	return change, !t.dependsOnOthers(forms, change)
+}
+
+// detouredIn returns the backends to which another node may take the stream, in any of some states.
+func (t trial) detouredIn(states []model.State) (backends []model.Backend) {
+	for _, state := range states {
+		backends = append(backends, state.Detoured(t.stream.Client, t.stream.Target)...)
+	}
+	return backends
 }
 
 // add merges a state into one that differs from it only in what it tolerates.

@@ -182,15 +182,16 @@ func (s State) ExpectFlow(client Client, target Target) Expectation {
 }
 
 // Detoured returns the backends that may answer at an external address while the node that a request enters by has no rule for
-// it. That node routes the request on, like any other, to a node that may have one.
+// it. That node routes the request on, like any other, to a node that may have one. Any node on the way may masquerade it.
 func (s State) Detoured(client Client, target Target) (backends []Backend) {
 	if target.Route != ByExternalIP {
 		return nil
 	}
+	sources := append(s.addressesOf(""), client.Address)
 	for _, node := range s.Nodes {
 		target.Node = node.Name
 		for _, backend := range s.Expect(client, target).Backends {
-			backend.AnySource = true
+			backend.Sources = sources
 			backends = append(backends, backend)
 		}
 	}
