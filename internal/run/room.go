@@ -30,6 +30,9 @@ type room struct {
 	sharesOutages bool
 }
 
+// roomFor returns room for so many, however busy the machine is.
+func roomFor(count int) room { return room{always: count, most: count, sharesOutages: count > 1} }
+
 func (p plan) roomOn(cores int) room {
 	const (
 		clustersOwn  = 1 // core, for the API server, the kubelets and the starting of pods
@@ -37,12 +40,11 @@ func (p plan) roomOn(cores int) room {
 		// Scenarios that share an outage start together, however busy the machine, but they mostly wait.
 		nodesToACoreForSharing = 2
 	)
-	fixed := func(count int) room { return room{always: count, most: count, sharesOutages: count > 1} }
 	switch {
 	case p.Parallel > 0:
-		return fixed(p.Parallel)
+		return roomFor(p.Parallel)
 	case !p.cluster.Offers.SharedProcessors:
-		return fixed(min(cores, mostAtOnce))
+		return roomFor(min(cores, mostAtOnce))
 	}
 	nodes := max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
 	always := min(max((cores-clustersOwn)*nodesToACore/nodes, 1), mostAtOnce)

@@ -87,11 +87,7 @@ func (r *run) playGentle(ctx context.Context, in *round, scenarios []Scenario) {
 	room.playEach(ctx, others, play)
 	close(othersEnded)
 	background.Wait()
-	for _, scenario := range heavy {
-		if ctx.Err() == nil {
-			play(scenario)
-		}
-	}
+	roomFor(1).playEach(ctx, heavy, play)
 }
 
 // disrupt plays a batch of disruptive scenarios, and returns an error unless the cluster is proven healthy afterwards.
