@@ -43,7 +43,7 @@
 - {fault: large-transfers-stall, scenario: connection/bulk, violations: [unanswered], diagnoses: [large packets lost], culprit: ct bytes}
 - {fault: syn-flood-guard, scenario: connection/burst, violations: [unanswered], diagnoses: [dropped], where: any, culprit: limit rate}
 - {fault: rare-loss, scenario: connection/steady, violations: [unanswered], diagnoses: [dropped], where: any, culprit: numgen}
-- {fault: strays-untranslated, scenario: connection/out-of-window, violations: [unanswered], diagnoses: [undetermined], where: any, spreads: true}
+- {fault: strays-untranslated, scenario: connection/out-of-window, violations: [unanswered], diagnoses: [kernel setting], where: any, spreads: true, culprit: notrack}
 
 # Settings
 - {fault: no-forwarding, scenario: udp/nodeport-cross-node, violations: [unanswered], diagnoses: [forwarding off], where: any, culprit: eth0.forwarding}

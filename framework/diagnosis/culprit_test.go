@@ -91,6 +91,24 @@ func TestASettingIsBlamedOnlyIfANodeOnTheWayStandsAlone(t *testing.T) {
 	}
 }
 
+func TestANodeThatAloneHidesPacketsFromConntrackIsOdd(t *testing.T) {
+	const plain = "table ip site {\n\tchain early {\n\t\ttcp dport 22 accept comment \"no notrack\"\n\t}\n}\n"
+	hiding := strings.Replace(plain, "\t}", "\t\tiifname \"cni0\" notrack\n\t}", 1)
+	oddAmong := func(rulesets ...string) []oddity {
+		kernels := map[string]kernel{}
+		for i, node := range []string{"worker", "worker2", "worker3"} {
+			kernels[node] = parseKernel("\x00\x00\x00\x00\x00" + rulesets[i] + "\x00")
+		}
+		return oddSettings(kernels)
+	}
+	g := NewWithT(t)
+	g.Expect(oddAmong(plain, hiding, plain)).To(Equal([]oddity{
+		{"worker2", notrackRules, "the list of notrack rules is `iifname \"cni0\" notrack`, and empty on every other node"},
+	}))
+	g.Expect(oddAmong(hiding, hiding, hiding)).To(BeEmpty())
+	g.Expect(oddAmong(hiding, "", hiding)).To(BeEmpty(), "rules that could not be read")
+}
+
 func TestOnlyLossesThatGrowAreMentioned(t *testing.T) {
 	reading := func(queueDrops string) map[string]kernel {
 		return map[string]kernel{"worker": parseKernel("\x00" +

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,14 +27,20 @@ const kernelScript = `set +e; part() { "$@" 2> /dev/null; printf '\0'; }
 	part ip -json -statistics link show
 	part tc -json -statistics qdisc show
 	part conntrack --stats
-	part ` + inCiliumAgent + ` metrics list --match-pattern drop_count --output json`
+	part ` + inCiliumAgent + ` metrics list --match-pattern drop_count --output json
+	part nft --stateless --terse list ruleset`
 
 const sysctlPattern = `^net\.(bridge\.bridge-nf-call-ip6?tables` +
 	`|ipv[46]\.conf\.(all|eth0|cni0)\.(forwarding|rp_filter|accept_local|disable_ipv6)` +
 	`|ipv4\.(ip_no_pmtu_disc|ipfrag_high_thresh)|core\.somaxconn` +
 	`|netfilter\.nf_conntrack_(tcp_(be_liberal|loose|timeout_established|timeout_close_wait)|udp_timeout(_stream)?))$`
 
+// notrackRules names a setting. No proxy can translate a packet that conntrack does not see.
+const notrackRules = "the list of notrack rules"
+
 var (
+	// The word does not count between quotes.
+	notrackRule   = regexp.MustCompile(`(?m)^\s*((?:[^"\n]|"[^"\n]*")*\bnotrack)\b`)
 	conntrackLoss = regexp.MustCompile(`\b(drop|early_drop|insert_failed)=(\d+)`)
 	// Each node has other devices for its pods, and they come and go.
 	podDevice = regexp.MustCompile(`^(veth|lxc|cali)`)
@@ -46,7 +53,7 @@ func readKernel(ctx context.Context, node cluster.Node) kernel {
 
 func parseKernel(output string) kernel {
 	k := kernel{settings: map[string]string{}, losses: map[string]int{}}
-	readers := []func(string){k.takeSysctls, k.takeLinks, k.takeQueues, k.takeConntrack, k.takeCiliumDrops}
+	readers := []func(string){k.takeSysctls, k.takeLinks, k.takeQueues, k.takeConntrack, k.takeCiliumDrops, k.takeNotrackRules}
 	for i, part := range strings.SplitN(output, "\x00", len(readers)) {
 		readers[i](strings.TrimSuffix(part, "\x00"))
 	}
@@ -109,6 +116,17 @@ func (k kernel) takeCiliumDrops(text string) {
 	for _, metric := range metrics {
 		k.losses[fmt.Sprintf("Cilium, as %q", metric.Labels.Reason)] += int(metric.Value)
 	}
+}
+
+func (k kernel) takeNotrackRules(ruleset string) {
+	if ruleset == "" {
+		return
+	}
+	var rules []string
+	for _, found := range notrackRule.FindAllStringSubmatch(ruleset, -1) {
+		rules = append(rules, "`"+found[1]+"`")
+	}
+	k.settings[notrackRules] = cmp.Or(strings.Join(rules, ", "), "empty")
 }
 
 // oddity is something that one node has, and that all the others agree in not having.

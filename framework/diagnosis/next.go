@@ -37,10 +37,14 @@ func (s survey) usualNext(d history.Diagnosis, f facts) string {
 }
 
 func (s survey) showSetting(o oddity) string {
-	if strings.HasPrefix(o.what, "net.") {
+	switch {
+	case strings.HasPrefix(o.what, "net."):
 		return s.onNode(o.node, "sysctl", o.what)
+	case o.what == notrackRules:
+		return s.onNode(o.node, "nft", "list", "ruleset")
+	default:
+		return s.onNode(o.node, "sh", "-c", "ip link show; tc -statistics qdisc show")
 	}
-	return s.onNode(o.node, "sh", "-c", "ip link show; tc -statistics qdisc show")
 }
 
 // onNode returns a command line that runs a program on a node. Where there is no way in, it lists what runs there instead.
