@@ -1,6 +1,8 @@
 package node
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -18,7 +20,9 @@ var _ = It("[node/drain] loses no request while each worker is drained under a d
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: len(workers), Linger: deadline.Limit})
 	web.Budget(ctx)
 	service := web.Expose(ctx, fixtures.NodePort)
-	traffic := env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromInside()).And(env.Probe(ctx, service.NodePorts(model.HTTP), probe.FromOutside()))
+	rate := probe.Every(80 * time.Millisecond) // one pod takes it all, while its node starts another
+	inside := env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromInside(), rate)
+	traffic := inside.And(env.Probe(ctx, service.NodePorts(model.HTTP), probe.FromOutside(), rate))
 	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
 
 	began := env.Mark("draining each worker")
