@@ -18,7 +18,7 @@ func preferring(ctx SpecContext, env *Env, preference, claim string) (*Workload,
 	GinkgoHelper()
 	web := env.DeployEverywhere(ctx, fixtures.Workload{Name: "web"})
 	service := web.Expose(ctx, fixtures.NodePort)
-	rate := probe.Every(50 * time.Millisecond)
+	rate := probe.Every(70 * time.Millisecond) // at times one pod takes it all, and that beside the API server
 	traffic := env.Probe(ctx, service.ClusterIP(model.TCP), probe.FromInside(), rate).
 		And(env.Probe(ctx, service.NodePorts(model.TCP), probe.FromOutside(), rate))
 	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
