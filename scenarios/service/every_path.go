@@ -38,6 +38,9 @@ var _ = It("[service/every-path] leads every kind of client, at every kind of ad
 	Expect(traffic.Since(ctx, sent)).To(SettleOn(pods).Within(tour).As("each path reaches all of its backends"))
 })
 
+// everyPathRate is in probes a second. It leaves room for the background scenarios where the cluster has only one core.
+const everyPathRate = 200
+
 // everyPath is one workload's Services, under each traffic policy.
 type everyPath struct {
 	env *Env
@@ -57,7 +60,7 @@ func exposeEveryPath(ctx SpecContext, env *Env, web *Workload) everyPath {
 		p.spread = web.Expose(ctx)
 		p.kinds = "each cluster IP"
 		p.complete = p.spread.Created
-		p.interval = env.Interval(8, 200)
+		p.interval = env.Interval(8, everyPathRate)
 		return p
 	}
 	p.kinds = "each cluster IP, node port and balancer's address"
@@ -72,7 +75,7 @@ func exposeEveryPath(ctx SpecContext, env *Env, web *Workload) everyPath {
 	p.spread = web.Balance(ctx, fixtures.ExternalIPs(p.externalIPs...))
 	p.externalLocal = web.Balance(ctx, fixtures.Named("external"), fixtures.ExternalLocal, fixtures.ExternalIPs(p.externalIPs...), fixtures.ShiftedPorts(100))
 	p.complete = p.externalLocal.Addressed
-	p.interval = env.Interval(38, 300)
+	p.interval = env.Interval(38, everyPathRate)
 	return p
 }
 
