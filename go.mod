@@ -2,6 +2,9 @@ module github.com/netdrill/netdrill
 
 go 1.26.0
 
+// The workflows install this Go and no other, so it is new enough for every module in clusters/components.
+toolchain go1.26.8
+
 require (
 	al.essio.dev/pkg/shellescape v1.5.1
 	github.com/agnivade/levenshtein v1.2.2

@@ -3,6 +3,8 @@ package image
 import (
 	"crypto/sha256"
 	"fmt"
+	"go/version"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,6 +14,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/clusters"
 	"github.com/netdrill/netdrill/internal/base/cache"
 	"github.com/netdrill/netdrill/internal/base/progress"
 )
@@ -30,6 +33,20 @@ func TestPinsAgree(t *testing.T) {
 		g.Expect(embedded("components/etcd-" + r.Etcd + ".mod")).To(ContainSubstring("server/v3 " + r.Etcd + "."))
 	}
 	g.Expect(string(own)).NotTo(ContainSubstring("replace"), "go install refuses a module with replacements")
+}
+
+func TestTheWorkflowsGoCanBuildEveryComponent(t *testing.T) {
+	g := NewWithT(t)
+	text, err := os.ReadFile("../../../go.mod")
+	g.Expect(err).NotTo(HaveOccurred())
+	toolchain := regexp.MustCompile(`(?m)^toolchain (\S+)`).FindSubmatch(text)
+	g.Expect(toolchain).NotTo(BeNil(), "go.mod must name a toolchain")
+	pins, err := fs.Glob(clusters.Files, "components/*.mod")
+	g.Expect(pins, err).NotTo(BeEmpty())
+	for _, pin := range pins {
+		needed := "go" + regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(embedded(pin))[1]
+		g.Expect(version.Compare(string(toolchain[1]), needed)).To(BeNumerically(">=", 0), "%s needs %s", pin, needed)
+	}
 }
 
 func temporaryBuilder(t *testing.T) Builder {
