@@ -5,6 +5,7 @@ package html_test
 import (
 	"context"
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
@@ -28,6 +29,10 @@ func open(t *testing.T, runs ...reporttest.Run) tab {
 	render(t, runs...)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	// Ubuntu 24.04 lets Chrome make its sandbox, but not the Chromium that GitHub's runners have beside it.
+	if chrome, err := exec.LookPath("google-chrome"); err == nil {
+		options = append(options, chromedp.ExecPath(chrome))
+	}
 	ctx, giveUp := context.WithTimeout(t.Context(), 3*time.Minute)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
