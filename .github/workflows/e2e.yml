@@ -1,5 +1,5 @@
-# A pull request gets the whole catalogue, in shards, on each profile that gates, and the headline scenarios on the other
-# versions of Kubernetes. Other runs get everything. A tag is released once the job "gate" passes.
+# A pull request gets, on official images, the whole catalogue in shards on each profile that gates, and the headline
+# scenarios on the other versions of Kubernetes. Other runs get everything. A tag is released once the job "gate" passes.
 name: End to end
 
 on:
@@ -39,7 +39,7 @@ jobs:
             # An empty version is each profile's own.
             whole=$(bin/netdrill list --json --k8s= --shards=4)
             jobs=$(bin/netdrill list --json --headline | jq --compact-output --argjson whole "$whole" \
-              '$whole.matrix + (.matrix | map(select(.name | IN($whole.matrix[].name) | not))) | map(select(.gates))')
+              '$whole.matrix + (.matrix | map(select(.name | IN($whole.matrix[].name) | not))) | map(select(.gates and .images == "official"))')
           else
             jobs=$(bin/netdrill list --json | jq --compact-output .matrix)
           fi
@@ -61,7 +61,7 @@ jobs:
       - uses: ./
         timeout-minutes: 85
         with:
-          name: ${{ matrix.name }}
+          name: ${{ matrix.gates && 'gating' || 'tried' }}-${{ matrix.name }}
           profile: ${{ matrix.profile }}
           kubernetes: ${{ matrix.kubernetes }}
           images: ${{ matrix.images }}
@@ -81,12 +81,15 @@ jobs:
       - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
       - uses: actions/download-artifact@v8
-        with: {pattern: "*-built*", path: _artifacts}
-      - name: Require every result
-        run: make gate K8S=pinned HEADLINE="$PULL_REQUEST" IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+        with: {pattern: "gating-*", path: _artifacts}
+      - name: Require every result on official images
+        run: make gate K8S=pinned HEADLINE="$PULL_REQUEST" IMAGES=official SUMMARY="$GITHUB_STEP_SUMMARY"
+      - name: Require every result on built images
+        if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        run: make gate K8S=pinned IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
       - name: Require the whole catalogue on each profile's own version
         if: ${{ !cancelled() && github.event_name == 'pull_request' }}
-        run: make gate IMAGES=built SUMMARY="$GITHUB_STEP_SUMMARY"
+        run: make gate IMAGES=official SUMMARY="$GITHUB_STEP_SUMMARY"
       - name: Make one report of them all
         if: ${{ !cancelled() }}
         run: bin/netdrill report _artifacts --out _artifacts

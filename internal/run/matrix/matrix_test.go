@@ -56,7 +56,7 @@ func printed(g Gomega, outcomes matrix.Outcomes) string {
 	return out.String()
 }
 
-func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBuiltImages(t *testing.T) {
+func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBothKindsOfImages(t *testing.T) {
 	g := NewWithT(t)
 	jobs, err := matrix.ForWorkflows(matrix.Selection{Versions: []string{matrix.AllPinned}}, 1, catalogue(g))
 	g.Expect(err).NotTo(HaveOccurred())
@@ -65,10 +65,11 @@ func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBuiltImages(t *testing.T) {
 	for _, name := range profile.BuiltIn() {
 		for _, version := range []string{"-1.35", "-1.36", "-1.37"} {
 			gating := ContainElement(And(HaveField("Name", name+version+"-built"), HaveField("Gates", true)))
-			if slices.Contains(untried, name) {
+			tried := !slices.Contains(untried, name)
+			if !tried {
 				gating = Not(gating)
 			}
-			g.Expect(jobs).To(And(gating, ContainElement(And(HaveField("Name", name+version+"-official"), HaveField("Gates", false)))))
+			g.Expect(jobs).To(And(gating, ContainElement(And(HaveField("Name", name+version+"-official"), HaveField("Gates", tried)))))
 		}
 	}
 }

@@ -70,8 +70,7 @@ func Plan(s Selection, catalogue []run.Scenario) ([]Job, error) {
 	return jobs, nil
 }
 
-// ForWorkflows returns a selection's jobs twice: on built images, which gate, and on official ones, which do not. It
-// splits each into so many shards.
+// ForWorkflows returns a selection's jobs twice: on built images and on official ones. It splits each into so many shards.
 func ForWorkflows(s Selection, shards int, catalogue []run.Scenario) ([]Job, error) {
 	if shards < 1 || shards > report.MostShards {
 		return nil, fmt.Errorf("--shards must be from 1 to %d, not %d", report.MostShards, shards)
@@ -85,7 +84,6 @@ func ForWorkflows(s Selection, shards int, catalogue []run.Scenario) ([]Job, err
 		}
 		for _, job := range jobs {
 			job.Name += "-" + job.Images
-			job.Gates = job.Gates && source == image.Built
 			all = append(all, job.split(shards)...)
 		}
 	}
