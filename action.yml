@@ -83,7 +83,7 @@ runs:
       run: |
         cd "$GITHUB_ACTION_PATH"
         # Another repository gets this one without .git, in a folder named after the ref. A gate needs the version.
-        release=$(basename "$GITHUB_ACTION_PATH" | grep -Ex 'v[0-9]+\.[0-9]+\.[0-9]+' || true)
+        release=$(basename "$GITHUB_ACTION_PATH" | grep -Ex 'v[0-9]+\.[0-9]+\.[0-9]+|[0-9a-f]{40}' || true)
         go build -ldflags "-X github.com/netdrill/netdrill/internal/base/version.release=$release" -o "$RUNNER_TEMP/netdrill" ./cmd/netdrill
         echo "go=$(go env GOROOT)/bin" >> "$GITHUB_OUTPUT"
     - id: images

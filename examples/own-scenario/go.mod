@@ -1,4 +1,4 @@
-// In your own module, `go mod tidy` adds netdrill here. In this checkout, go.work stands in for that.
+// Your own module requires netdrill here, and replaces it with your clone. In this checkout, go.work stands in for that.
 module example.com/own-scenario
 
 go 1.26.0

@@ -13,7 +13,7 @@ const (
 	unknown = "devel"
 )
 
-// release is set by the linker for a build from a release's files, which have no repository to take a version from.
+// release is set by the linker for a build from a tag's or a commit's files, which have no repository to take a version from.
 var release string
 
 // Own returns the version of netdrill's module, whether that is the program or another program imports it.
