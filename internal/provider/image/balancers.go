@@ -17,6 +17,11 @@ const (
 	officialHAProxy = "haproxy:3.2-alpine"
 )
 
+var metalLBManifest = moduleFiles{
+	name: "metallb", what: "MetalLB's manifest", pin: "metallb", module: metalLBModule,
+	paths: []string{"config/manifests/metallb-native.yaml"},
+}
+
 // MetalLB is what gives out load-balancer addresses.
 type MetalLB struct {
 	Controller, Speaker Archive
@@ -26,7 +31,7 @@ type MetalLB struct {
 
 // MetalLB returns MetalLB for a settled choice, and makes it if it is not cached.
 func (b Builder) MetalLB(ctx context.Context, choice Choice) (MetalLB, error) {
-	manifest := b.fetch("metallb", "MetalLB's manifest", metalLBModule, "config/manifests/metallb-native.yaml")
+	manifest := b.fetch(metalLBManifest)
 	m := MetalLB{Manifest: manifest.File("metallb-native.yaml")}
 	var controller, speaker *artifact
 	if choice.Source == Official {

@@ -5,17 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
-
-const registryTimeout = 10 * time.Second
 
 // Source says where a cluster's images come from.
 type Source string
@@ -112,7 +110,7 @@ func (c Choice) Version() string {
 	return c.release.Built
 }
 
-// Settle turns Auto into Official or Built. It prefers what is already here, and asks a registry only if nothing is.
+// Settle turns Auto into Official or Built. It prefers what is already here, and pulls only if nothing is.
 func (b Builder) Settle(ctx context.Context, choice Choice) (Choice, error) {
 	if choice.nodeImage != "" {
 		found, err := b.versionIn(ctx, choice.nodeImage)
@@ -127,24 +125,38 @@ func (b Builder) Settle(ctx context.Context, choice Choice) (Choice, error) {
 	if choice.Source != Auto {
 		return choice, nil
 	}
-	official := choice.release.officialImage()
-	own := choice.nodeImage != ""
-	switch {
-	case !own && docker.HasImage(ctx, official):
-		choice.Source = Official
-	case !own && b.kubernetes(choice).Exists():
-		choice.Source = Built
-	case reachable(ctx, officialFlannel) && (own || reachable(ctx, official)):
-		choice.Source = Official
-	default:
-		b.Log.Printf("no registry gives the official images, so they are built here")
-		choice.Source = Built
+	source, err := b.findSource(ctx, choice)
+	if err != nil {
+		return Choice{}, err
 	}
+	choice.Source = source
 	return choice, nil
 }
 
-func reachable(ctx context.Context, image string) bool {
-	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
-	defer cancel()
-	return docker.Docker("manifest", "inspect", image).Run(ctx) == nil
+func (b Builder) findSource(ctx context.Context, choice Choice) (Source, error) {
+	// Flannel's image comes first because it is small, and stands for the registries beside Docker Hub.
+	needed := []string{officialFlannel}
+	if choice.nodeImage == "" {
+		node := choice.release.officialImage()
+		switch {
+		case docker.HasImage(ctx, node):
+			return Official, nil
+		case b.kubernetes(choice).Exists():
+			return Built, nil
+		}
+		needed = append(needed, node)
+	}
+	for _, image := range needed {
+		// Only a pull goes by the digest, and through the engine's own mirrors and proxy.
+		err := b.pullUnlessPresent(ctx, image)
+		switch {
+		case err == nil:
+		case ctx.Err() != nil || runtime.GOOS != "linux":
+			return Auto, err
+		default:
+			b.Log.Printf("the images are built here, as an official one could not be had: %v", err)
+			return Built, nil
+		}
+	}
+	return Official, nil
 }

@@ -15,22 +15,33 @@ const (
 	officialCiliumOperator = "quay.io/cilium/operator-generic:v" + ciliumVersion
 )
 
+var (
+	ciliumChart = moduleFiles{
+		name: "cilium-chart", what: "Cilium's chart", pin: "cilium", module: ciliumModule,
+		paths: []string{"install/kubernetes/cilium"},
+	}
+	ciliumImageFiles = moduleFiles{
+		name: "cilium", what: "Cilium's BPF source and scripts", pin: "cilium", module: ciliumModule,
+		paths: []string{"bpf", "images/cilium/init-container.sh", "plugins/cilium-cni/install-plugin.sh", "plugins/cilium-cni/cni-uninstall.sh"},
+	}
+)
+
 func (b Builder) cilium(source Source) (Network, []*artifact) {
-	files := b.fetch("cilium", "Cilium's chart and BPF source", ciliumModule, "install/kubernetes/cilium", "bpf",
-		"images/cilium/init-container.sh", "plugins/cilium-cni/install-plugin.sh", "plugins/cilium-cni/cni-uninstall.sh")
-	chart := files.File("cilium")
+	fetchChart := b.fetch(ciliumChart)
+	chart := fetchChart.File("cilium")
 	if source == Official {
 		agent, pullAgent := b.officialImage("cilium", officialCilium)
 		operator, pullOperator := b.officialImage("cilium-operator", officialCiliumOperator)
 		return Network{cni.BuiltIn{Image: agent.Name, OperatorImage: operator.Name, Chart: chart}, []Archive{agent, operator}},
-			[]*artifact{files, pullAgent, pullOperator}
+			[]*artifact{fetchChart, pullAgent, pullOperator}
 	}
-	both, built := b.builtCilium(files)
-	return Network{cni.BuiltIn{Image: both.Name, OperatorImage: both.Name, Chart: chart}, []Archive{both}}, []*artifact{files, built}
+	both, built := b.builtCilium()
+	return Network{cni.BuiltIn{Image: both.Name, OperatorImage: both.Name, Chart: chart}, []Archive{both}}, []*artifact{fetchChart, built}
 }
 
 // builtCilium is one image for the agent and the operator, laid out as the chart expects.
-func (b Builder) builtCilium(files *artifact) (Archive, *artifact) {
+func (b Builder) builtCilium() (Archive, *artifact) {
+	files := b.fetch(ciliumImageFiles)
 	programs := b.compile(program{
 		pin: "cilium", estimate: 6 * time.Minute, tags: "osusergo,ipam_provider_operator",
 		packages: under(ciliumModule, "daemon", "operator", "cilium-dbg", "plugins/cilium-cni", "tools/mount", "tools/sysctlfix"),

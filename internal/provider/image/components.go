@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
-	"github.com/netdrill/netdrill/internal/base/command"
 	"github.com/netdrill/netdrill/internal/base/debian"
 )
 
@@ -58,24 +56,7 @@ func (b Builder) flannel() *artifact {
 
 // kindFiles holds the entrypoint, units and settings of kind's base image, as files/.
 func (b Builder) kindFiles() *artifact {
-	return b.fetch("kind", "kind's node files", "sigs.k8s.io/kind", "images/base/files")
-}
-
-// fetch holds files or folders of a pinned module, each under its last name.
-func (b Builder) fetch(pin, what, modulePath string, files ...string) *artifact {
-	module := pinnedModule(pin)
-	return &artifact{
-		Entry: b.Store.Entry(pin, module["go.sum"]), task: "fetch " + what, estimate: time.Second,
-		build: func(ctx context.Context, dir string) error {
-			return inModule(dir, module, func(source string) error {
-				upstream, err := moduleDir(ctx, source, modulePath)
-				if err != nil {
-					return err
-				}
-				return command.New(slices.Concat([]string{"cp", "-R", "--no-preserve=mode"}, under(upstream, files...), []string{dir})...).Run(ctx)
-			})
-		},
-	}
+	return b.fetch(moduleFiles{name: "kind", what: "kind's node files", pin: "kind", module: "sigs.k8s.io/kind", paths: []string{"images/base/files"}})
 }
 
 const rootFSFile = "rootfs.tar"

@@ -13,7 +13,6 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/cache"
 	"github.com/netdrill/netdrill/internal/base/progress"
-	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
 // Archive is an image in a file that both the engine and a node's containerd can load.
@@ -44,23 +43,15 @@ type Builder struct {
 	Log   *progress.Log
 }
 
-// Obtainable returns an error, in seconds, if a choice needs a registry that cannot be reached.
-func Obtainable(ctx context.Context, choice Choice, network profile.CNI) error {
-	node := choice.release.officialImage()
-	if choice.Source != Official || choice.nodeImage != "" || docker.HasImage(ctx, node) || reachable(ctx, node) {
-		return nil
-	}
-	why := "built images need none"
-	if onlyOfficial(network) {
-		why = fmt.Sprint(network.Name, " ", ErrOnlyOfficial)
-	}
-	return fmt.Errorf("no registry that can be reached has kindest/node:%s; %s", choice.Version(), why)
-}
-
 // Provide returns the images for a settled choice, and makes those that are not cached.
 func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI) (set Set, err error) {
 	if choice.Source == Built && runtime.GOOS != "linux" {
 		return set, fmt.Errorf("images can be built only on Linux, and this is %s: use official ones", runtime.GOOS)
+	}
+	if choice.Source == Official && choice.nodeImage == "" {
+		if err := b.pullNode(ctx, choice, network); err != nil {
+			return set, err
+		}
 	}
 	set.Agent, err = b.Agent(ctx)
 	if err != nil {
@@ -80,16 +71,16 @@ func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI
 	set.CNIPlugins = []string{filepath.Join(plugins.Dir, "bridge")}
 	goals = append(goals, plugins)
 
-	var node *artifact
 	switch {
 	case choice.nodeImage != "":
 		set.Node = choice.nodeImage
 		set.NodeID, err = b.present(ctx, set.Node)
-		return set, errors.Join(err, b.make(ctx, goals...))
 	case choice.Source == Official:
-		set.Node, node = b.officialNode(ctx, choice.release)
+		set.Node = choice.release.officialImage()
 	default:
+		var node *artifact
 		set.Node, node = b.builtNode(ctx, choice)
+		goals = append(goals, node)
 	}
-	return set, b.make(ctx, append(goals, node)...)
+	return set, errors.Join(err, b.make(ctx, goals...))
 }

@@ -2,25 +2,31 @@ package image
 
 import (
 	"context"
-	"path/filepath"
+	"fmt"
 	"runtime"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 )
 
-func (b Builder) officialNode(ctx context.Context, r release) (string, *artifact) {
-	image := r.officialImage()
-	return image, inEngine(ctx, image, &artifact{
-		Entry: b.Store.Entry("official-node", image), task: "pull the official node image", estimate: time.Minute,
-		build: func(ctx context.Context, _ string) error { return docker.Docker("pull", image).Run(ctx) },
-	})
+// pullNode sees that the engine has the official node image, or says what else the user can do.
+func (b Builder) pullNode(ctx context.Context, choice Choice, network profile.CNI) error {
+	err := b.pullUnlessPresent(ctx, choice.release.officialImage())
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return err
+	case onlyOfficial(network):
+		return fmt.Errorf("%s %w: %w", network.Name, ErrOnlyOfficial, err)
+	default:
+		return fmt.Errorf("%w; built images need no registry", err)
+	}
 }
 
 // officialImage pulls an image that the nodes need, as they cannot reach a registry themselves.
 func (b Builder) officialImage(component, image string) (Archive, *artifact) {
 	pulled := &artifact{
-		Entry: b.Store.Entry("official-"+component, image, runtime.GOARCH), task: "pull " + image, estimate: 20 * time.Second,
+		Entry: b.Store.Entry("pulled-"+component, image, runtime.GOARCH), task: "pull " + image, estimate: 20 * time.Second,
 		build: func(ctx context.Context, dir string) error {
 			if err := docker.Docker("pull", image).Run(ctx); err != nil {
 				return err
@@ -31,7 +37,9 @@ func (b Builder) officialImage(component, image string) (Archive, *artifact) {
 	return Archive{Name: image, Path: pulled.File(archiveFile)}, pulled
 }
 
-// saveImage writes one of the engine's images into a cache entry's folder.
-func saveImage(ctx context.Context, image, dir string) error {
-	return docker.Docker("save", "--output", filepath.Join(dir, archiveFile), image).Run(ctx)
+func (b Builder) pullUnlessPresent(ctx context.Context, image string) error {
+	if docker.HasImage(ctx, image) {
+		return nil
+	}
+	return b.Log.Step("pull "+image, func() error { return docker.Docker("pull", image).Run(ctx) })
 }

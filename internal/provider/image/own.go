@@ -3,11 +3,7 @@ package image
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"time"
-
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/provider/docker"
@@ -58,14 +54,6 @@ func NameOf(image string) (string, error) {
 	return contents[0].RepoTags[0], nil
 }
 
-func readContents(archive string) (tarball.Manifest, error) {
-	contents, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(archive) })
-	if err != nil {
-		return nil, fmt.Errorf("it is not an archive that `docker save` wrote: %w", err)
-	}
-	return contents, nil
-}
-
 // ownArchive names an archive after its list of contents, in which every layer goes by its digest.
 func ownArchive(file string) (Archive, error) {
 	contents, err := readContents(file)
@@ -82,7 +70,7 @@ func (b Builder) saveOwn(ctx context.Context, image string) (Archive, error) {
 		return Archive{}, err
 	}
 	saved := &artifact{
-		Entry: b.Store.Entry("own-image", image, id), task: "save " + image, estimate: 10 * time.Second,
+		Entry: b.Store.Entry("saved-image", image, id), task: "save " + image, estimate: 10 * time.Second,
 		build: func(ctx context.Context, dir string) error { return saveImage(ctx, image, dir) },
 	}
 	return Archive{Name: image, Path: saved.File(archiveFile)}, b.make(ctx, saved)
@@ -90,10 +78,8 @@ func (b Builder) saveOwn(ctx context.Context, image string) (Archive, error) {
 
 // present pulls an image unless the engine has it, and returns its id.
 func (b Builder) present(ctx context.Context, image string) (string, error) {
-	if !docker.HasImage(ctx, image) {
-		if err := b.Log.Step("pull "+image, func() error { return docker.Docker("pull", image).Run(ctx) }); err != nil {
-			return "", err
-		}
+	if err := b.pullUnlessPresent(ctx, image); err != nil {
+		return "", err
 	}
 	return docker.Docker("image", "inspect", "--format", "{{.Id}}", image).Output(ctx)
 }

@@ -13,21 +13,28 @@ import (
 	"github.com/netdrill/netdrill/internal/base/cache"
 )
 
-// PrebuiltDir is where, from the module's root, a release is given the programs that Precompile makes.
-const PrebuiltDir = "internal/provider/image/prebuilt"
+// PrebuiltDir is where, from the module's root, a release is given the files that Precompile makes.
+const PrebuiltDir = "internal/provider/image/" + prebuiltRoot
 
-//go:embed prebuilt
-var prebuiltFiles embed.FS
+const prebuiltRoot = "prebuilt"
+
+// Without "all:", a chart would lose the templates whose names begin with an underscore.
+//
+//go:embed all:prebuilt
+var embeddedPrebuilt embed.FS
+
+// prebuiltFiles is replaced by tests, which are built without any.
+var prebuiltFiles fs.FS = embeddedPrebuilt
 
 // prebuilt returns a program that this build of netdrill carries, or nil.
 func prebuilt(name string) []byte {
-	program, _ := prebuiltFiles.ReadFile(path.Join("prebuilt", name)) // an error means that this build does not carry the program
+	program, _ := fs.ReadFile(prebuiltFiles, path.Join(prebuiltRoot, name)) // an error means that this build does not carry the program
 	return program
 }
 
 // CarriesPrograms reports whether this build of netdrill can run official images without Go.
 func CarriesPrograms() bool {
-	_, err := fs.Stat(prebuiltFiles, "prebuilt/agent")
+	_, err := fs.Stat(prebuiltFiles, path.Join(prebuiltRoot, "agent"))
 	return err == nil
 }
 
@@ -45,6 +52,8 @@ func Precompile(ctx context.Context, architecture, dir string) error {
 		inModule(dir, pinnedModule("cni-plugins"), func(module string) error {
 			return goBuild(ctx, module, dir, program{packages: under(cniPluginsRoot, "main/bridge"), architecture: architecture})
 		}),
+		metalLBManifest.download(ctx, filepath.Join(dir, metalLBManifest.name)),
+		ciliumChart.download(ctx, filepath.Join(dir, ciliumChart.name)),
 	)
 }
 

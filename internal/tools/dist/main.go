@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -97,20 +98,22 @@ func pack(ctx context.Context, platform string) (name string, archive []byte, er
 	return fmt.Sprintf("netdrill_%s_%s_%s.tar.gz", version.Of(info), system, architecture), archive, errors.Join(err, packErr)
 }
 
-// compile builds netdrill with its nodes' programs inside. They go in through an overlay, which leaves the checkout
+// compile builds netdrill with all that official images lack inside. That goes in through an overlay, which leaves the checkout
 // clean and so the version as its tag says.
 func compile(ctx context.Context, system, architecture, scratch string) (program string, err error) {
 	carried := filepath.Join(scratch, "carried")
 	if err := image.Precompile(ctx, architecture, carried); err != nil {
 		return "", err
 	}
-	entries, err := os.ReadDir(carried)
+	replace := map[string]string{}
+	err = fs.WalkDir(os.DirFS(carried), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			replace[filepath.Join(image.PrebuiltDir, name)] = filepath.Join(carried, name)
+		}
+		return err
+	})
 	if err != nil {
 		return "", err
-	}
-	replace := map[string]string{}
-	for _, entry := range entries {
-		replace[filepath.Join(image.PrebuiltDir, entry.Name())] = filepath.Join(carried, entry.Name())
 	}
 	overlay := filepath.Join(scratch, "overlay.json")
 	program = filepath.Join(scratch, "netdrill")
