@@ -72,7 +72,7 @@ fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
 		go test -run none -fuzz "^$$name$$" -fuzztime 20s -fuzzminimizetime 2s "./$${file%/*}" || exit; \
 	done
 
-test-page: ## Look at report.html in headless Chromium (needs chromium on the PATH)
+test-page: ## Look at report.html in headless Chromium (needs google-chrome or chromium on the PATH)
 	go test -tags browser -count 1 ./internal/report/html
 
 dist: ## Build the release archives and their checksums in dist/
@@ -85,7 +85,7 @@ lint: $(LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
 	"$(ACTIONLINT)" .github/workflows/*.yml
 
 doctor: build ## Check that this machine can run a cluster
-	@$(NETDRILL) doctor
+	@$(NETDRILL) doctor $${PROFILE:+"--profile=$$PROFILE"}
 
 clean: build ## Remove the clusters, networks and rules that runs have left
 	@$(NETDRILL) clean

@@ -87,9 +87,7 @@ func (d *Drill) begin(ctx context.Context) (err error) {
 	}
 	d.Recorder.AddDeviations(d.Cluster.Profile.Deviations(d.ID, d.Versions)...)
 
-	if d.Cluster.Offers.SharedProcessors {
-		d.stops = append(d.stops, watchLoad(d.Recorder))
-	}
+	d.stops = append(d.stops, watchLoad(d.Cluster, d.Recorder))
 	d.watcher = kube.NewWatcher(ctx, d.API, d.Recorder)
 	d.stops = append(d.stops, d.watcher.Stop)
 	if err := d.watcher.Nodes(ctx); err != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
-	"github.com/netdrill/netdrill/internal/base/idle"
 )
 
 const (
@@ -15,13 +15,17 @@ const (
 	leastSpare = 0.05
 )
 
-// watchLoad records when this machine has no processor to spare, until it is stopped. Where there is no /proc/stat,
+// watchLoad records when the nodes' machine has no processor to spare, until it is stopped. Where that cannot be read,
 // it records nothing.
-func watchLoad(recorder *history.Recorder) (stop func()) {
+func watchLoad(c *cluster.Cluster, recorder *history.Recorder) (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
+	read := c.IdleMeter(ctx)
+	if read == nil {
+		return stop
+	}
 	go func() {
 		ticks := time.Tick(loadPeriod)
-		before, err := idle.Read()
+		before, err := read()
 		if err != nil {
 			return
 		}
@@ -31,7 +35,7 @@ func watchLoad(recorder *history.Recorder) (stop func()) {
 				return
 			case <-ticks:
 			}
-			now, err := idle.Read()
+			now, err := read()
 			if err != nil {
 				return
 			}

@@ -70,7 +70,7 @@ func (b *blockRuleWrites) Inject(ctx context.Context, c *cluster.Cluster) (time.
 	if err != nil {
 		return time.Time{}, fmt.Errorf("find the proxy's %s: %w", writer.program, err)
 	}
-	return timed(ctx, node, `mv "$1" "$1.away"`, b.program)
+	return timed(ctx, c, node, `mv "$1" "$1.away"`, b.program)
 }
 
 func (b *blockRuleWrites) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
@@ -79,7 +79,7 @@ func (b *blockRuleWrites) Heal(ctx context.Context, c *cluster.Cluster) (time.Ti
 		return time.Time{}, err
 	}
 	during, metricsErr := node.ProxyMetrics(ctx)
-	at, err := timed(ctx, node, `mv "$1.away" "$1"`, b.program)
+	at, err := timed(ctx, c, node, `mv "$1.away" "$1"`, b.program)
 	if err := cmp.Or(err, metricsErr); err != nil {
 		return at, err
 	}

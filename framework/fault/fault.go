@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,14 +41,18 @@ func ExtentOf(f Fault) *history.Extent {
 // ErrUnsupported is wrapped by Inject's error where a cluster cannot have that fault. The scenario is then skipped.
 var ErrUnsupported = errors.New("this cluster cannot be broken in that way")
 
-// timed runs a script in a node, and returns the time at which it began there. Nodes share the suite's clock, and
-// getting into one takes longer than some of what is measured.
-func timed(ctx context.Context, node cluster.Node, script string, args ...string) (time.Time, error) {
-	output, err := node.Shell(ctx, "date +%s%N\n"+script, args...)
+// timed runs a script in a node, and returns the time at which it began there, on the suite's clock. Getting into a node
+// takes longer than some of what is measured.
+func timed(ctx context.Context, c *cluster.Cluster, node cluster.Node, script string, args ...string) (time.Time, error) {
+	offset, err := c.ClockOffset(ctx, node.Host)
+	if err != nil {
+		return time.Time{}, err
+	}
+	output, err := node.Shell(ctx, cluster.PrintClock+"\n"+script, args...)
 	if err != nil {
 		return time.Time{}, err
 	}
 	first, _, _ := strings.Cut(output, "\n")
-	nanoseconds, err := strconv.ParseInt(first, 10, 64)
-	return time.Unix(0, nanoseconds).UTC(), err
+	began, err := cluster.ParseClock(first)
+	return began.Add(offset), err
 }

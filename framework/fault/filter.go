@@ -40,7 +40,7 @@ func (f *filter) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, err
 		return time.Time{}, err
 	}
 	f.table = fmt.Sprintf("netdrill_%d", time.Now().UnixNano())
-	return timed(ctx, node, `nft --file - <<< "$1"`, fmt.Sprintf("table inet %s {\n%s\n}", f.table, chains))
+	return timed(ctx, c, node, `nft --file - <<< "$1"`, fmt.Sprintf("table inet %s {\n%s\n}", f.table, chains))
 }
 
 var counted = regexp.MustCompile(`counter packets [1-9]`)
@@ -54,7 +54,7 @@ func (f *filter) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error
 	if err != nil {
 		return time.Time{}, err
 	}
-	at, err := timed(ctx, node, `nft delete table inet "$1"`, f.table)
+	at, err := timed(ctx, c, node, `nft delete table inet "$1"`, f.table)
 	if err == nil && !counted.MatchString(rules) {
 		err = errors.New("its rules dropped no packet")
 	}

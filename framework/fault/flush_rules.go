@@ -67,7 +67,7 @@ func (f flushRules) Inject(ctx context.Context, c *cluster.Cluster) (time.Time, 
 	for _, family := range c.Families() {
 		families = append(families, family.Netfilter())
 	}
-	return timed(ctx, node, script, families...)
+	return timed(ctx, c, node, script, families...)
 }
 
 func (f flushRules) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {

@@ -50,7 +50,7 @@ func (f *freezeProxy) Inject(ctx context.Context, c *cluster.Cluster) (time.Time
 	if err != nil {
 		return time.Time{}, err
 	}
-	at, err := timed(ctx, node, `kill -STOP "$1"`, f.pid)
+	at, err := timed(ctx, c, node, `kill -STOP "$1"`, f.pid)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -79,7 +79,7 @@ func (f *freezeProxy) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, 
 	if err != nil {
 		return time.Time{}, fmt.Errorf("the frozen proxy is gone: %w", err)
 	}
-	at, err := timed(ctx, node, `kill -CONT "$1"`, f.pid)
+	at, err := timed(ctx, c, node, `kill -CONT "$1"`, f.pid)
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -67,7 +67,10 @@ func (k killNode) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, erro
 		return time.Time{}, err
 	}
 	err = cluster.Await(ctx, k.node+" to come back", func(ctx context.Context) error {
-		return c.NodeReadySince(ctx, k.node, started)
+		if err := c.NodeReadySince(ctx, k.node, started); err != nil || !c.Profile.CNI.InstalledByKind() {
+			return err
+		}
+		return c.PodRoutesLaid(ctx, node)
 	})
 	if err != nil {
 		return time.Time{}, err

@@ -47,7 +47,7 @@ func (s stopRuntime) Inject(ctx context.Context, c *cluster.Cluster) (time.Time,
 	if err != nil {
 		return time.Time{}, err
 	}
-	return timed(ctx, node, `touch "$1"; systemctl stop containerd; ! systemctl is-active containerd`, runtimeStopped)
+	return timed(ctx, c, node, `touch "$1"; systemctl stop containerd; ! systemctl is-active containerd`, runtimeStopped)
 }
 
 func (s stopRuntime) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, error) {
@@ -56,7 +56,7 @@ func (s stopRuntime) Heal(ctx context.Context, c *cluster.Cluster) (time.Time, e
 		return time.Time{}, err
 	}
 	_, didNotHold := node.Shell(ctx, `[ ! -e "$1" ] || ! systemctl is-active --quiet containerd`, runtimeStopped)
-	at, err := timed(ctx, node, `rm --force "$1"; systemctl start containerd`, runtimeStopped)
+	at, err := timed(ctx, c, node, `rm --force "$1"; systemctl start containerd`, runtimeStopped)
 	if err == nil && didNotHold != nil {
 		err = fmt.Errorf("containerd ran while it should have been stopped: %w", didNotHold)
 	}
@@ -82,7 +82,7 @@ func (r *restartKubelet) Inject(ctx context.Context, c *cluster.Cluster) (time.T
 	if err != nil {
 		return time.Time{}, err
 	}
-	at, err := timed(ctx, node, `pid() { systemctl show --property MainPID kubelet; }
+	at, err := timed(ctx, c, node, `pid() { systemctl show --property MainPID kubelet; }
 		old=$(pid); systemctl restart kubelet; [ "$(pid)" != "$old" ]`)
 	r.started = history.Now()
 	return at, err

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 func (c testCluster) updateNode(node *corev1.Node) {
@@ -31,6 +32,19 @@ func TestKillNode(t *testing.T) {
 			beforeHeal: func(c testCluster) { c.updateNode(nodeWithReadiness(corev1.ConditionFalse)) },
 			healErr:    "is not ready",
 		},
+	)
+}
+
+func TestANodeUnderKindnetIsBackOnlyWithItsRoutes(t *testing.T) {
+	const routes = "route show exact 10.244.2.0/24"
+	underKindnet := func(c testCluster) {
+		c.Profile.CNI.Name = profile.Kindnet
+		other := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "other"}, Spec: corev1.NodeSpec{PodCIDRs: []string{"10.244.2.0/24"}}}
+		NewWithT(c.t).Expect(c.api.CoreV1().Nodes().Create(c.t.Context(), other, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+		c.on(routes, prints(""), prints("10.244.2.0/24 via 172.18.0.3 dev eth0"))
+	}
+	testProofs(t, KillNode, underKindnet,
+		proofCase{name: "it never gets them", beforeHeal: replying(routes, prints("")), healErr: "there is no route to 10.244.2.0/24"},
 	)
 }
 

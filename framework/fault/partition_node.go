@@ -44,7 +44,7 @@ func (p partitionNode) Inject(ctx context.Context, c *cluster.Cluster) (time.Tim
 	if err != nil {
 		return time.Time{}, err
 	}
-	at, err := timed(ctx, node, `nft --file - <<< "$1"`, partitionRules)
+	at, err := timed(ctx, c, node, `nft --file - <<< "$1"`, partitionRules)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -57,7 +57,7 @@ func (p partitionNode) Heal(ctx context.Context, c *cluster.Cluster) (time.Time,
 		return time.Time{}, err
 	}
 	didNotHold := expectReachable(ctx, c, node, false)
-	at, err := timed(ctx, node, "nft delete table inet netdrill_partition")
+	at, err := timed(ctx, c, node, "nft delete table inet netdrill_partition")
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -43,6 +43,7 @@ func newTestCluster(t *testing.T) testCluster {
 		Profile: profile.Profile{ProxyMode: profile.IPTables},
 		Nodes:   []cluster.Node{{Host: host, ProxyProcess: "kube-proxy"}},
 		Outside: host,
+		Offers:  cluster.Offers{SharedClock: true},
 	}
 	c.UseAPI(&cluster.API{Interface: api})
 	return testCluster{c, machine, api}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/base/clock"
 )
 
 const hangUpTimeout = 5 * time.Second
@@ -67,10 +68,10 @@ func (l *link) greet(messages *json.Decoder, asked time.Time, sharedClock bool) 
 		return hello.Clock, err
 	}
 	theirs, err := hear()
-	if err != nil || sharedClock && (reading{asked, theirs, history.Now()}).agrees() {
+	if err != nil || sharedClock && (clock.Reading{Asked: asked, Theirs: theirs, Answered: history.Now()}).Agrees() {
 		return 0, err
 	}
-	return clockOffset(func() (time.Time, error) {
+	return clock.Offset(func() (time.Time, error) {
 		if err := l.send(wire.Probe{Ping: true}); err != nil {
 			return time.Time{}, err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/base/clock"
 )
 
 // skewed is an agent whose clock is off. It answers each order with one sample, which starts there and then.
@@ -40,7 +41,7 @@ func TestSamplesAreRecordedOnOurClock(t *testing.T) {
 			g.Expect(l.send(wire.Probe{Stream: recorder.AddStream(history.Stream{})})).To(Succeed())
 			l.close()
 			g.Expect(recorder.Snapshot().Streams[0].Samples).To(ConsistOf(HaveField("Start",
-				And(BeTemporally(">=", ordered), BeTemporally("<=", time.Now().Add(slowestReading))))), "skew %s", skew)
+				And(BeTemporally(">=", ordered), BeTemporally("<=", time.Now().Add(clock.SlowestReading))))), "skew %s", skew)
 		}
 	}
 }

@@ -43,8 +43,13 @@ func (p plan) roomOn(cores int) room {
 	switch {
 	case p.Parallel > 0:
 		return roomFor(p.Parallel)
-	case !p.cluster.Offers.SharedProcessors:
+	case !p.cluster.Offers.SharedProcessors && p.cluster.Cores == 0:
 		return roomFor(min(cores, mostAtOnce))
+	}
+	joining := 2
+	if !p.cluster.Offers.SharedProcessors { // the nodes are in a virtual machine, of which this one's idle cores say nothing
+		cores = p.cluster.Cores
+		joining = 0
 	}
 	nodes := max(len(p.cluster.Profile.Nodes.Names()), nodesToACore)
 	always := min(max((cores-clustersOwn)*nodesToACore/nodes, 1), mostAtOnce)
@@ -54,7 +59,7 @@ func (p plan) roomOn(cores int) room {
 	}
 	return room{
 		always:        always,
-		most:          min(always+2, mostAtOnce),
+		most:          min(always+joining, mostAtOnce),
 		coresNeeded:   coresNeeded,
 		idleCores:     measureIdleCores,
 		sharesOutages: nodes <= cores*nodesToACoreForSharing,

@@ -38,6 +38,13 @@ func TestScenariosAtOnceLeaveRoomForTheCluster(t *testing.T) {
 	}
 }
 
+func TestAnEngineInAVirtualMachineGetsRoomByItsOwnCores(t *testing.T) {
+	var p plan
+	p.cluster.Cores = 2
+	got := p.roomOn(16)
+	NewWithT(t).Expect([]int{got.always, got.most}).To(Equal([]int{1, 1}))
+}
+
 func TestAScenarioNeedsMoreIdleCoresWithTwoFamilies(t *testing.T) {
 	var p plan
 	p.cluster.Offers.SharedProcessors = true

@@ -27,7 +27,7 @@ var (
 		{"cilium.txt", `for agent in $(crictl ps --quiet --name cilium-agent); do
 			for table in "status --verbose" "bpf lb list" "endpoint list"; do crictl exec "$agent" cilium-dbg $table; done
 		done`},
-		{"network.txt", "ip address; ip route; ip -6 route; ip neighbour; sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables"},
+		{"network.txt", "ip address; ip route; ip -6 route; ip neighbour; sysctl --ignore net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables"},
 		{"processes.txt", "ps -eo pid,stat,lstart,time,args"},
 		{"kubelet.log", "journalctl --unit kubelet --lines 500 --no-pager"},
 		{"system-pods.log", "find /var/log/pods -name '*.log' -not -path '/var/log/pods/netdrill*' -exec tail --verbose --lines 200 {} +"},

@@ -1,46 +1,46 @@
-package probe
+// Package clock compares another machine's clock with this one's.
+package clock
 
 import (
 	"fmt"
 	"time"
-
-	"github.com/netdrill/netdrill/framework/history"
 )
 
 const (
-	// clockTolerance is how far an agent's clock may seem to be from ours, beyond the time that asking took.
-	clockTolerance = 50 * time.Millisecond
+	// tolerance is how far a clock may seem to be from ours, beyond the time that asking took.
+	tolerance = 50 * time.Millisecond
 	// A clock is read several times, as only the quickest reading is kept.
-	clockReadings = 5
-	// slowestReading bounds the error of every time that the agent reports.
-	slowestReading = 500 * time.Millisecond
+	readings = 5
+	// SlowestReading bounds the error of an offset.
+	SlowestReading = 500 * time.Millisecond
 )
 
-// reading is what an agent's clock showed at some time between two readings of ours.
-type reading struct{ asked, theirs, answered time.Time }
+// Reading is what the other clock showed at some time between two readings of ours.
+type Reading struct{ Asked, Theirs, Answered time.Time }
 
-func (r reading) took() time.Duration { return r.answered.Sub(r.asked) }
+func (r Reading) took() time.Duration { return r.Answered.Sub(r.Asked) }
 
-func (r reading) agrees() bool {
-	return !r.theirs.Before(r.asked.Add(-clockTolerance)) && !r.theirs.After(r.answered.Add(clockTolerance))
+// Agrees reports whether the two clocks could be the same.
+func (r Reading) Agrees() bool {
+	return !r.Theirs.Before(r.Asked.Add(-tolerance)) && !r.Theirs.After(r.Answered.Add(tolerance))
 }
 
-// clockOffset returns what to add to an agent's times. It errs late, by the way back from the agent: changes in the
-// API reach the history that much late too, and no probe may seem to have met a change before it was made.
-func clockOffset(read func() (time.Time, error)) (time.Duration, error) {
-	var best reading
-	for i := range clockReadings {
-		asked := history.Now()
+// Offset returns what to add to the other clock's times. It errs late, by the way back from there: other news from that
+// machine comes as late, and nothing may seem to have happened before its cause.
+func Offset(read func() (time.Time, error)) (time.Duration, error) {
+	var best Reading
+	for i := range readings {
+		asked := time.Now()
 		theirs, err := read()
 		if err != nil {
 			return 0, fmt.Errorf("read its clock: %w", err)
 		}
-		if r := (reading{asked, theirs, history.Now()}); i == 0 || r.took() < best.took() {
+		if r := (Reading{asked, theirs, time.Now()}); i == 0 || r.took() < best.took() {
 			best = r
 		}
 	}
-	if best.took() > slowestReading {
+	if best.took() > SlowestReading {
 		return 0, fmt.Errorf("it takes %s to answer, so its clock cannot be read well enough to measure by", best.took().Round(time.Millisecond))
 	}
-	return best.answered.Sub(best.theirs), nil
+	return best.Answered.Round(0).Sub(best.Theirs), nil
 }

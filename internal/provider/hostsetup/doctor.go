@@ -1,4 +1,4 @@
-// Package hostsetup checks that a machine can run a cluster, and says how to mend what it cannot.
+// Package hostsetup checks that a machine can run a cluster, mends what a container can, and says how to mend the rest.
 package hostsetup
 
 import (
@@ -13,8 +13,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
-	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/base/debian"
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/image"
 )
@@ -35,43 +35,51 @@ type Check struct {
 	Status Status
 	Found  string
 	Fix    string
+	remedy *remedy // nil if only the user can apply the fix
 }
 
 // Report is the outcome of every check.
 type Report struct {
 	Checks  []Check
 	Machine wire.Machine
+	agent   string // the image that found these
 }
 
 // Examine checks the engine, and then its kernel from inside a container: the two need not be this machine's.
-func Examine(ctx context.Context, images image.Builder) Report {
+func Examine(ctx context.Context, images image.Builder, p profile.Profile) Report {
+	var checks []Check
+	stop := func(name, found, fix string) Report {
+		return Report{Checks: append(checks, Check{Name: name, Status: Broken, Found: found, Fix: fix})}
+	}
 	version, err := docker.Find(ctx, images.Store)
 	if errors.Is(err, docker.ErrAbsent) {
-		return Report{Checks: []Check{{"engine", Broken, err.Error(), "none needed: `netdrill run` and `make e2e` install and start Docker"}}}
+		return stop("engine", err.Error(), "none needed: `netdrill run` and `make e2e` install and start Docker")
 	} else if err != nil {
-		return Report{Checks: []Check{{"engine", Broken, "not usable", err.Error()}}}
+		return stop("engine", "not usable", err.Error())
 	}
-	checks := []Check{{Name: "engine", Status: OK, Found: "Docker " + version}}
+	engine, err := docker.Describe(ctx)
+	if err != nil {
+		return stop("engine", "not usable", err.Error())
+	}
+	checks = append(checks, Check{Name: "engine", Status: OK, Found: "Docker " + version}, firewall(engine.Firewall))
 
 	agent, err := images.Agent(ctx)
 	if err == nil && !docker.HasImage(ctx, agent.Name) {
 		err = docker.Docker("load", "--input", agent.Path).Run(ctx)
 	}
 	if err != nil {
-		return Report{Checks: append(checks, Check{"agent", Broken, err.Error(), "install Go 1.26 or later, and make room on the disk"})}
+		return stop("agent", err.Error(), "install Go 1.26 or later, and make room on the disk")
 	}
 	machine, err := inspect(ctx, agent.Name)
 	if err != nil {
-		fix := "use a rootful engine that allows them, Docker 24 or later"
-		return Report{Checks: append(checks, Check{"privileged containers", Broken, err.Error(), fix})}
+		return stop("privileged containers", err.Error(), "use a rootful engine that allows them, Docker 24 or later")
 	}
 	checks = append(checks, Check{Name: "privileged containers", Status: OK, Found: "they start, on Linux " + machine.Kernel})
-	return Report{Checks: append(checks, assess(machine)...), Machine: machine}
+	return Report{Checks: append(checks, assess(machine, p)...), Machine: machine, agent: agent.Name}
 }
 
 func inspect(ctx context.Context, agent string) (wire.Machine, error) {
-	name := "netdrill-doctor-" + strings.ToLower(rand.Text()[:6])
-	output, err := docker.Docker("run", "--rm", "--name", name, "--privileged", "--network", "none", agent, "inspect").Output(ctx)
+	output, err := runAgent(ctx, agent, nil, "inspect")
 	var machine wire.Machine
 	if err == nil {
 		err = json.Unmarshal([]byte(output), &machine)
@@ -79,16 +87,11 @@ func inspect(ctx context.Context, agent string) (wire.Machine, error) {
 	return machine, err
 }
 
-// For adds the checks that matter only to some profiles.
-func (r Report) For(p profile.Profile) Report {
-	r.Checks = slices.Clone(r.Checks)
-	if p.ProxyMode == profile.IPVS {
-		r.Checks = append(r.Checks, kernelModule(r.Machine, wire.IPVS))
-	}
-	if p.Has(model.IPv6) {
-		r.Checks = append(r.Checks, kernelModule(r.Machine, wire.IPv6))
-	}
-	return r
+// runAgent runs the agent's image in a privileged container, with further options for the engine.
+func runAgent(ctx context.Context, agent string, options []string, args ...string) (string, error) {
+	name := "netdrill-doctor-" + strings.ToLower(rand.Text()[:6])
+	run := []string{"run", "--rm", "--name", name, "--privileged", "--network", "none"}
+	return docker.Docker(slices.Concat(run, options, []string{agent}, args)...).Output(ctx)
 }
 
 // Err returns what stops a run, or nil.
@@ -107,7 +110,11 @@ func (r Report) Print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, check := range r.Checks {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", check.Status, check.Name, check.Found)
-		if check.Status != OK {
+		switch {
+		case check.Status == OK:
+		case check.remedy != nil:
+			fmt.Fprintf(table, "\t\tfix: %s; a run does that itself, unless %s is set\n", check.Fix, debian.NoInstallVariable)
+		default:
 			fmt.Fprintf(table, "\t\tfix: %s\n", check.Fix)
 		}
 	}

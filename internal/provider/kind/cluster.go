@@ -36,6 +36,7 @@ type Spec struct {
 	// Profile has the exact version of Kubernetes.
 	Profile profile.Profile
 	Images  image.Set
+	Engine  docker.Engine
 	// CNIObjects is what renderCNI returned.
 	CNIObjects string
 	// APIBalancer names HAProxy's image in the engine, for a profile with several control planes.
@@ -128,7 +129,7 @@ func (s *Slot) describe(spec Spec) *cluster.Cluster {
 	c := &cluster.Cluster{
 		Name: s.name, Kubernetes: spec.Profile.Kubernetes, Kubeconfig: s.file("kubeconfig"), Profile: spec.Profile,
 		AgentImage: spec.Images.Agent.Name, HAProxyImage: spec.APIBalancer, Outside: host("outside"),
-		Offers: offers(), ClientNamespace: clients.Namespace, KnownDNSReplicas: dnsReplicas,
+		Offers: offers(spec.Engine), ClientNamespace: clients.Namespace, KnownDNSReplicas: dnsReplicas,
 	}
 	for i, name := range spec.Profile.Nodes.ControlPlaneNames() {
 		node := cluster.Node{Host: host(name), ControlPlane: true}

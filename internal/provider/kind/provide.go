@@ -14,7 +14,6 @@ import (
 	"github.com/netdrill/netdrill/internal/provider/docker"
 	"github.com/netdrill/netdrill/internal/provider/environment"
 	"github.com/netdrill/netdrill/internal/provider/hostsetup"
-	"github.com/netdrill/netdrill/internal/provider/image"
 )
 
 // Provide makes the images, and then boots or reuses a cluster that has proven itself.
@@ -84,10 +83,10 @@ func (p *Provider) sweep(ctx context.Context) {
 	}
 }
 
-// checkMachine refuses one that cannot run the profile's cluster.
+// checkMachine refuses one that cannot be made to run the profile's cluster.
 func (p *Provider) checkMachine(ctx context.Context) (wire.Machine, error) {
-	checkup := hostsetup.Examine(ctx, p.builder)
-	if err := errors.Join(checkup.For(p.profile).Err(), image.Obtainable(ctx, p.images, p.profile.CNI)); err != nil {
+	checkup := hostsetup.Prepare(ctx, p.builder, p.profile)
+	if err := checkup.Err(); err != nil {
 		return wire.Machine{}, err
 	}
 	for _, c := range checkup.Checks {
@@ -107,7 +106,7 @@ func (p *Provider) makeImages(ctx context.Context, needs []profile.Capability) (
 	if err != nil {
 		return Spec{}, extras{}, err
 	}
-	spec := Spec{Profile: p.profile, Images: images, CNIObjects: objects}
+	spec := Spec{Profile: p.profile, Images: images, Engine: p.engine, CNIObjects: objects}
 	spec.NodeFiles, err = digestNodeFiles(p.profile)
 	if err != nil {
 		return Spec{}, extras{}, err

@@ -22,10 +22,13 @@ import (
 // Name is this provider's.
 const Name provider.Name = "kind"
 
-func offers() cluster.Offers {
-	// Nodes share this kernel. Opening a socket would load the module, which is not ours to do.
-	_, noSCTP := os.Stat("/proc/net/sctp")
-	return cluster.Offers{NodeShell: true, OutsideHost: true, SharedClock: true, SharedProcessors: true, Dedicated: true, SCTP: noSCTP == nil}
+func offers(engine docker.Engine) cluster.Offers {
+	sharedKernel := !engine.OwnKernel
+	_, noSCTP := os.Stat("/proc/net/sctp") // opening a socket would load the module, which no profile needs
+	return cluster.Offers{
+		NodeShell: true, OutsideHost: true, Dedicated: true,
+		SharedClock: sharedKernel, SharedProcessors: sharedKernel, SCTP: sharedKernel && noSCTP == nil,
+	}
 }
 
 // Options are the user's choice of a cluster, beside its profile.
@@ -44,6 +47,7 @@ type Provider struct {
 	profile profile.Profile
 	images  image.Choice
 	log     *progress.Log
+	engine  docker.Engine
 	builder image.Builder
 	slot    *Slot
 	// cluster is set once anything of it may exist.
@@ -82,7 +86,8 @@ func (p *Provider) Describe() provider.Description {
 	return provider.Description{
 		Provider: Name,
 		Profile:  p.profile,
-		Offers:   offers(),
+		Offers:   offers(p.engine),
+		Cores:    p.engine.Cores,
 		Images:   string(p.images.Source),
 		Flags: []provider.Flag{
 			{Name: "profile", Value: p.options.Reference},
@@ -100,6 +105,10 @@ func (p *Provider) Prepare(ctx context.Context, log *progress.Log, abort func(er
 		return err
 	}
 	if err := docker.Ensure(ctx, log, store); err != nil {
+		return err
+	}
+	p.engine, err = docker.Describe(ctx)
+	if err != nil {
 		return err
 	}
 	p.log = log

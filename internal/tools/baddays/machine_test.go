@@ -18,6 +18,7 @@ import (
 	"github.com/netdrill/netdrill/internal/base/cache"
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider/docker"
+	"github.com/netdrill/netdrill/internal/provider/hostsetup"
 	"github.com/netdrill/netdrill/internal/provider/image"
 )
 
@@ -47,8 +48,11 @@ func prepare(t *testing.T) machine {
 	g.Expect(err).NotTo(HaveOccurred())
 	choice, err := image.Choose(usual, "", string(image.Built))
 	g.Expect(err).NotTo(HaveOccurred())
+	builder := image.Builder{Store: store, Log: log}
+	// What a first run says that it mends is not among the settings that must stay.
+	g.Expect(hostsetup.Prepare(ctx, builder, usual).Err()).To(Succeed())
 	m := machine{t: t}
-	m.images, err = image.Builder{Store: store, Log: log}.Provide(ctx, choice, usual.CNI)
+	m.images, err = builder.Provide(ctx, choice, usual.CNI)
 	g.Expect(err).NotTo(HaveOccurred())
 	clean(t)
 
