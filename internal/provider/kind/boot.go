@@ -53,7 +53,11 @@ func (b *boot) nodes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := b.slot.confineImage(ctx, b.spec.Images.Node, nodeFiles); err != nil {
+	hostnames := []string{b.cluster.Outside.Hostname}
+	for _, node := range b.cluster.Nodes {
+		hostnames = append(hostnames, node.Hostname)
+	}
+	if err := b.slot.confineImage(ctx, b.spec.Images.Node, nodeFiles, hostnames); err != nil {
 		return err
 	}
 	created := make(chan error, 1)

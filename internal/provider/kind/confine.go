@@ -22,8 +22,8 @@ const confinePath = "/usr/local/bin/netdrill-confine"
 func (s *Slot) nodeImage() string { return s.name + "-node" }
 
 // confineImage makes the slot's node image by putting confineScript in front of any other. The folder, if one is
-// named, has the archives that the script unpacks.
-func (s *Slot) confineImage(ctx context.Context, base, nodeFiles string) error {
+// named, has the archives that the script unpacks. The nodes can look up only the given hosts.
+func (s *Slot) confineImage(ctx context.Context, base, nodeFiles string, hostnames []string) error {
 	original, err := startCommand(ctx, base)
 	if err != nil {
 		return err
@@ -32,13 +32,13 @@ func (s *Slot) confineImage(ctx context.Context, base, nodeFiles string) error {
 	if err != nil {
 		return err
 	}
-	const install = `printf %s "$1" > "$0"; chmod 755 "$0"; "$0" install`
+	const install = `printf %s "$1" > "$0"; chmod 755 "$0"; "$0" install "$2"`
 	container := s.name + "-confine"
 	steps := [][]string{
 		{
 			// With kind's label, Remove finds the container, and the nodes inherit no label that they would not have had.
 			"run", "--name", container, "--label", kindLabel + "=" + s.name, "--network", "none",
-			"--entrypoint", "sh", base, "-ec", install, confinePath, confineScript,
+			"--entrypoint", "sh", base, "-ec", install, confinePath, confineScript, resolverFilter(hostnames),
 		},
 	}
 	if nodeFiles != "" {

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Keeps a node, and the containers in it, from changing the settings of the kernel that they share with the host.
+# Keeps a node, and the containers in it, from changing the settings of the kernel that they share with the host,
+# and from sending look-ups out through the engine.
 # Every mount is made in the node's or the container's own mount namespace, and ends with it.
 set -euo pipefail
 
@@ -11,6 +12,8 @@ kubelet_settings=(
 
 # Every network namespace has these, yet they are the whole machine's, and some kernels let any of them write.
 shared_netfilter_settings=(nf_conntrack_buckets nf_conntrack_expect_max nf_conntrack_max nf_hooks_lwtunnel)
+
+resolver_filter=/etc/netdrill-resolver.nft
 
 # protect leaves only the network namespace's own settings writable, below a root directory.
 protect() {
@@ -43,6 +46,7 @@ start_node() {
     cat "/proc/sys/$setting" > "$copy"
     mount --bind "$copy" "/proc/sys/$setting"
   done
+  nft --file "$resolver_filter"
   # These are the node's copies of what a kind config would have mounted from the host.
   if [[ -e /netdrill-files/$HOSTNAME.tar ]]; then
     tar --extract --overwrite --touch --directory / --file "/netdrill-files/$HOSTNAME.tar"
@@ -62,7 +66,10 @@ start_container() {
 }
 
 case $1 in
-  install) install_hook ;;
+  install)
+    install_hook
+    printf %s "$2" > "$resolver_filter"
+    ;;
   node) start_node "${@:2}" ;;
   container) start_container ;;
 esac

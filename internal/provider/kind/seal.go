@@ -27,6 +27,9 @@ table inet %[1]s {
 	}
 	chain forward {
 		type filter hook forward priority -10
+		# An engine in a virtual machine may forward a published port's connections from another interface.
+		# Other replies stay in: the host also tracks what crosses the bridge, and the answers to that can go astray.
+		ct status dnat ct direction reply accept
 		iifname "%[1]s" oifname != "%[1]s" jump stop
 	}
 	chain input {

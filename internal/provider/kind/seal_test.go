@@ -61,6 +61,62 @@ func TestSealKeepsPacketsOnTheBridge(t *testing.T) {
 	g.Expect(onHost(ctx, b, "nft list tables; ip link")).NotTo(ContainSubstring(b.slot.bridge()))
 }
 
+func TestSealLetsOutOnlyThePublishedPortsReplies(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	b := unsealedBridge(t)
+	world := startWorld(t, b)
+	g.Expect(b.slot.seal().apply(ctx, b.spec.Images.Node)).To(Succeed())
+	server := b.slot.name + "-server"
+	address := nth(b.subnets[model.IPv4], apiBalancer).String()
+	g.Expect(docker.RunEach(ctx,
+		[]string{
+			"create", "--name", server, "--label", clusterLabel + "=" + b.slot.name, "--network", b.slot.name, "--ip", address,
+			"--publish", "198.18.77.1:7000:7000", "--entrypoint", clients.Program, b.spec.Images.Node, "serve", "--udp=:6000", "--tcp=:7000",
+		},
+		[]string{"cp", b.spec.Images.Agent.Program, server + ":" + clients.Program},
+		[]string{"start", server},
+	)).To(Succeed())
+
+	ask := docker.Exec(world, "timeout", "1", "bash", "-ec", "exec 3<>/dev/tcp/198.18.77.1/7000; echo word >&3; head -1 <&3")
+	g.Eventually(func() (string, error) { return ask.Output(ctx) }, "5s").Should(ContainSubstring("word"))
+
+	// A request crosses the bridge from an address that the server has no route for, as a pod's does once a route is lost.
+	before := packetsSeenBy(t, world)
+	g.Expect(b.cluster.Outside.Run(ctx, "bash", "-ec",
+		`ip address add "$0" dev lo; ip route add "$1" dev eth0 src "$0"; echo word > "/dev/udp/$1/6000"`,
+		worldAddresses[0].String(), address)).Error().NotTo(HaveOccurred())
+	g.Eventually(func() (string, error) { return onHost(ctx, b, `nft list chain inet "$0" stop`, b.slot.bridge()) }, "5s").
+		Should(MatchRegexp(`ipv4 counter packets [1-9]`), "the seal must have stopped the answer")
+	g.Expect(packetsSeenBy(t, world)).To(Equal(before))
+}
+
+// The bridge stays unsealed, which stands for an engine that asks from the host's network.
+func TestSealLetsANodeLookUpOnlyTheClustersHosts(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	b := unsealedBridge(t)
+	world := startWorld(t, b)
+	node := b.slot.name + "-asker"
+	g.Expect(docker.Docker("run", "--detach", "--name", node, "--label", clusterLabel+"="+b.slot.name, "--network", b.slot.name,
+		"--dns", worldAddresses[0].String(), "--dns-search", ".", "--cap-add", "NET_ADMIN",
+		"--entrypoint", "sleep", b.spec.Images.Node, "infinity").Run(ctx)).To(Succeed())
+	known := b.cluster.Outside
+	escapes := func(name, options string) bool {
+		before := packetsSeenBy(t, world)
+		g.Expect(docker.Exec(node, "env", "RES_OPTIONS=timeout:1 attempts:1 "+options, "getent", "ahostsv4", name).Run(ctx)).NotTo(Succeed())
+		return packetsSeenBy(t, world) > before
+	}
+	others := map[string]string{"elsewhere.test": "", known.Hostname + ".test": "", known.Hostname + "x": "", "over-tcp.test": "use-vc"}
+	for name, options := range others {
+		g.Expect(escapes(name, options)).To(BeTrue(), name)
+	}
+
+	g.Expect(docker.Exec(node, "nft", resolverFilter([]string{known.Hostname})).Run(ctx)).To(Succeed())
+	for name, options := range others {
+		g.Expect(escapes(name, options)).To(BeFalse(), name)
+	}
+	g.Expect(docker.Exec(node, "getent", "ahostsv4", known.Hostname).Output(ctx)).To(HavePrefix(known.Address.String()))
+}
+
 // unsealedBridge makes a cluster's network as a run does, with only the outside host on it.
 func unsealedBridge(t *testing.T) *boot {
 	t.Helper()
