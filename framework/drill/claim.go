@@ -79,8 +79,8 @@ func patience(h *history.History, claim history.Claim) time.Duration {
 	longest := Patience
 	for _, index := range claim.Streams {
 		stream := h.Streams[index]
-		intervals := 2 + mostNeeded/max(stream.Burst, 1)
-		longest = max(longest, time.Duration(intervals)*stream.Interval)
+		gaps := 2 + mostNeeded/max(stream.Burst, 1)
+		longest = max(longest, time.Duration(gaps)*2*stream.Interval) // a gap varies, but is under two intervals
 	}
 	return longest
 }

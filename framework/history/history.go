@@ -107,7 +107,7 @@ const (
 	Skipped EndingKind = "skipped"
 )
 
-// Stream is one client probing one target: at its interval, unless it has been slowed down.
+// Stream is one client probing one target: at its interval on average, unless it has been slowed down.
 type Stream struct {
 	Client   model.Client  `json:"client"`
 	Target   model.Target  `json:"target"`

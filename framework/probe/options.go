@@ -15,7 +15,8 @@ const (
 // Option changes how a stream probes.
 type Option struct{ apply func(*history.Stream) }
 
-// Every sets the time from the start of one probe to the next. The default is 40 ms.
+// Every sets the average time from the start of one probe to the next. The default is 40 ms. Each gap differs from it at
+// random, by up to three quarters of it and at most half a second.
 func Every(interval time.Duration) Option {
 	return Option{func(stream *history.Stream) { stream.Interval = interval }}
 }
