@@ -1,5 +1,5 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST SLOW
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
@@ -11,6 +11,7 @@ CONDUCT := $${FAIL_FAST:+"--fail-fast=$$FAIL_FAST"} $${TIMEOUT:+"--timeout=$$TIM
 KEPT := $${KEEP:+"--keep=$$KEEP"}
 TRIALS := $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
+OWN_ARCHIVE := go run ./internal/tools/dist "linux/$$(go env GOARCH)"
 
 TOOLS := $(or $(NETDRILL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/netdrill)/tools
 LINT_VERSION := v2.15.0
@@ -19,7 +20,7 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e explore matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-page dist lint doctor clean build
+.PHONY: help e2e explore matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-archive test-stock test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -66,6 +67,14 @@ test-host-settings: build ## Compare the host's sysctls before, during and after
 
 test-bad-days: build ## Interrupt, kill and starve real runs, and look at what they leave (needs root; removes kept clusters)
 	go test -tags engine -count 1 -timeout 90m -v -run "$$FOCUS" ./internal/tools/baddays
+
+test-archive: ## Run the release archive as an ordinary user without Go, on look-alikes of the official images (needs root)
+	$(OWN_ARCHIVE)
+	go test -tags engine -count 1 -timeout 60m -v -run Archive ./internal/tools/stock
+
+test-stock: ## Do the same with IPVS, in a Debian 13 virtual machine (needs root; takes FOCUS=, and without KVM SLOW=n)
+	$(OWN_ARCHIVE)
+	go test -tags engine -count 1 -timeout $${TIMEOUT:-90m} -v -run Stock ./internal/tools/stock
 
 fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
 	@git grep --untracked --only-matching '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \

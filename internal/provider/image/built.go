@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,17 +42,25 @@ func (b Builder) assemble(component string, c container, inputs ...*artifact) (A
 type nodeParts struct {
 	version                                                                   string
 	kubernetes, containerd, crictl, etcd, coreDNS, plugins, kind, root, tools *artifact
+	// overlays are further folders to copy over the node's root.
+	overlays []*artifact
+	// idleImages name further images for the node to hold, whose containers do nothing.
+	idleImages []string
 }
 
-func (b Builder) builtNode(ctx context.Context, choice Choice) (string, *artifact) {
+func (b Builder) partsOfNode(choice Choice) nodeParts {
 	r := choice.release
-	p := nodeParts{
+	return nodeParts{
 		version: r.Built, kubernetes: b.kubernetes(choice), containerd: b.containerd(), crictl: b.crictl(), etcd: b.etcd(r),
 		coreDNS: b.coreDNS(), plugins: b.cniPlugins(), kind: b.kindFiles(), root: b.nodeRootFS(), tools: b.toolsRootFS(),
 	}
-	inputs := []*artifact{p.tools, p.root, p.kind, p.kubernetes, p.containerd, p.crictl, p.etcd, p.coreDNS, p.plugins}
-	entry := b.Store.Entry("node", append(keys(inputs), layout, finishNode)...)
-	image := fmt.Sprintf("netdrill/node:%s-%s", strings.ReplaceAll(r.Built, "+", "_"), entry.Key)
+}
+
+// builtNode returns the name that a node image has in the engine, and the step that puts it there.
+func (b Builder) builtNode(ctx context.Context, p nodeParts) (string, *artifact) {
+	inputs := append([]*artifact{p.tools, p.root, p.kind, p.kubernetes, p.containerd, p.crictl, p.etcd, p.coreDNS, p.plugins}, p.overlays...)
+	entry := b.Store.Entry("node", slices.Concat(keys(inputs), p.idleImages, []string{layout, finishNode})...)
+	image := fmt.Sprintf("netdrill/node:%s-%s", strings.ReplaceAll(p.version, "+", "_"), entry.Key)
 	return image, inEngine(ctx, image, &artifact{
 		Entry: entry, task: "assemble the node image", estimate: time.Minute, inputs: inputs,
 		build: func(ctx context.Context, dir string) error {
@@ -127,6 +136,9 @@ func (p nodeParts) files(preloaded string) [][2]string {
 	for _, plugin := range []string{"host-local", "loopback", "ptp", "portmap"} {
 		files = append(files, [2]string{p.plugins.File(plugin), "/opt/cni/bin"})
 	}
+	for _, overlay := range p.overlays {
+		files = append(files, [2]string{overlay.Dir + "/.", "/"})
+	}
 	return files
 }
 
@@ -137,14 +149,18 @@ func (p nodeParts) writeClusterImages(ctx context.Context, file string) (pause s
 	if err != nil {
 		return "", err
 	}
+	idle := container{tools: p.tools.File(rootFSFile), entrypoint: []string{"/usr/bin/catatonit", "-P"}}
 	containers := map[string]container{}
+	for _, name := range p.idleImages {
+		containers[name] = idle
+	}
 	for name := range strings.FieldsSeq(names) {
 		component, _, _ := strings.Cut(path.Base(name), ":")
 		c := container{tools: p.tools.File(rootFSFile), entrypoint: []string{"/usr/local/bin/" + component}}
 		switch component {
 		case "pause":
 			pause = name
-			c.entrypoint = []string{"/usr/bin/catatonit", "-P"}
+			c = idle
 		case "etcd":
 			c.programs = map[string]string{c.entrypoint[0]: p.etcd.File("server")}
 		case "coredns":

@@ -79,7 +79,7 @@ func (b Builder) Provide(ctx context.Context, choice Choice, network profile.CNI
 		set.Node = choice.release.officialImage()
 	default:
 		var node *artifact
-		set.Node, node = b.builtNode(ctx, choice)
+		set.Node, node = b.builtNode(ctx, b.partsOfNode(choice))
 		goals = append(goals, node)
 	}
 	return set, errors.Join(err, b.make(ctx, goals...))
