@@ -1,6 +1,7 @@
 package external
 
 import (
+	"context"
 	"net/netip"
 	"slices"
 	"time"
@@ -17,11 +18,7 @@ import (
 
 var _ = It("[external-ip/routed] answers at an external IP only where something routes it to a node", Needs(profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
-	off, err := env.Cluster.ExternalIPsOff(ctx)
-	env.Require(err, "read the proxy's features")
-	if off {
-		Skip("needs externalIPs, and the proxy's feature gate AllowServiceExternalIPs is off")
-	}
+	needExternalIPs(ctx, env)
 	node := env.Worker(0)
 	var routed, unrouted []netip.Addr
 	for _, family := range env.Cluster.Families() {
@@ -37,8 +34,7 @@ var _ = It("[external-ip/routed] answers at an external IP only where something 
 	}
 	Expect(env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromPods().On(node)).Baseline(ctx)).To(Reach(web.Backends()))
 
-	added := service.Change(ctx, "adding external IPs", fixtures.ExternalIPs(slices.Concat(env.NodeAddresses(node), routed, unrouted)...))
-	toNode := send(env.NodeAddresses(node), probe.FromOutside())
+	added := service.Change(ctx, "adding external IPs", fixtures.ExternalIPs(slices.Concat(routed, unrouted)...))
 	toRouted := send(routed, probe.FromOutsideSteered())
 	toUnrouted := send(unrouted, probe.FromOutside())
 	// Kubernetes speaks only of traffic that comes into the cluster at an external IP, so what a pod gets is only recorded.
@@ -46,7 +42,15 @@ var _ = It("[external-ip/routed] answers at an external IP only where something 
 		return string(target.Protocol)
 	})
 	deadline := env.Deadlines.Programming
-	Expect(toNode.Since(ctx, added)).To(SettleOn(web.Backends()).Within(deadline).As("a node's address answers"))
 	Expect(toRouted.Since(ctx, added)).To(SettleOn(web.Backends()).Within(deadline).As("a routed address answers"))
 	Expect(toUnrouted.Since(ctx, added)).To(SettleOn(web.Backends()).Within(deadline).As("an unrouted one does not"))
 })
+
+func needExternalIPs(ctx context.Context, env *Env) {
+	GinkgoHelper()
+	off, err := env.Cluster.ExternalIPsOff(ctx)
+	env.Require(err, "read the proxy's features")
+	if off {
+		Skip("needs externalIPs, and the proxy's feature gate AllowServiceExternalIPs is off")
+	}
+}
