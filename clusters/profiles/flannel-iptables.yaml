@@ -30,7 +30,8 @@ knownDeviations:
     proxyModes: [iptables]
   - {<<: *flushed, since: "1.33", proxyModes: [nftables]}
 
-  # kube-proxy clears conntrack entries only for the Services that it still knows.
+  # kube-proxy clears conntrack entries only for the Services that it still knows. IPVS has none of these troubles with
+  # conntrack, as the kernel ends a flow when its backend is removed.
   - &deleted
     scenario: udp/flow-service-deleted
     claim: the flows stop
@@ -39,7 +40,7 @@ knownDeviations:
     lasts: forever
     link: https://github.com/kubernetes/kubernetes/pull/141371
     since: "1.32"
-    proxyModes: &kube-proxy [iptables, nftables, ipvs]
+    proxyModes: &by-conntrack [iptables, nftables]
   - {<<: *deleted, scenario: script/*, claim: held flows lead nowhere, clients: &all [pod, node, outside], before: "1.38"}
 
   # Nor did it clear them for a Service without endpoints.
@@ -52,7 +53,7 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/issues/139628
     since: "1.32"
     before: "1.37"
-    proxyModes: *kube-proxy
+    proxyModes: *by-conntrack
   - {<<: *emptied, scenario: script/*, claim: held flows are refused, clients: *all, violations: [stale-backend, not-refused]}
   - {<<: *emptied, scenario: script/*, claim: held flows are dropped, clients: *all}
 
@@ -67,7 +68,7 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/pull/139629
     since: "1.37"
     before: "1.38"
-    proxyModes: *kube-proxy
+    proxyModes: *by-conntrack
   - {<<: *node-ports, claim: held flows are dropped, violations: [stale-backend]}
   # It takes a Service whose endpoints are ready but not serving for one without any.
   - <<: *node-ports
@@ -86,7 +87,7 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/issues/112604
     since: "1.30"
     before: "1.38"
-    proxyModes: *kube-proxy
+    proxyModes: *by-conntrack
   - {<<: *forgotten, claim: held flows are refused, violations: [stale-backend]}
 
   # With iptables, it refuses traffic for an external address in INPUT and FORWARD, and so not what the node itself sends.
@@ -114,7 +115,29 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/proxy/serviceport.go#L214-L220
     since: "1.30"
     before: "1.38"
-    proxyModes: *kube-proxy
+    proxyModes: [iptables, nftables, ipvs]
+
+  # IPVS has one set of backends for an address, whoever the client is. So that a node without any of its own can reach
+  # a Local Service, kube-proxy gives it all of them. That also goes for the cluster IP, if the Service has node ports.
+  - &no-local-backend
+    scenario: udp/nodeport-local
+    claim: only local backends answer, and see the client
+    violations: [stale-backend]
+    clients: [pod, outside]
+    lasts: forever
+    link: https://github.com/kubernetes/kubernetes/issues/121371
+    since: "1.30"
+    proxyModes: [ipvs]
+
+  # IPVS keeps a client with its backend for as long as it remembers any of its connections, which is two minutes.
+  - scenario: affinity/timeout
+    claim: it lapses when idle
+    violations: [affinity-stuck]
+    clients: [outside]
+    lasts: forever
+    link: https://github.com/kubernetes/kubernetes/issues/89358
+    since: "1.30"
+    proxyModes: [ipvs]
 
   # The control plane marks a node's pods unready only when the node goes from Ready straight to Unknown.
   - scenario: node-loss/runtime-first

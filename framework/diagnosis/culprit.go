@@ -119,7 +119,7 @@ func (s survey) blameProxy(ctx context.Context, d history.Diagnosis, f facts, st
 		return d
 	}
 	process := p.Proxy().Process
-	if wrong := troubles(s.proxies, d.Where, p.Deadlines().Programming.Limit); len(wrong) > 0 {
+	if wrong := troubles(s.proxies, d.Where, syncTimesOf(p)); len(wrong) > 0 {
 		d.Culprit = process
 		d.Evidence += "; " + process + " " + strings.Join(wrong, ", and ")
 		return d

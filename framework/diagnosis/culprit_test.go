@@ -14,6 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/diagnosis/trace"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 // unanswered returns the facts of a pod on worker4 whose requests to a pod on worker2 time out.
@@ -143,9 +144,28 @@ func TestAProxyIsJudgedBesideItsPeers(t *testing.T) {
 	} {
 		own := healthy
 		spoil(&own)
-		wrong := troubles(map[string]proxyState{"worker": own, "worker2": healthy}, "worker", 5*second)
+		wrong := troubles(map[string]proxyState{"worker": own, "worker2": healthy}, "worker", syncTimesIn(t, "flannel-iptables"))
 		NewWithT(t).Expect(strings.Join(wrong, "; ")).To(MatchRegexp(says))
 	}
+}
+
+func TestTheSyncsThatIPVSMakesUnaskedAreNoTrouble(t *testing.T) {
+	g, times := NewWithT(t), syncTimesIn(t, "flannel-ipvs")
+	proxies := map[string]proxyState{
+		"has just made one": {state: "Ssl", lastSync: cause.Add(6 * second), lag: 6 * second},
+		"is about to":       {state: "Ssl", lastSync: cause, lag: 20 * time.Millisecond},
+		"has missed two":    {state: "Ssl", lastSync: cause.Add(-6 * second)},
+	}
+	g.Expect(troubles(proxies, "has just made one", times)).To(BeEmpty())
+	g.Expect(troubles(proxies, "is about to", times)).To(BeEmpty())
+	g.Expect(troubles(proxies, "has missed two", times)).To(ConsistOf("last synced 12s before its peers"))
+}
+
+func syncTimesIn(t *testing.T, name string) syncTimes {
+	t.Helper()
+	p, err := profile.Load(name)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return syncTimesOf(p)
 }
 
 func TestARuleIsOddOnlyIfAllTheOtherNodesAgree(t *testing.T) {

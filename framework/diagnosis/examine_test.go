@@ -163,7 +163,7 @@ func TestAForbiddenClientIsNotPutDownToStaleRules(t *testing.T) {
 	stream.Target.Address = web.BalancerIP
 	s.probes(0, time.Minute, answerOf(oldPod))
 	g.Expect(s.examine(t, check.StaleBackend)).To(only(SourceRanges, "worker4"))
-	g.Expect(tolerated(*state, state.Pods, *stream)).To(HaveEach(former), "the rules serve the clients that are allowed")
+	g.Expect(ruleReader{}.tolerated(*state, state.Pods, *stream)).To(HaveEach(former), "the rules serve the clients that are allowed")
 }
 
 func TestLostLookUpsArePutOnDNSAndLostRequestsAreNot(t *testing.T) {
@@ -180,12 +180,24 @@ func TestLostLookUpsArePutOnDNSAndLostRequestsAreNot(t *testing.T) {
 	}
 }
 
+func TestOnlyRulesThatTellClientsApartMayLeadALocalServiceToAnotherNode(t *testing.T) {
+	g, local := NewWithT(t), web
+	local.ExternalLocal = true
+	state := model.State{Services: []model.Service{local}, Pods: model.Pods{oldPod}}
+	stream := history.Stream{Client: model.Client{Vantage: model.Outside}, Target: clusterIP}
+	stream.Target.Route = model.ByExternalIP
+	stream.Target.Address = web.BalancerIP
+	stream.Target.Node = "one without a backend"
+	g.Expect(ruleReaders[profile.IPTables].tolerated(state, state.Pods, stream)).To(HaveEach(former), "for the node's own traffic")
+	g.Expect(ruleReaders[profile.IPVS].tolerated(state, state.Pods, stream)).To(BeEmpty())
+}
+
 func TestRulesAreNotStaleForWhatTheyMayRightlyHold(t *testing.T) {
 	g, stream := NewWithT(t), history.Stream{Client: podClient, Target: clusterIP}
 	deaf := oldPod
 	deaf.Sockets = []model.Socket{{Transport: model.TCP, Port: 80}}
 	state := model.State{Services: []model.Service{web}, Pods: model.Pods{deaf}}
-	g.Expect(tolerated(state, state.Pods, stream)).To(HaveEach(former), "an endpoint that does not listen")
+	g.Expect(ruleReader{}.tolerated(state, state.Pods, stream)).To(HaveEach(former), "an endpoint that does not listen")
 
 	state.Pods = model.Pods{oldPod, newPod}
 	expected := state.Expect(podClient, clusterIP)

@@ -35,7 +35,7 @@ func (f *facts) readRules(ctx context.Context, node cluster.Node, reader ruleRea
 	client, target := f.stream.Client, f.stream.Target
 	f.rules = reader.programmed(ctx, node, target)
 	f.wanted = wanted(state.Expect(client, target), f.rules)
-	f.tolerated = tolerated(state, current, f.stream)
+	f.tolerated = reader.tolerated(state, current, f.stream)
 	family := strings.ToLower(string(target.Family()))
 	// What cannot be read is empty, and so is blamed for nothing.
 	forwarding, _ := node.Run(ctx, "sysctl", "--values", "net."+family+".conf.eth0.forwarding")
@@ -59,13 +59,16 @@ func wanted(expected model.Expectation, rules []netip.AddrPort) []netip.AddrPort
 // tolerated returns all that a node's rules may rightly name. Beside the stream's own backends, those are a replacement
 // that has become ready since the claim, the backends of clients that source ranges admit, those to which a Local
 // policy still sends the node's own traffic, and endpoints whose pods do not listen.
-func tolerated(state model.State, current model.Pods, stream history.Stream) []netip.AddrPort {
-	own := model.Client{Vantage: model.OnNode, Node: stream.Target.Ingress(stream.Client)}
+func (r ruleReader) tolerated(state model.State, current model.Pods, stream history.Stream) []netip.AddrPort {
+	clients := []model.Client{stream.Client}
+	if !r.sameForAll {
+		clients = append(clients, model.Client{Vantage: model.OnNode, Node: stream.Target.Ingress(stream.Client)})
+	}
 	state = unrestricted(state)
 	var backends []model.Backend
 	for _, pods := range []model.Pods{state.Pods, current} {
 		state.Pods = pods
-		for _, client := range []model.Client{stream.Client, own} {
+		for _, client := range clients {
 			backends = append(backends, state.Expect(client, stream.Target).Backends...)
 			backends = append(backends, listeningEverywhere(state).Expect(client, stream.Target).Backends...)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/profile"
 )
 
 // proxyState is what a node's service proxy showed. The zero value is for one that could not be looked at.
@@ -65,12 +66,28 @@ func readProxy(ctx context.Context, node cluster.Node) proxyState {
 	return p
 }
 
-// troubles says what is wrong with a node's proxy, beside the others'. programming is how long one may take to follow a change.
-func troubles(proxies map[string]proxyState, node string, programming time.Duration) (found []string) {
+// syncTimes say when a healthy proxy syncs.
+type syncTimes struct {
+	// programming is how long it may take to follow a change.
+	programming time.Duration
+	// idle is the least time after which it syncs with no change, and drift how far such syncs may put it behind its peers.
+	idle, drift time.Duration
+}
+
+func syncTimesOf(p profile.Profile) syncTimes {
+	times := syncTimes{programming: p.Deadlines().Programming.Limit, idle: 25 * time.Second}
+	if p.ProxyMode == profile.IPVS { // the one mode that syncs every syncPeriod, on each node at its own moment
+		times.idle = p.Timings.SyncPeriod
+		times.drift = p.Timings.SyncPeriod
+	}
+	return times
+}
+
+// troubles says what is wrong with a node's proxy, beside the others'.
+func troubles(proxies map[string]proxyState, node string, times syncTimes) (found []string) {
 	const (
-		young    = 30 * time.Second
-		periodic = 25 * time.Second
-		slower   = 3
+		young  = 30 * time.Second
+		slower = 3
 	)
 	p := proxies[node]
 	switch {
@@ -98,15 +115,14 @@ func troubles(proxies map[string]proxyState, node string, programming time.Durat
 			found = append(found, fmt.Sprintf(format, args...))
 		}
 	}
-	slow := func(own, others time.Duration) bool { return own > programming/2 && own > slower*others }
+	slow := func(own, others time.Duration) bool { return own > times.programming/2 && own > slower*others }
 	behind := peers.lastSync.Sub(p.lastSync)
 	note(p.age < young && peers.age > p.age+young, "started only %s ago", p.age)
 	note(p.health == 0 && peers.health != 0, "does not answer at /healthz")
 	note(p.health != 0 && p.health != http.StatusOK, "says %d at /healthz", p.health)
-	note(!p.lastSync.IsZero() && behind > programming, "last synced %s before its peers", behind.Round(time.Second))
-	note(p.waiting > programming, "has not synced a change of %s ago", p.waiting.Round(time.Second))
-	// A sync long after the latest change is a periodic one.
-	note(slow(p.lag, peers.lag) && p.lag < periodic, "took %s to sync the latest change", p.lag.Round(time.Second))
+	note(!p.lastSync.IsZero() && behind > times.programming+times.drift, "last synced %s before its peers", behind.Round(time.Second))
+	note(p.waiting > times.programming, "has not synced a change of %s ago", p.waiting.Round(time.Second))
+	note(slow(p.lag, peers.lag) && p.lag < times.idle, "took %s to sync the latest change", p.lag.Round(time.Second))
 	note(slow(p.helperAge, peers.helperAge), "has been waiting %s for %s", p.helperAge, p.helper)
 	note(p.lastError != "", "has logged `%.200s`", p.lastError)
 	return found

@@ -15,13 +15,15 @@ type ruleReader struct {
 	script    string
 	follow    func(rules string, target model.Target) []netip.AddrPort
 	ofService func(rules, service string) []string
+	// sameForAll means that the rules have one set of backends for an address, whoever the client is.
+	sameForAll bool
 }
 
 // ruleReaders are kube-proxy's, by its mode.
 var ruleReaders = map[string]ruleReader{
-	profile.IPTables: {`"$1"tables-nft-save -t nat; "$1"tables-legacy-save -t nat || true`, inIPTables, serviceInIPTables},
-	profile.NFTables: {`nft list table "$1" kube-proxy`, inNFTables, serviceInNFTables},
-	profile.IPVS:     {script: "cat /proc/net/ip_vs", follow: inIPVS},
+	profile.IPTables: {script: `"$1"tables-nft-save -t nat; "$1"tables-legacy-save -t nat || true`, follow: inIPTables, ofService: serviceInIPTables},
+	profile.NFTables: {script: `nft list table "$1" kube-proxy`, follow: inNFTables, ofService: serviceInNFTables},
+	profile.IPVS:     {script: "cat /proc/net/ip_vs", follow: inIPVS, sameForAll: true},
 }
 
 // atServiceAddress reports whether a proxy's rules for a target are what picks its backend.
