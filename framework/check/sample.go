@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"net/netip"
 	"net/http"
 	"slices"
 	"strings"
@@ -140,7 +141,8 @@ func compareAnswer(sample history.Sample, stream history.Stream, allowed []model
 	case sample.Backend.Port != allowed[i].Port:
 		return mistake{WrongPort, fmt.Sprintf("answered by %s on port %d, not %d", sample.Backend, sample.Backend.Port, allowed[i].Port)}
 	case !allowed[i].AnySource && !slices.Contains(allowed[i].Sources, sample.SeenFrom):
-		return mistake{WrongSource, fmt.Sprintf("reaching %s from %s, not from one of %v", sample.Backend, sample.SeenFrom, allowed[i].Sources)}
+		sources := slices.Compact(slices.SortedFunc(slices.Values(allowed[i].Sources), netip.Addr.Compare))
+		return mistake{WrongSource, fmt.Sprintf("reaching %s from %s, not from one of %v", sample.Backend, sample.SeenFrom, sources)}
 	case target.Protocol == model.UDP && target.Route != model.ByName && !stream.AnySender && sample.ReplyFrom != target.AddrPort():
 		return mistake{WrongReplyAddress, fmt.Sprintf("answered from %s, which was not asked", sample.ReplyFrom)}
 	default:

@@ -54,6 +54,9 @@ func (h Host) Shell(ctx context.Context, script string, args ...string) (string,
 	return h.Run(ctx, append([]string{"bash", "-ec", script, "netdrill"}, args...)...)
 }
 
+// ipvsDevice holds every Service's addresses, which come and go, and are no more one node's than another's.
+const ipvsDevice = "kube-ipvs0"
+
 // CurrentAddresses asks the host for the addresses of all its interfaces.
 func (h Host) CurrentAddresses(ctx context.Context) ([]netip.Addr, error) {
 	output, err := h.Run(ctx, "ip", "-json", "address", "show", "scope", "global")
@@ -61,6 +64,7 @@ func (h Host) CurrentAddresses(ctx context.Context) ([]netip.Addr, error) {
 		return nil, err
 	}
 	var links []struct {
+		Name      string `json:"ifname"`
 		Addresses []struct {
 			Local netip.Addr `json:"local"`
 		} `json:"addr_info"`
@@ -71,7 +75,7 @@ func (h Host) CurrentAddresses(ctx context.Context) ([]netip.Addr, error) {
 	var addresses []netip.Addr
 	for _, link := range links {
 		for _, address := range link.Addresses {
-			if address.Local.IsValid() {
+			if address.Local.IsValid() && link.Name != ipvsDevice {
 				addresses = append(addresses, address.Local)
 			}
 		}

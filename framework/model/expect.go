@@ -237,7 +237,7 @@ func (s Service) publishes(pod Pod) bool { return s.PublishNotReady || pod.Ready
 
 // sources returns the addresses from which a backend may see a proxied request come.
 func (s State) sources(client Client, target Target, backend Pod, local bool) []netip.Addr {
-	own := s.ownAddresses(client)
+	own := s.sendsFrom(client, target)
 	ingress := s.addressesOf(target.Ingress(client))
 	switch {
 	case target.Route == ByClusterIP:
@@ -260,6 +260,15 @@ func (s State) ownAddresses(client Client) []netip.Addr {
 		return s.addressesOf(client.Node)
 	}
 	return []netip.Addr{client.Address}
+}
+
+// sendsFrom returns the addresses from which a client may send to a target. A proxy may give each node the Service's
+// address, as IPVS does, and a host sends to an address of its own from that address.
+func (s State) sendsFrom(client Client, target Target) []netip.Addr {
+	if client.Vantage == OnNode && (target.Route == ByClusterIP || target.Route == ByExternalIP) {
+		return append(s.ownAddresses(client), target.Address)
+	}
+	return s.ownAddresses(client)
 }
 
 // ReadyEndpoints returns those of the pods that the Service's EndpointSlices must list as ready.

@@ -132,7 +132,7 @@ func TestWhichSourceABackendSees(t *testing.T) {
 		want   string // as web-a, on node a, sees it
 	}{
 		"a pod's own":                  {edited(), podOn("b"), clusterIP, "[10.244.9.9]"},
-		"any of a node's":              {edited(), model.Client{Vantage: model.OnNode, Node: "b"}, clusterIP, "[172.18.0.3 10.244.2.0]"},
+		"a node's, or what it asked":   {edited(), model.Client{Vantage: model.OnNode, Node: "b"}, clusterIP, "[172.18.0.3 10.244.2.0 " + clusterIP.Address.String() + "]"},
 		"hairpin":                      {edited(), self, clusterIP, "[]"},
 		"through another node":         {edited(), outside, nodePort("b"), "[172.18.0.3 10.244.2.0]"},
 		"through the backend's node":   {edited(), outside, nodePort("a"), "[172.18.0.9 172.18.0.2 10.244.1.0]"},

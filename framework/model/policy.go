@@ -56,7 +56,7 @@ func (s State) unknownPolicing(client Client, target Target) string {
 	isolated := where(backends, func(b Backend) bool { return len(s.policiesOn(b.Pod)) > 0 })
 	denied := where(backends, func(b Backend) bool { return s.denies(client, b.Pod) })
 	switch {
-	case slices.ContainsFunc(isolated, func(b Backend) bool { return !slices.Equal(b.Sources, s.ownAddresses(client)) }):
+	case slices.ContainsFunc(isolated, func(b Backend) bool { return !slices.Equal(b.Sources, s.sendsFrom(client, target)) }):
 		return "a NetworkPolicy may see the client's address or another"
 	case client.Vantage == OnNode && len(denied) > 0:
 		return "a NetworkPolicy may or may not bind another node"

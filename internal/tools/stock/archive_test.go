@@ -24,7 +24,7 @@ func TestArchive(t *testing.T) {
 			// By default a run wants the node image of a pinned digest, which this registry lacks.
 			said, status := u.netdrill(ctx, "run", "--focus="+lightScenario)
 			g.Expect(status).To(Equal(report.ExitCouldNotRun))
-			g.Expect(said).To(MatchRegexp(`an official one could not be had: docker pull kindest/node:\S+@sha256:.*(not found|unknown)`))
+			g.Expect(said).To(MatchRegexp(`an official one could not be had: pull kindest/node:\S+@sha256:.*(not found|MANIFEST_UNKNOWN)`))
 		})
 	}
 }
