@@ -24,8 +24,8 @@ func TestEachFamilyIsRoutedByItself(t *testing.T) {
 	client, target := model.Client{Vantage: model.OnNode, Node: "a"}, clusterIP
 	target.Address = ip("fd96::7")
 	g.Expect(state.Expect(client, target).Backends).To(ConsistOf(
-		And(HaveField("Pod.Address", ip("fd44:1::5")), HaveField("Sources", ConsistOf(ip("fd01::2")))), HaveField("Pod.Address", ip("fd44:2::5"))))
-	g.Expect(state.Expect(client, clusterIP).Backends).To(And(HaveLen(2), HaveEach(HaveField("Sources", ConsistOf(ip("172.18.0.2"))))))
+		And(HaveField("Pod.Address", ip("fd44:1::5")), HaveField("Sources", ConsistOf(ip("fd01::2"), target.Address))), HaveField("Pod.Address", ip("fd44:2::5"))))
+	g.Expect(state.Expect(client, clusterIP).Backends).To(And(HaveLen(2), HaveEach(HaveField("Sources", ConsistOf(ip("172.18.0.2"), clusterIP.Address)))))
 	g.Expect(state).To(Equal(dualStack()), "asking may not change the state")
 }
 

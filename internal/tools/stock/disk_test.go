@@ -53,10 +53,11 @@ func writeGuest(ctx context.Context, t *testing.T, certificate []byte) guestFile
 
 	for name, text := range map[string]string{
 		"etc/hostname":                    "stock\n",
-		"etc/hosts":                       "127.0.0.1 localhost stock\n",
 		"etc/resolv.conf":                 "nameserver 10.0.2.3\n",
 		"etc/systemd/network/wan.network": "[Match]\nName=en*\n[Network]\nAddress=10.0.2.15/24\nGateway=10.0.2.2\n",
 		"etc/skel/.ssh/authorized_keys":   string(userKey),
+		// The engine looks a registry up even behind a proxy, and no name server answers here.
+		"etc/hosts": "127.0.0.1 localhost stock\n192.0.2.1 " + strings.Join(registryHosts, " ") + "\n",
 		// No profile needs SCTP, so netdrill leaves it to the user to load.
 		"etc/modules-load.d/sctp.conf":                      "sctp\n",
 		"etc/registry.pem":                                  string(certificate),
