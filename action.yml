@@ -96,12 +96,6 @@ runs:
         restore-keys: |
           ${{ steps.names.outputs.whole-images }}
           ${{ steps.names.outputs.any-images }}
-    - name: Prepare the kernel
-      if: inputs.gate == ''
-      shell: bash
-      run: |
-        sudo modprobe --all br_netfilter ip_vs ip_vs_rr
-        sudo sysctl fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288
     - id: judge
       name: Run the scenarios, or judge their reports
       shell: bash

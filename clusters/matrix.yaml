@@ -1,4 +1,5 @@
 # What `netdrill matrix` runs when no profile is chosen, and what the workflows run and gate on.
+# flannel-ipvs is left to `make test-stock`, which brings a kernel that has IPVS.
 - profile: flannel-iptables
 - profile: flannel-nftables
 - profile: ptp-nftables-dual

@@ -26,10 +26,6 @@ jobs:
       - if: matrix.target == 'regressions'
         uses: mamba-org/setup-micromamba@v2
         with: {init-shell: none}
-      - name: Prepare the kernel
-        run: |
-          sudo modprobe br_netfilter
-          sudo sysctl fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288
       # As root, so that netdrill can install what building images needs.
       - env:
           TARGET: ${{ matrix.target }}

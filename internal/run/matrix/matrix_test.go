@@ -63,6 +63,10 @@ func TestTheBuiltInMatrixHasEveryProfileAndGatesOnBothKindsOfImages(t *testing.T
 	untried, err := matrix.NotYetRun()
 	g.Expect(untried, err).To(ConsistOf("kindnet-iptables", "kindnet-ipvs", "calico-iptables"))
 	for _, name := range profile.BuiltIn() {
+		if name == "flannel-ipvs" {
+			g.Expect(jobs).NotTo(ContainElement(HaveField("Profile", name)), "the matrix must pass on a kernel without IPVS")
+			continue
+		}
 		for _, version := range []string{"-1.35", "-1.36", "-1.37"} {
 			gating := ContainElement(And(HaveField("Name", name+version+"-built"), HaveField("Gates", true)))
 			tried := !slices.Contains(untried, name)
