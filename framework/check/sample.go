@@ -2,8 +2,8 @@ package check
 
 import (
 	"fmt"
-	"net/netip"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 
