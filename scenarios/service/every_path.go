@@ -26,9 +26,9 @@ var _ = It("[service/every-path] leads every kind of client, at every kind of ad
 	paths := exposeEveryPath(ctx, env, web)
 	// The probes are too far apart to time anything, so they start once every proxy must know of the Services.
 	env.ObserveUntil(ctx, paths.complete, env.Deadlines.Programming)
-	traffic := paths.probeAll(ctx)
+	traffic, exempt := paths.probeAll(ctx), paths.probeExempt(ctx)
 	sent := env.Mark("sending on every path")
-	Expect(traffic.Since(ctx, sent)).To(BeServedBy(pods).As(paths.kinds + " answers as its policy says"))
+	Expect(exempt.And(traffic).Since(ctx, sent)).To(BeServedBy(pods).As(paths.kinds + " answers as its policy says"))
 
 	probes := check.SamplesToReach(len(pods))
 	tour := history.Deadline{
@@ -36,6 +36,9 @@ var _ = It("[service/every-path] leads every kind of client, at every kind of ad
 		Derivation: fmt.Sprintf("%d probes, %s apart", probes, paths.interval),
 	}
 	Expect(traffic.Since(ctx, sent)).To(SettleOn(pods).Within(tour).As("each path reaches all of its backends"))
+	if exempt.Len() > 0 {
+		Expect(exempt.Since(ctx, sent)).To(SettleOn(pods).Within(tour).As("so do pods and nodes at a Local balancer's address"))
+	}
 })
 
 // everyPathRate is in probes a second. It leaves room for the background scenarios where the cluster has only one core.
@@ -96,13 +99,22 @@ func (p everyPath) probeAll(ctx SpecContext) (traffic Traffic) {
 	for _, node := range p.env.Cluster.NodeNames() {
 		send(p.spread.NodePorts(both...).At(node, p.env.NextNode(node)), probe.FromInside().On(node))
 	}
+	send(p.spread.BalancerIP(both...), probe.FromInside())
 	for _, service := range []*Service{p.spread, p.externalLocal} {
 		send(service.NodePorts(both...), probe.FromOutside())
 		send(service.BalancerIP(both...), probe.FromOutsideSteered())
-		send(service.BalancerIP(both...), probe.FromInside())
 		if len(p.externalIPs) > 0 {
 			send(service.ExternalIPs(p.externalIPs, both...), probe.FromOutsideSteered())
 		}
 	}
 	return traffic
+}
+
+// probeExempt sends from inside to the balancer's address whose policy is Local, which must not bind those clients.
+func (p everyPath) probeExempt(ctx SpecContext) (traffic Traffic) {
+	GinkgoHelper()
+	if p.externalLocal == nil {
+		return traffic
+	}
+	return p.env.Probe(ctx, p.externalLocal.BalancerIP(model.TCP, model.UDP), probe.FromInside(), probe.Every(p.interval))
 }
