@@ -119,7 +119,8 @@ knownDeviations:
 
   # IPVS has one set of backends for an address, whoever the client is. So that a node without any of its own can reach
   # a Local Service, kube-proxy gives it all of them. That also goes for the cluster IP, if the Service has node ports.
-  - scenario: udp/nodeport-local
+  - &no-local-backend
+    scenario: udp/nodeport-local
     claim: only local backends answer, and see the client
     violations: [stale-backend]
     clients: [pod, outside]
@@ -127,6 +128,8 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/issues/121371
     since: "1.30"
     proxyModes: [ipvs]
+  - {<<: *no-local-backend, scenario: lb/local-health-check, claim: only the backend's node serves, clients: [outside]}
+  - {<<: *no-local-backend, scenario: lb/local-health-check, claim: "so does traffic, with the client's address", clients: [outside]}
 
   # For the same reason, pods and nodes get only their node's own backends at a balancer's address whose policy is Local.
   - &bound-by-policy
@@ -139,17 +142,10 @@ knownDeviations:
     since: "1.30"
     proxyModes: [ipvs]
   - {<<: *bound-by-policy, scenario: lb/local-health-check, claim: and that of pods and nodes}
-  # A node with none sends from the balancer's address, which the backend's node takes for its own.
-  - &unmasqueraded
-    <<: *bound-by-policy
-    scenario: lb/local-health-check
-    claim: the policy does not bind pods and nodes
-    violations: [unanswered]
-    clients: [node]
-  - {<<: *unmasqueraded, claim: and that of pods and nodes}
 
   # Every node takes each external IP for its own. If that is another node's address, none can reach that node.
-  - scenario: external-ip/node-address
+  - &taken
+    scenario: external-ip/node-address
     claim: a node's address answers
     violations: [unanswered]
     clients: [outside]
@@ -157,6 +153,7 @@ knownDeviations:
     link: https://github.com/kubernetes/kubernetes/issues/104679
     since: "1.30"
     proxyModes: [ipvs]
+  - {<<: *taken, claim: pods elsewhere still reach that node's backend, clients: [pod]}
 
   # IPVS keeps a client with its backend for as long as it remembers any of its connections, which is two minutes.
   - scenario: affinity/timeout
