@@ -11,6 +11,7 @@ CONDUCT := $${FAIL_FAST:+"--fail-fast=$$FAIL_FAST"} $${TIMEOUT:+"--timeout=$$TIM
 KEPT := $${KEEP:+"--keep=$$KEEP"}
 TRIALS := $${FOCUS:+"--focus=$$FOCUS"} $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"}
 TABLE := $${SUMMARY:+"--summary=$$SUMMARY"}
+RIG := go run ./internal/tools/monitor $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${IMAGES:+"--images=$$IMAGES"} $(KEPT)
 OWN_ARCHIVE := go run ./internal/tools/dist "linux/$$(go env GOARCH)"
 
 TOOLS := $(or $(NETDRILL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/netdrill)/tools
@@ -20,7 +21,7 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e explore matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-archive test-stock test-page dist lint doctor clean build
+.PHONY: help e2e explore monitor test-alerts test-monitor soak-monitor scale-monitor matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-archive test-stock test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -35,6 +36,9 @@ e2e: build ## Set up, boot a cluster and run the scenarios
 
 explore: build ## Search for bugs with generated scripts (FOR=10m says how long)
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) explore $(RUN) $(KEPT) $${FOR:+"--for=$$FOR"}
+
+monitor: build ## Boot a cluster, install the monitor beside Prometheus, wedge a node, and show the alert fire and clear
+	@$(RIG) demo
 
 matrix: build ## Run the scenarios on several profiles, and judge them as one
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) matrix $(RUN) $(PART) $(CONDUCT) $(TABLE) $${JOBS:+"--jobs=$$JOBS"}
@@ -75,6 +79,18 @@ test-archive: ## Run the release archive as an ordinary user without Go, on look
 test-stock: ## Do the same with IPVS, in a Debian 13 virtual machine (needs root; takes FOCUS=, and without KVM SLOW=n)
 	$(OWN_ARCHIVE)
 	go test -tags engine -count 1 -timeout $${TIMEOUT:-90m} -v -run Stock ./internal/tools/stock
+
+test-alerts: ## Test the monitor's alert rules and its dashboard's queries with promtool
+	@$(RIG) alerts
+
+test-monitor: build ## Time how soon the monitor names each kind of wedge, also one from before its install
+	@$(RIG) wedges
+
+soak-monitor: build ## Disturb a healthy cluster, require no alert, and measure the monitor (FOR=1h says how long)
+	@$(RIG) $${FOR:+"--for=$$FOR"} soak
+
+scale-monitor: ## Measure the monitor's controller with 100, 1,000 and 5,000 simulated agents
+	@$(RIG) scale
 
 fuzz: ## Fuzz each parser for 20 s; `make test` replays their seeds
 	@git grep --untracked --only-matching '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \

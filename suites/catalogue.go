@@ -35,6 +35,7 @@ var catalogue = sync.OnceValues(func() ([]run.Scenario, error) {
 			Headline:       labelled(spec, harness.Headline),
 			SharesNodeLoss: spec.IsSerial && labelled(spec, harness.SharesNodeLoss),
 			Background:     !spec.IsSerial && labelled(spec, harness.Background),
+			EveryNode:      labelled(spec, harness.EveryNode),
 			Heavy:          !spec.IsSerial && labelled(spec, harness.Heavy),
 		}
 		for _, label := range spec.Labels() {

@@ -272,7 +272,7 @@ func TestLookUps(t *testing.T) {
 	} {
 		h := change{before: old, after: model.Pods{pod}, plane: test.plane, length: 20 * second}.history()
 		h.Streams[0].Target = model.Target{
-			Route: model.ByName, Service: "web", Protocol: model.HTTP, Port: 6000, Lookup: model.Lookup{Name: model.PodName("", "web", pod.Name)},
+			Route: model.ByName, Service: "web", Protocol: model.HTTP, Port: 6000, Lookup: model.Lookup{Name: model.UsualDomain.PodName("", "web", pod.Name)},
 		}
 		h.Claims[1].State.Services[0].Headless = true
 		detail := check.Claim(h, h.Claims[1]).Details[0]

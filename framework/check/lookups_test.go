@@ -61,7 +61,7 @@ func TestAFailedLookUpIsPutOnItsNodeOrItsServer(t *testing.T) {
 				s := stream(func(time.Duration) history.Sample { return sample }, 0, 20*second, false)
 				s.Client.Node = node
 				s.Target = model.Target{Route: model.ByName, Service: "web", Protocol: model.UDP, Port: 6000, Lookup: model.Lookup{
-					Name: model.ServiceName("", "web"), Server: netip.MustParseAddrPort(server + ":53"),
+					Name: model.UsualDomain.ServiceName("", "web"), Server: netip.MustParseAddrPort(server + ":53"),
 				}}
 				claim.Streams = append(claim.Streams, len(h.Streams))
 				h.Streams = append(h.Streams, s)

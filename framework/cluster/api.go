@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"sync"
+
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -13,15 +15,22 @@ type API struct {
 	klient.Client
 }
 
+// connecting is not the cluster's own, so that a cluster can be copied. Connecting sends no request.
+var connecting sync.Mutex
+
 // API returns the cluster's API client. It connects at the first call.
 func (c *Cluster) API() (*API, error) {
-	c.connecting.Do(func() { c.api, c.apiErr = connect(c.Kubeconfig, c.Context) })
-	return c.api, c.apiErr
+	connecting.Lock()
+	defer connecting.Unlock()
+	if c.connect == nil {
+		c.connect = sync.OnceValues(func() (*API, error) { return connect(c.Kubeconfig, c.Context) })
+	}
+	return c.connect()
 }
 
 // UseAPI gives the cluster a client in place of the one that its kubeconfig leads to. It must come before API.
 func (c *Cluster) UseAPI(api *API) {
-	c.connecting.Do(func() { c.api = api })
+	c.connect = func() (*API, error) { return api, nil }
 }
 
 func connect(kubeconfig, context string) (*API, error) {

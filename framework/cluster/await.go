@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,6 +19,11 @@ func WithTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("gave up after %s", limit))
 }
 
+// Hopeless marks an error that no further try can mend, so that it ends a wait at once.
+func Hopeless(err error) error { return hopelessError{err} }
+
+type hopelessError struct{ error }
+
 // Await tries until there is no error. If that takes too long, it says what was awaited and the last state.
 func Await(ctx context.Context, what string, try func(context.Context) error) error {
 	return AwaitUpTo(ctx, SetupTimeout, what, try)
@@ -30,12 +36,17 @@ func AwaitUpTo(ctx context.Context, limit time.Duration, what string, try func(c
 	var last error
 	err := wait.For(func(ctx context.Context) (bool, error) {
 		err := try(ctx)
+		if hopeless, is := errors.AsType[hopelessError](err); is {
+			return false, hopeless
+		}
 		if last == nil || ctx.Err() == nil { // a try that was cut short says less than the one before
 			last = err
 		}
 		return err == nil, nil
 	}, wait.WithContext(ctx), wait.WithTimeout(0), wait.WithInterval(pollEvery), wait.WithImmediate())
-	if err != nil {
+	if hopeless, is := errors.AsType[hopelessError](err); is {
+		return hopeless.error
+	} else if err != nil {
 		return fmt.Errorf("waiting for %s: %w; last: %w", what, context.Cause(ctx), last)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"sync"
 
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
@@ -29,6 +28,13 @@ type Cluster struct {
 	HAProxyImage string `json:"haproxyImage"`
 	// ClientNamespace holds the resident clients.
 	ClientNamespace string `json:"clientNamespace"`
+	// WithoutNodeClients says why there are none in the nodes' own networks, if there are none. Those in pods stand in.
+	WithoutNodeClients string `json:"withoutNodeClients,omitempty"`
+	// PodSecurity is the level for scenarios' namespaces, if not the cluster's default.
+	PodSecurity string `json:"podSecurity,omitempty"`
+	// IPv6First makes that the main family of a dual-stack cluster.
+	IPv6First bool `json:"ipv6First,omitempty"`
+	DNS       DNS  `json:"dns,omitzero"`
 
 	// Nodes are those that have clients.
 	Nodes []Node `json:"nodes"`
@@ -47,9 +53,8 @@ type Cluster struct {
 	SpareIPv6 SpareAddresses `json:"spareIPv6,omitzero"`
 	Balancers Balancers      `json:"-"`
 
-	connecting sync.Once
-	api        *API
-	apiErr     error
+	// connect is set at the first call of API, and gives what that found.
+	connect func() (*API, error)
 }
 
 // Node is a Kubernetes node.
@@ -99,10 +104,16 @@ func names(nodes []Node) []string {
 }
 
 // Families returns the cluster's IP families, the main one first.
-func (c *Cluster) Families() []model.Family { return c.Profile.Families() }
+func (c *Cluster) Families() []model.Family {
+	families := c.Profile.Families()
+	if c.IPv6First {
+		slices.Reverse(families)
+	}
+	return families
+}
 
 // MainFamily returns the first of them.
-func (c *Cluster) MainFamily() model.Family { return c.Profile.MainFamily() }
+func (c *Cluster) MainFamily() model.Family { return c.Families()[0] }
 
 // SpareIn returns the spare addresses of a family.
 func (c *Cluster) SpareIn(family model.Family) SpareAddresses {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -11,11 +12,31 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
-const dnsPort = 53
+// DNS says where a cluster's DNS is. The zero value is for one that is as kubeadm makes it.
+type DNS struct {
+	Domain model.Domain `json:"domain,omitempty"`
+	// Address is that of its Service. Namespace and Selector pick its replicas, which answer at ReplicaPort.
+	Address     netip.AddrPort `json:"address,omitzero"`
+	Namespace   string         `json:"namespace,omitempty"`
+	Selector    string         `json:"selector,omitempty"`
+	ReplicaPort uint16         `json:"replicaPort,omitempty"`
+}
+
+// What kubeadm calls the DNS Service, and where any answers.
+const (
+	UsualDNSService = "kube-dns"
+	DNSPort         = 53
+)
+
+// Replicas returns the namespace of its pods, and a selector for them.
+func (d DNS) Replicas() (namespace, selector string) {
+	return cmp.Or(d.Namespace, metav1.NamespaceSystem), cmp.Or(d.Selector, "k8s-app=kube-dns")
+}
 
 // DNSPods returns the ready replicas of the cluster's DNS.
 func (c *Cluster) DNSPods(ctx context.Context) ([]corev1.Pod, error) {
-	return c.ReadyPods(ctx, metav1.NamespaceSystem, "k8s-app=kube-dns")
+	namespace, selector := c.DNS.Replicas()
+	return c.ReadyPods(ctx, namespace, selector)
 }
 
 // DNSReplicas returns the address of each in a family.
@@ -26,7 +47,7 @@ func (c *Cluster) DNSReplicas(ctx context.Context, family model.Family) ([]netip
 	}
 	replicas := make([]netip.AddrPort, len(pods))
 	for i, pod := range pods {
-		replicas[i] = netip.AddrPortFrom(family.First(PodAddresses(&pod)...), dnsPort)
+		replicas[i] = netip.AddrPortFrom(family.First(PodAddresses(&pod)...), cmp.Or(c.DNS.ReplicaPort, DNSPort))
 		if !replicas[i].IsValid() {
 			return nil, fmt.Errorf("%s has no %s address", pod.Name, family)
 		}
@@ -34,7 +55,10 @@ func (c *Cluster) DNSReplicas(ctx context.Context, family model.Family) ([]netip
 	return replicas, nil
 }
 
-// DNSService returns the address that pods are given as their name server. kubeadm gives it only the main family.
+// DNSService returns the address of the DNS Service. kubeadm gives it only the main family.
 func (c *Cluster) DNSService(ctx context.Context) (netip.AddrPort, error) {
-	return c.serviceAddress(ctx, metav1.NamespaceSystem, "kube-dns")
+	if c.DNS.Address.IsValid() {
+		return c.DNS.Address, nil
+	}
+	return c.serviceAddress(ctx, metav1.NamespaceSystem, UsualDNSService)
 }

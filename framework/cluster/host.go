@@ -16,7 +16,7 @@ type Host struct {
 	Name string `json:"name"` // as profiles and messages write it: "worker2"
 	// Hostname is what it calls itself, if that is known.
 	Hostname string `json:"hostname,omitempty"`
-	// Address is its main address, and IPv6 the other one in a dual-stack cluster.
+	// Address is its main address, and IPv6 the other one in a dual-stack cluster, even if that family comes first.
 	Address netip.Addr `json:"address"`
 	IPv6    netip.Addr `json:"ipv6,omitzero"`
 	// Addresses are those of all its interfaces.

@@ -9,8 +9,11 @@ import (
 type Offers struct {
 	// NodeShell means that each node has a Machine.
 	NodeShell bool `json:"nodeShell,omitempty"`
-	// OutsideHost means that a client stands on the nodes' network, and that Services may open ports to it.
+	// OutsideHost means that a client stands on the nodes' network.
 	OutsideHost bool `json:"outsideHost,omitempty"`
+	// NodePorts and LoadBalancers mean that Services may be of those types.
+	NodePorts     bool `json:"nodePorts,omitempty"`
+	LoadBalancers bool `json:"loadBalancers,omitempty"`
 	// SharedClock means that the nodes keep this machine's time.
 	SharedClock bool `json:"sharedClock,omitempty"`
 	// SharedProcessors means that the nodes run on this machine's processors, so that its load is theirs.
@@ -26,6 +29,10 @@ func (o Offers) Allow(capability profile.Capability) bool {
 	switch capability {
 	case profile.OutsideHost:
 		return o.OutsideHost
+	case profile.NodePorts:
+		return o.NodePorts
+	case profile.LoadBalancer:
+		return o.LoadBalancers
 	case profile.NodeShell:
 		return o.NodeShell
 	default: // each of the others is installed in the cluster, or is there to be broken

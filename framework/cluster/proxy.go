@@ -8,6 +8,9 @@ import (
 // ProxyHealthPort is where a node's service proxy serves /healthz and /livez.
 const ProxyHealthPort = 10256
 
+// ProxyMetricsURL is where a node finds its kube-proxy's metrics.
+const ProxyMetricsURL = "http://localhost:10249/metrics"
+
 // ProxyPID returns the process id of the node's service proxy. A node sees only its own processes.
 func (n Node) ProxyPID(ctx context.Context) (string, error) {
 	pid, err := n.Run(ctx, "pgrep", "--exact", "--oldest", n.ProxyProcess)
@@ -19,7 +22,7 @@ func (n Node) ProxyPID(ctx context.Context) (string, error) {
 
 // ProxyMetrics scrapes the node's kube-proxy, for its main family.
 func (n Node) ProxyMetrics(ctx context.Context) (Metrics, error) {
-	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", "http://localhost:10249/metrics")
+	page, err := n.Run(ctx, "curl", "--silent", "--show-error", "--noproxy", "*", "--max-time", "2", ProxyMetricsURL)
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,9 @@ func (s survey) narrow(ctx context.Context, d history.Diagnosis, f facts, state 
 			return unhinted
 		}
 	}
+	if s.proxies[d.Where].pod != nil && slices.Contains([]string{Undetermined, Misrouted, HealthCheck}, d.Layer) {
+		return s.blameProxyPod(d, f)
+	}
 	switch d.Layer {
 	case RulesStale, RulesLate, Misrouted, Affinity, HealthCheck, SourceRanges, ConntrackStale:
 		return s.blameProxy(ctx, d, f, state)

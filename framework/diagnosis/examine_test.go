@@ -173,7 +173,7 @@ func TestLostLookUpsArePutOnDNSAndLostRequestsAreNot(t *testing.T) {
 	} {
 		s := newStory(history.Settles, 5*second, oldPod)
 		s.Streams[0].Target = model.Target{
-			Route: model.ByName, Service: "web", Protocol: model.UDP, Port: 6000, Lookup: model.Lookup{Name: model.ServiceName("", "web")},
+			Route: model.ByName, Service: "web", Protocol: model.UDP, Port: 6000, Lookup: model.Lookup{Name: model.UsualDomain.ServiceName("", "web")},
 		}
 		s.probes(0, time.Minute, sample)
 		NewWithT(t).Expect(s.examine(t, check.Unanswered)).To(only(layer, "worker4"))

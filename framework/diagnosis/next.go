@@ -16,7 +16,8 @@ func (s survey) usualNext(d history.Diagnosis, f facts) string {
 	case NoEndpoints, SliceStale:
 		return s.kubectl("logs", "--namespace", "kube-system", "--selector", "component=kube-controller-manager", "--tail", "50")
 	case DNS:
-		return s.kubectl("logs", "--namespace", "kube-system", "--selector", "k8s-app=kube-dns", "--prefix", "--tail", "50")
+		namespace, selector := s.cluster.DNS.Replicas()
+		return s.kubectl("logs", "--namespace", namespace, "--selector", selector, "--prefix", "--tail", "50")
 	case BackendLapsed, PodNotListening, LoopbackOnly, WrongTargetPort:
 		return s.onNode(d.Where, "journalctl", "--unit", "kubelet", "--lines", "50")
 	case RulesStale, RulesLate, Affinity, HealthCheck, SourceRanges:

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 )
@@ -27,6 +29,9 @@ type proxyState struct {
 	helperAge time.Duration
 	// lastError is from the last minute of its log, but not from its start, when a healthy kube-proxy complains of its settings.
 	lastError string
+	// pod is set for a proxy that was read through the API. unasked then means that nothing could ask it for /healthz.
+	pod     *corev1.Pod
+	unasked bool
 }
 
 // proxyScript prints its parts with a NUL after each.
@@ -55,15 +60,20 @@ func readProxy(ctx context.Context, node cluster.Node) proxyState {
 		return p // and its metrics would keep us waiting too
 	}
 	metrics, _ := node.ProxyMetrics(ctx) // only kube-proxy has these
+	p.takeSyncs(metrics, time.Now())
+	return p
+}
+
+// takeSyncs reads kube-proxy's metrics, which it gave at a time on its own clock.
+func (p *proxyState) takeSyncs(metrics cluster.Metrics, now time.Time) {
 	p.lastSync = metrics.Time(cluster.LastSync)
 	switch queued := metrics.Time(cluster.LastQueued); {
 	case queued.IsZero():
 	case queued.After(p.lastSync):
-		p.waiting = time.Since(queued)
+		p.waiting = now.Sub(queued)
 	default:
 		p.lag = p.lastSync.Sub(queued)
 	}
-	return p
 }
 
 // syncTimes say when a healthy proxy syncs.
@@ -118,7 +128,7 @@ func troubles(proxies map[string]proxyState, node string, times syncTimes) (foun
 	slow := func(own, others time.Duration) bool { return own > times.programming/2 && own > slower*others }
 	behind := peers.lastSync.Sub(p.lastSync)
 	note(p.age < young && peers.age > p.age+young, "started only %s ago", p.age)
-	note(p.health == 0 && peers.health != 0, "does not answer at /healthz")
+	note(p.health == 0 && !p.unasked && peers.health != 0, "does not answer at /healthz")
 	note(p.health != 0 && p.health != http.StatusOK, "says %d at /healthz", p.health)
 	note(!p.lastSync.IsZero() && behind > times.programming+times.drift, "last synced %s before its peers", behind.Round(time.Second))
 	note(p.waiting > times.programming, "has not synced a change of %s ago", p.waiting.Round(time.Second))

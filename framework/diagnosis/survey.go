@@ -8,7 +8,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 )
 
-// survey is what the nodes showed while some failures went on. It is empty where they have no shell.
+// survey is what the nodes showed while some failures went on. Where they have no shell, it has only their proxies.
 type survey struct {
 	cluster *cluster.Cluster
 	// nodes are those that are running.
@@ -21,7 +21,11 @@ type survey struct {
 // takeSurvey follows the failures' packets meanwhile.
 func takeSurvey(ctx context.Context, c *cluster.Cluster, failures []*facts) survey {
 	s := survey{cluster: c}
-	if !c.Offers.NodeShell || !slices.ContainsFunc(failures, func(f *facts) bool { return !f.duringChange || f.traceable() }) {
+	if !slices.ContainsFunc(failures, func(f *facts) bool { return !f.duringChange || f.traceable() }) {
+		return s
+	}
+	if !c.Offers.NodeShell {
+		s.proxies = readProxyPods(ctx, c, failures)
 		return s
 	}
 	s.nodes = slices.DeleteFunc(slices.Clone(c.Nodes), func(node cluster.Node) bool {

@@ -141,7 +141,7 @@ func (d *Drill) record(event history.Event) history.Moment {
 // State returns what the model needs to know of some pods, and of the Services that CreateService made, as the caller
 // last left those.
 func (d *Drill) State(pods model.Pods) model.State {
-	state := model.State{Namespace: d.Namespace, Nodes: kube.Nodes(d.Cluster), Pods: pods, Policies: d.policies}
+	state := model.State{Namespace: d.Namespace, Domain: d.Cluster.DNS.Domain, Nodes: kube.Nodes(d.Cluster), Pods: pods, Policies: d.policies}
 	for _, service := range d.services {
 		state.Services = append(state.Services, service.Current())
 	}
@@ -152,12 +152,18 @@ func (d *Drill) State(pods model.Pods) model.State {
 // which they did. unmet returns nil for a view that meets it, and otherwise says what is lacking.
 func (d *Drill) AwaitView(ctx context.Context, what string, since time.Time, unmet func(history.View) error) (time.Time, error) {
 	var at time.Time
-	err := cluster.Await(ctx, what, func(context.Context) error {
+	refusals := kube.NewRefusals(d.API, d.Namespace)
+	err := cluster.Await(ctx, what, func(ctx context.Context) error {
 		h := d.Recorder.Snapshot()
 		var met bool
 		at, met = h.When(since, func(view history.View) bool { return unmet(view) == nil })
 		if met {
 			return nil
+		}
+		if !d.Cluster.Offers.Dedicated { // a cluster of our own has no such policy, and a fault may keep its API from answering
+			if err := refusals.Lasting(ctx); err != nil {
+				return cluster.Hopeless(err)
+			}
 		}
 		// The view at the end has only changes that When has seen too, unless the clock was set back.
 		return cmp.Or(unmet(h.ViewAt(h.Ended)), errors.New("the clock has been set back"))

@@ -111,13 +111,13 @@ func TestAClusterThatOthersUseIsNeitherBrokenNorExposed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newCluster(t)
 		c.Offers.Dedicated = false
+		c.PodSecurity = "baseline"
 		tr, ctx := begin(t, c), t.Context()
 		tr.Expect(c.Namespaces()).To(ConsistOf(HaveField("Labels", HaveKeyWithValue(kube.PodSecurityLabel, "baseline"))))
 		tr.Expect(errorOf(tr.Inject(ctx, &drilltest.Fault{Cluster: c, Node: drilltest.Worker}))).To(MatchError(ContainSubstring("others use")))
-		onlyClusterIP := MatchError(ContainSubstring("may have only a cluster IP"))
-		tr.Expect(errorOf(tr.service.Change(ctx, "opening it", fixtures.NodePort))).To(onlyClusterIP)
+		tr.Expect(errorOf(tr.service.Change(ctx, "opening it", fixtures.NodePort))).To(MatchError(HaveSuffix("needs node-ports")))
 		_, _, err := tr.CreateService(ctx, fixtures.Service("other", fixtures.ExternalIPs(netip.MustParseAddr("192.0.2.9"))))
-		tr.Expect(err).To(onlyClusterIP)
+		tr.Expect(err).To(MatchError(HaveSuffix("needs outside-host")))
 		tr.Expect(tr.Discard(ctx)).To(Succeed())
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,12 +67,16 @@ func (s *Service) create(ctx context.Context, wanted *corev1.Service) (history.M
 	return cause, nil
 }
 
-// checkExposure keeps a drill from opening a user's own cluster to the outside.
+// checkExposure keeps a drill from opening a user's own cluster further than they allow.
 func (d *Drill) checkExposure(service *corev1.Service) error {
-	kind := service.Spec.Type
-	exposed := kind == corev1.ServiceTypeNodePort || kind == corev1.ServiceTypeLoadBalancer || len(service.Spec.ExternalIPs) > 0
-	if exposed && !d.Cluster.Offers.OutsideHost {
-		return fmt.Errorf("on this cluster a Service may have only a cluster IP, so the scenario must say that it needs %s", profile.OutsideHost)
+	for needed, asked := range map[profile.Capability]bool{
+		profile.NodePorts:    service.Spec.Type == corev1.ServiceTypeNodePort,
+		profile.LoadBalancer: service.Spec.Type == corev1.ServiceTypeLoadBalancer,
+		profile.OutsideHost:  len(service.Spec.ExternalIPs) > 0,
+	} {
+		if asked && !d.Cluster.Offers.Allow(needed) {
+			return fmt.Errorf("this cluster may not expose %s like that, so the scenario must say that it needs %s", service.Name, needed)
+		}
 	}
 	return nil
 }
@@ -121,18 +126,32 @@ func (s *Service) Change(ctx context.Context, what string, options ...fixtures.S
 	return cause, couldNot("change the Service "+s.object.Name, err)
 }
 
-// AwaitAddresses waits, as set-up, until a LoadBalancer Service has an address in each family.
+// cloudBalancerTimeout is how long a balancer that is not netdrill's own may take to give an address.
+const cloudBalancerTimeout = 5 * time.Minute
+
+// AwaitAddresses waits, as set-up, until a LoadBalancer Service has an address in each family. It returns a SkipError if
+// the balancer has only a name, or makes connections of its own, as no node then has a part in it.
 func (s *Service) AwaitAddresses(ctx context.Context) error {
-	err := cluster.Await(ctx, "an address", func(ctx context.Context) error {
+	limit := cloudBalancerTimeout
+	if s.drill.Cluster.Offers.Dedicated {
+		limit = cluster.SetupTimeout
+	}
+	var beyondNodes bool
+	err := cluster.AwaitUpTo(ctx, limit, "an address", func(ctx context.Context) error {
 		service, err := s.client().Get(ctx, s.object.Name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
 		s.object = service
-		if len(s.Current().BalancerIPs()) < len(s.drill.Cluster.Families()) {
+		addresses := len(s.Current().BalancerIPs())
+		beyondNodes = addresses == 0 && len(service.Status.LoadBalancer.Ingress) > 0
+		if addresses < len(s.drill.Cluster.Families()) && !beyondNodes {
 			return errors.New("it is pending; does the scenario say that it needs a load balancer?")
 		}
 		return nil
 	})
+	if beyondNodes {
+		return SkipError{Reason: "this cluster's balancers have no address that its nodes route"}
+	}
 	return couldNot("balance "+s.object.Name, err)
 }

@@ -29,6 +29,9 @@ func (s *Service) BecomeBalancer(ctx context.Context) history.Moment {
 
 func (e *Env) atFreeAddresses(ctx context.Context) fixtures.ServiceOption {
 	ginkgo.GinkgoHelper()
+	if !e.Cluster.Offers.Dedicated { // whose balancer has addresses of its own
+		return fixtures.LoadBalancer
+	}
 	addresses, err := e.drill.FreeBalancerAddresses(ctx)
 	e.stopOn(err)
 	return fixtures.LoadBalancerAt(addresses...)

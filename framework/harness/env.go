@@ -83,9 +83,12 @@ func (e *Env) Require(err error, step string) {
 	}
 }
 
-// stopOn stops the scenario as inconclusive, if there is an error.
+// stopOn stops the scenario as inconclusive, if there is an error, or skips it if that says so.
 func (e *Env) stopOn(err error) {
 	ginkgo.GinkgoHelper()
+	if skip, is := errors.AsType[drill.SkipError](err); is {
+		ginkgo.Skip(skip.Reason)
+	}
 	if err != nil {
 		e.stopped = err
 		ginkgo.Fail(err.Error())

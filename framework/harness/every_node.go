@@ -88,17 +88,17 @@ func (r Ring) Across(ctx context.Context, protocol model.Protocol, from probe.Fr
 	return traffic
 }
 
-// AcrossFromOutside has the outside host probe each node's port for the next node's backend. Without such a host the
-// traffic is empty.
-func (r Ring) AcrossFromOutside(ctx context.Context, protocol model.Protocol, options ...probe.Option) Traffic {
+// AcrossByNodePorts is ProbeAtNodes for each node's port to the next node's backend. Where Services may have no node
+// ports, the traffic is empty.
+func (r Ring) AcrossByNodePorts(ctx context.Context, protocol model.Protocol, options ...probe.Option) Traffic {
 	ginkgo.GinkgoHelper()
 	traffic := Traffic{env: r.env}
-	if !r.env.Cluster.Offers.OutsideHost {
+	if !r.env.Cluster.Offers.NodePorts {
 		return traffic
 	}
 	for _, node := range r.env.Cluster.NodeNames() {
 		port := r.services[r.env.NextNode(node)].NodePorts(protocol).At(node).In(r.families...)
-		traffic = traffic.And(r.env.Probe(ctx, port, probe.FromOutside(), options...))
+		traffic = traffic.And(r.env.ProbeAtNodes(ctx, port, options...))
 	}
 	return traffic
 }

@@ -21,6 +21,9 @@ var Background = ginkgo.Label("background")
 // at a time, on an existing cluster too.
 var Heavy = ginkgo.Label("heavy")
 
+// EveryNode labels the scenarios that probe from all the nodes of even the largest cluster. The others get a sample of those.
+var EveryNode = ginkgo.Label("every-node")
+
 // Wants labels a scenario with what it uses if a cluster has it, and can do without.
 func Wants(capability profile.Capability) ginkgo.Labels {
 	return ginkgo.Label("wants:" + string(capability))

@@ -17,7 +17,7 @@ func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
 	ginkgo.GinkgoHelper()
 	var targets Targets
 	for _, hostname := range hostnames {
-		name := model.PodName(s.env.Namespace, s.name(), hostname)
+		name := s.env.Cluster.DNS.Domain.PodName(s.env.Namespace, s.name(), hostname)
 		for _, family := range s.env.Cluster.Families() {
 			for _, replica := range s.env.dnsReplicas(ctx, family) {
 				targets = append(targets, s.lookUp(name, family.Record(), replica, model.UDP), s.lookUp(name, family.Record(), replica, model.TCP))
@@ -32,7 +32,7 @@ func (s *Service) PodNames(ctx context.Context, hostnames ...string) Targets {
 // over HTTP.
 func (s *Service) Pod(ctx context.Context, hostname string) Targets {
 	ginkgo.GinkgoHelper()
-	name, resolver := model.PodName(s.env.Namespace, s.name(), hostname), s.env.dnsService(ctx)
+	name, resolver := s.env.Cluster.DNS.Domain.PodName(s.env.Namespace, s.name(), hostname), s.env.dnsService(ctx)
 	var targets Targets
 	for _, family := range s.env.Cluster.Families() {
 		request := s.lookUp(name, family.Record(), resolver, model.UDP)
@@ -49,9 +49,9 @@ func (s *Service) Records(ctx context.Context, types ...model.RecordType) Target
 	var targets Targets
 	for _, replica := range s.env.dnsReplicas(ctx, s.env.Cluster.MainFamily()) {
 		for _, recordType := range types {
-			name := model.ServiceName(s.env.Namespace, s.name())
+			name := s.env.Cluster.DNS.Domain.ServiceName(s.env.Namespace, s.name())
 			if recordType == model.SRV {
-				name = model.PortName(s.env.Namespace, s.name(), s.port(model.TCP))
+				name = s.env.Cluster.DNS.Domain.PortName(s.env.Namespace, s.name(), s.port(model.TCP))
 			}
 			targets = append(targets, s.lookUp(name, recordType, replica, model.UDP))
 		}
@@ -62,7 +62,7 @@ func (s *Service) Records(ctx context.Context, types ...model.RecordType) Target
 // Name returns the Service's name as pods look it up: at the DNS Service, over UDP and TCP.
 func (s *Service) Name(ctx context.Context) Targets {
 	ginkgo.GinkgoHelper()
-	name, resolver := model.ServiceName(s.env.Namespace, s.name()), s.env.dnsService(ctx)
+	name, resolver := s.env.Cluster.DNS.Domain.ServiceName(s.env.Namespace, s.name()), s.env.dnsService(ctx)
 	var targets Targets
 	for _, family := range s.env.Cluster.Families() {
 		targets = append(targets, s.lookUp(name, family.Record(), resolver, model.UDP), s.lookUp(name, family.Record(), resolver, model.TCP))

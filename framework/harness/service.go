@@ -74,6 +74,8 @@ func (s *Service) WriteEndpoints(ctx context.Context, backends model.Pods) histo
 }
 
 // FullName returns its name in the cluster's DNS.
-func (s *Service) FullName() string { return model.ServiceName(s.env.Namespace, s.name()) }
+func (s *Service) FullName() string {
+	return s.env.Cluster.DNS.Domain.ServiceName(s.env.Namespace, s.name())
+}
 
 func (s *Service) name() string { return s.service.Current().Name }

@@ -23,7 +23,7 @@ const ProxyNameLabel = "service.kubernetes.io/service-proxy-name"
 func Nodes(c *cluster.Cluster) []model.Node {
 	nodes := make([]model.Node, len(c.Nodes))
 	for i, node := range c.Nodes {
-		nodes[i] = model.Node{Name: node.Name, Addresses: node.Addresses, Zone: node.Zone}
+		nodes[i] = model.Node{Name: node.Name, Addresses: node.Addresses, Zone: node.Zone, MoreAddresses: c.WithoutNodeClients != ""}
 	}
 	return nodes
 }

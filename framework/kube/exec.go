@@ -41,13 +41,16 @@ func (a AgentPod) exec(ctx context.Context, c *cluster.Cluster, streams remoteco
 	if err != nil {
 		return err
 	}
-	either, err := remotecommand.NewFallbackExecutor(websocket, spdy, func(err error) bool {
-		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
-	})
+	either, err := remotecommand.NewFallbackExecutor(websocket, spdy, lacksWebSockets)
 	if err != nil {
 		return err
 	}
 	return either.StreamWithContext(ctx, streams)
+}
+
+// lacksWebSockets reports whether an error means that the way to the API server takes only the older kind of stream.
+func lacksWebSockets(err error) bool {
+	return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
 }
 
 // Output runs the agent to its end, and returns what it printed.

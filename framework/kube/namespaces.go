@@ -31,8 +31,8 @@ func NewNamespace(c *cluster.Cluster, hint string) *corev1.Namespace {
 	name := cluster.ScenarioNamespacePrefix + strings.ReplaceAll(hint, "/", "-")
 	name = name[:min(len(name), validation.DNS1123LabelMaxLength-len(suffix))] + suffix
 	labels := map[string]string{RunLabel: c.Name}
-	if !c.Offers.Dedicated { // its default may be too strict for the agent
-		labels[PodSecurityLabel] = "baseline"
+	if c.PodSecurity != "" {
+		labels[PodSecurityLabel] = c.PodSecurity
 	}
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
 }

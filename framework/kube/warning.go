@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -15,8 +16,8 @@ import (
 // WithLastWarning adds to an error the latest warning among some namespaces' events, if there is one. Only they say why
 // a pod could not be created, or got no network.
 func WithLastWarning(ctx context.Context, api *cluster.API, err error, namespaces ...string) error {
-	if err == nil {
-		return nil
+	if _, refused := errors.AsType[*RefusedError](err); err == nil || refused { // which is the last warning
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()

@@ -8,19 +8,28 @@ import (
 	"strings"
 )
 
-const zone = ".svc.cluster.local"
+// Domain is the zone of a cluster's DNS.
+type Domain string
+
+// UsualDomain is what the zero Domain stands for.
+const UsualDomain Domain = "cluster.local"
+
+// servicesLabel stands between a Service's namespace and the domain.
+const servicesLabel = ".svc."
 
 // ServiceName returns a Service's name in the cluster's DNS.
-func ServiceName(namespace, service string) string { return service + "." + namespace + zone }
+func (d Domain) ServiceName(namespace, service string) string {
+	return service + "." + namespace + servicesLabel + string(cmp.Or(d, UsualDomain))
+}
 
 // PodName returns the name that a headless Service gives to a pod with a hostname.
-func PodName(namespace, service, hostname string) string {
-	return hostname + "." + ServiceName(namespace, service)
+func (d Domain) PodName(namespace, service, hostname string) string {
+	return hostname + "." + d.ServiceName(namespace, service)
 }
 
 // PortName returns the name of the SRV records for one port of a Service.
-func PortName(namespace, service string, port Port) string {
-	return fmt.Sprintf("_%s._%s.%s", port.Name, strings.ToLower(string(port.Transport)), ServiceName(namespace, service))
+func (d Domain) PortName(namespace, service string, port Port) string {
+	return fmt.Sprintf("_%s._%s.%s", port.Name, strings.ToLower(string(port.Transport)), d.ServiceName(namespace, service))
 }
 
 // DNSAt returns what reports call a DNS server, as a place.
@@ -44,7 +53,8 @@ func ReverseName(address netip.Addr) string {
 
 // shortName returns a name as a pod in its namespace would write it.
 func shortName(name string) string {
-	if local, inCluster := strings.CutSuffix(name, zone); inCluster {
+	if end := strings.LastIndex(name, servicesLabel); end >= 0 {
+		local := name[:end]
 		return local[:max(0, strings.LastIndexByte(local, '.'))]
 	}
 	return name
@@ -84,7 +94,7 @@ func (s State) unaliased(service Service, target Target) Target {
 }
 
 func (s State) nameOf(service Service) string {
-	return ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
+	return s.Domain.ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
 }
 
 // addressed is for a look-up of addresses, in a state of one family.
@@ -103,7 +113,7 @@ func (s State) addressed(client Client, target Target) Expectation {
 	}
 
 	pods := service.readyAnywhere(s.Pods).Where(func(pod Pod) bool {
-		hasName := pod.Subdomain == service.Name && target.Lookup.Name == PodName(s.Namespace, service.Name, pod.Hostname)
+		hasName := pod.Subdomain == service.Name && target.Lookup.Name == s.Domain.PodName(s.Namespace, service.Name, pod.Hostname)
 		return service.Headless && pod.Address.IsValid() && (wholeService || hasName)
 	})
 	var expected Expectation
@@ -120,16 +130,16 @@ func (s State) addressed(client Client, target Target) Expectation {
 // portRecords returns the SRV records of a name. It covers pods with hostnames, as what the others are called is
 // left to the DNS server.
 func (s State) portRecords(service Service, name string) []string {
-	port, named := find(service.Ports, func(port Port) bool { return name == PortName(s.Namespace, service.Name, port) })
+	port, named := find(service.Ports, func(port Port) bool { return name == s.Domain.PortName(s.Namespace, service.Name, port) })
 	if !named {
 		return nil
 	}
 	if !service.Headless {
-		return []string{fmt.Sprintf("%s:%d", ServiceName(s.Namespace, service.Name), port.Port)}
+		return []string{fmt.Sprintf("%s:%d", s.Domain.ServiceName(s.Namespace, service.Name), port.Port)}
 	}
 	var records []string
 	for _, pod := range service.ReadyEndpoints(s.Pods) {
-		records = append(records, fmt.Sprintf("%s:%d", PodName(s.Namespace, service.Name, pod.Hostname), port.TargetPort))
+		records = append(records, fmt.Sprintf("%s:%d", s.Domain.PodName(s.Namespace, service.Name, pod.Hostname), port.TargetPort))
 	}
 	slices.Sort(records)
 	return records
@@ -143,7 +153,7 @@ func (s State) reverseRecords(service Service, name string) (records []string) {
 	}
 	for _, pod := range service.ReadyEndpoints(s.Pods) {
 		if service.Headless && pod.Subdomain == service.Name && slices.ContainsFunc(pod.Addresses(), isAsked) {
-			records = append(records, PodName(s.Namespace, service.Name, pod.Hostname))
+			records = append(records, s.Domain.PodName(s.Namespace, service.Name, pod.Hostname))
 		}
 	}
 	return records

@@ -92,7 +92,7 @@ func (s State) Expect(client Client, target Target) Expectation {
 func (s State) direct(client Client, pods Pods, port uint16) Expectation {
 	expected := Expectation{Absence: Unrouted}
 	for _, pod := range pods {
-		expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: port, Sources: s.ownAddresses(client), AnySource: pod.HostNetwork})
+		expected.Backends = append(expected.Backends, Backend{Pod: pod, Port: port, Sources: s.ownAddresses(client), AnySource: pod.HostNetwork || s.MayMasquerade})
 	}
 	return expected
 }
@@ -145,7 +145,7 @@ func (s State) proxied(client Client, target Target) Expectation {
 		hairpin := endpoint.pod.Address == client.Address
 		// A CNI may masquerade what leaves the pod network.
 		leaves := endpoint.pod.HostNetwork && (!local || client.Vantage != Outside)
-		backend := Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: hairpin || leaves}
+		backend := Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: hairpin || leaves || s.hidesSource(target)}
 		if !backend.AnySource {
 			backend.Sources = s.sources(client, target, endpoint.pod, local)
 		}
@@ -234,6 +234,11 @@ func (s Service) portAt(target Target) (Port, bool) {
 }
 
 func (s Service) publishes(pod Pod) bool { return s.PublishNotReady || pod.Ready && !pod.Terminating }
+
+// hidesSource reports whether a proxied request may seem to come from an address that the state lacks.
+func (s State) hidesSource(target Target) bool {
+	return s.MayMasquerade || target.Route != ByClusterIP && slices.ContainsFunc(s.Nodes, func(node Node) bool { return node.MoreAddresses })
+}
 
 // sources returns the addresses from which a backend may see a proxied request come.
 func (s State) sources(client Client, target Target, backend Pod, local bool) []netip.Addr {

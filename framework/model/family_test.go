@@ -30,7 +30,7 @@ func TestEachFamilyIsRoutedByItself(t *testing.T) {
 }
 
 func TestAServiceOfOneFamilyIsNotInTheOther(t *testing.T) {
-	port, name := nodePort("a"), named(model.ServiceName("test", "web"))
+	port, name := nodePort("a"), named(model.UsualDomain.ServiceName("test", "web"))
 	port.Address, name.Lookup.Type = ip("fd01::2"), model.AAAA
 	g, state := NewWithT(t), dualStack()
 	g.Expect(state.Expect(outside, port).Backends).To(HaveLen(2))
@@ -51,7 +51,7 @@ func TestAnIPv6ServiceIsNotInIPv4(t *testing.T) {
 	g.Expect(state.Expect(outside, inIPv6).Backends).To(HaveLen(2))
 	g.Expect(state.Expect(outside, inIPv4)).To(Equal(model.Expectation{Absence: model.Unrouted}))
 	g.Expect(state.ExpectFlow(outside, inIPv4).Tolerated).To(BeEmpty())
-	g.Expect(state.Expect(podOn("a"), named(model.ServiceName("test", "web"))).Records).To(BeEmpty())
+	g.Expect(state.Expect(podOn("a"), named(model.UsualDomain.ServiceName("test", "web"))).Records).To(BeEmpty())
 	g.Expect(state.Services[0].Exposes(inIPv6)).To(BeTrue())
 	g.Expect(state.Services[0].Exposes(inIPv4)).To(BeFalse())
 }

@@ -19,12 +19,15 @@ type State struct {
 	Nodes     []Node    `json:"nodes"`
 	Services  []Service `json:"services"`
 	Pods      Pods      `json:"pods"`
+	Domain    Domain    `json:"domain,omitempty"`
 	// FailingProxy names a node whose proxy cannot write its rules.
 	FailingProxy string `json:"failingProxy,omitempty"`
 	// Policies are the namespace's NetworkPolicies, where the cluster enforces them.
 	Policies []Policy `json:"policies,omitempty"`
 	// FollowsPreferences means that the proxy is known to act on trafficDistribution, which Kubernetes lets it ignore.
 	FollowsPreferences bool `json:"followsPreferences,omitempty"`
+	// MayMasquerade means that the cluster may be set up to hide any client's address.
+	MayMasquerade bool `json:"mayMasquerade,omitempty"`
 }
 
 // Node is a machine of the cluster.
@@ -33,6 +36,8 @@ type Node struct {
 	// Addresses are those of all its interfaces: traffic that it masquerades may carry any of them.
 	Addresses []netip.Addr `json:"addresses"`
 	Zone      string       `json:"zone,omitempty"`
+	// MoreAddresses means that it may have others, which could not be read.
+	MoreAddresses bool `json:"moreAddresses,omitempty"`
 }
 
 // Pod is a possible backend. A name may be used again, but a UID is not. A server outside the cluster is one without a node.

@@ -17,6 +17,9 @@ import (
 	"github.com/netdrill/netdrill/framework/model"
 )
 
+// dialsAtOnce keeps the API server of a large cluster prompt enough for each client's clock to be read.
+const dialsAtOnce = 32
+
 // exchange holds the links to the agents, and takes each stream's samples to the history that it belongs to.
 type exchange struct {
 	cluster *cluster.Cluster
@@ -55,6 +58,7 @@ func (x *exchange) connect(ctx context.Context, senders []Sender) error {
 	ctx, cancel := cluster.WithTimeout(ctx, cluster.SetupTimeout)
 	defer cancel()
 	var dialing errgroup.Group
+	dialing.SetLimit(dialsAtOnce)
 	for i, s := range missing {
 		dialing.Go(func() (err error) {
 			carry := func(ctx context.Context, orders io.Reader, output io.Writer) error {

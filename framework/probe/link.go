@@ -9,6 +9,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/probe/codec"
 	"github.com/netdrill/netdrill/internal/base/clock"
 )
 
@@ -86,15 +87,7 @@ func record(messages *json.Decoder, offset time.Duration, recorder sink) {
 			return
 		}
 		for _, got := range batch {
-			sample := history.Sample{
-				Start: got.Start.Add(offset).UTC(), Lag: got.Lag, Took: got.Took, Outcome: history.Outcome(got.Outcome), Error: got.Error,
-				ReplyFrom: got.ReplyFrom, Records: got.Records, Status: got.Status, Redirect: got.Redirect,
-			}
-			if r := got.Reply; r != nil {
-				sample.Backend = history.Identity{Namespace: r.Namespace, App: r.App, Pod: r.Pod, UID: r.UID, Node: r.Node, Port: r.Port}
-				sample.SeenFrom = r.Source.Addr()
-			}
-			recorder.AddSample(got.Stream, sample)
+			recorder.AddSample(got.Stream, codec.Sample(got, offset))
 		}
 	}
 }

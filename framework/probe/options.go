@@ -6,11 +6,7 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 )
 
-const (
-	defaultInterval = 40 * time.Millisecond
-	// timeout is below TCP's first retransmission, at one second, which would be a retry in disguise.
-	timeout = 900 * time.Millisecond
-)
+const defaultInterval = 40 * time.Millisecond
 
 // Option changes how a stream probes.
 type Option struct{ apply func(*history.Stream) }

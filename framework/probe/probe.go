@@ -2,17 +2,15 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 	"sync"
 	"time"
 
-	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/probe/codec"
 )
 
 // Prober starts streams of probes, which run until it is closed.
@@ -73,13 +71,13 @@ func (p *Prober) Connect(ctx context.Context, senders []Sender) error {
 func (p *Prober) StartOne(sender Sender, target model.Target, options ...Option) (int, error) {
 	stream := history.Stream{
 		Client: sender.Client(target), Target: target,
-		Interval: defaultInterval, Timeout: timeout, Held: target.Protocol == model.WebSocket,
+		Interval: defaultInterval, Timeout: codec.Timeout, Held: target.Protocol == model.WebSocket,
 	}
 	for _, option := range options {
 		option.apply(&stream)
 	}
 	index := p.recorder.AddStream(stream)
-	number, err := p.exchange.start(sender.agent, newOrder(stream), p.recorder, index)
+	number, err := p.exchange.start(sender.agent, codec.Order(stream), p.recorder, index)
 	if err != nil {
 		return 0, fmt.Errorf("start probing from %s: %w", stream.Client, err)
 	}
@@ -119,21 +117,4 @@ func (p *Prober) Close() {
 		p.exchange.amend(number, 0)
 	}
 	clear(p.numbers)
-}
-
-func newOrder(stream history.Stream) wire.Probe {
-	client, target := stream.Client, stream.Target
-	order := wire.Probe{
-		Protocol: string(target.Protocol), Address: target.AddrPort(), Path: target.Path, Check: target.Route == model.ByHealthCheck,
-		Held: stream.Held, Size: stream.Size, Burst: stream.Burst, Interval: stream.Interval, Timeout: stream.Timeout,
-	}
-	// An SCTP socket that is not bound would offer every address of its host.
-	if client.Vantage == model.Outside || target.Protocol == model.SCTP {
-		order.Source = client.Address
-	}
-	if query := target.Lookup; target.Route == model.ByName {
-		order.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), target.Port)
-		order.Lookup = &wire.Lookup{Name: cmp.Or(query.Written, query.Name), Type: string(query.Type), Server: query.Server, Transport: string(query.Transport)}
-	}
-	return order
 }

@@ -44,7 +44,11 @@ func (p *Prober) Senders(ctx context.Context, from From) ([]Sender, error) {
 		to := agent{node.Name, kube.AgentPod{Namespace: p.Namespace, Name: pod.Name}, clients.BackendSocket(pod.UID)}
 		senders = append(senders, Sender{model.Client{Vantage: model.InPod, Pod: pod.Name, Node: pod.Node}, pod.Addresses(), to})
 	}
-	for _, vantage := range from.vantages {
+	vantages := from.vantages
+	if len(vantages) > 0 && p.cluster.WithoutNodeClients != "" {
+		vantages = []model.Vantage{model.InPod}
+	}
+	for _, vantage := range vantages {
 		residents, err := p.residents(ctx, vantage, from)
 		if err != nil {
 			return nil, err

@@ -33,9 +33,11 @@ const (
 	HostPorts Capability = "host-ports"
 	// SCTP is that protocol, in the kernel and in the CNI.
 	SCTP Capability = "sctp"
-	// OutsideHost is a client outside the cluster, and leave to open ports on the nodes.
+	// NodePorts is leave to give a Service those.
+	NodePorts Capability = "node-ports"
+	// OutsideHost is a client outside the cluster, and leave to open any port on the nodes.
 	OutsideHost Capability = "outside-host"
-	// NodeShell is a root shell on each node. Every cluster that netdrill boots has both of these.
+	// NodeShell is a root shell on each node. Every cluster that netdrill boots has these three.
 	NodeShell Capability = "node-shell"
 )
 
@@ -48,7 +50,7 @@ func (p Profile) Lacks(capability Capability) string {
 		return fmt.Sprintf("needs %s: %s %s", capability, p.Name, why)
 	}
 	switch capability {
-	case LoadBalancer, ReverseProxy, OutsideHost, NodeShell:
+	case LoadBalancer, ReverseProxy, NodePorts, OutsideHost, NodeShell:
 		return ""
 	case SpareControlPlanes:
 		return unless(p.Nodes.ControlPlanes > 1, "has one control plane, and ha-flannel-iptables has three")

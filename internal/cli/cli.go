@@ -88,8 +88,8 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	}
 	root.AddCommand(
 		runCommand(catalogue), replayCommand(catalogue), exploreCommand(catalogue),
-		matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(),
-		validateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), versionCommand(),
+		matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(), monitorCommand(),
+		validateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), rbacCommand(), versionCommand(),
 	)
 	for _, command := range root.Commands() {
 		addCompletions(command, catalogue)

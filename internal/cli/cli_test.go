@@ -48,25 +48,33 @@ func TestBadInputGetsOneMessageBeforeAnythingIsBuilt(t *testing.T) {
 		"clusters": [{"name": "c", "cluster": {"server": "https://127.0.0.1:1"}}]}`), 0o600)).To(Succeed())
 
 	for args, complaint := range map[string]string{
-		"run --profile flanel-iptables":                      `did you mean "flannel-iptables"?`,
-		"run --profile typo.yaml":                            `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
-		"run --k8s latest":                                   `"latest" is not a Kubernetes version`,
-		"run --k8s 1.12":                                     "the oldest release that runs is 1.30",
-		"run --k8s 1.99":                                     "name a release of 1.99 in full",
-		"run --profile kindnet-ipvs --images built":          "kindnet has only official images",
-		"run --images cached":                                "must be auto, official or built",
-		"run --focus tcp/":                                   `"tcp/" matches no scenario id`,
-		"run --focus lost/":                                  "needs spare-control-planes",
-		"run --focus (":                                      "not a regular expression",
-		"run --artifacts typo.yaml/out":                      "cannot write to the artifacts folder",
-		"run --parallel -1":                                  "at least 1",
-		"matrix --profile flannel-iptables,typo.yaml":        "typo.yaml:3: unknown key",
-		"run --repeat 0":                                     "from 1 to 1000",
-		"run --agent-image agent":                            "--agent-image needs --kubeconfig",
-		"run --kubeconfig=":                                  "names no file",
-		"run --kubeconfig config":                            "needs --agent-image",
-		"run --kubeconfig config --agent-image agent --keep": "--keep is for a cluster that netdrill boots",
-		"run --kubeconfig absent --agent-image agent":        "cannot read the kubeconfig absent",
+		"run --profile flanel-iptables":             `did you mean "flannel-iptables"?`,
+		"run --profile typo.yaml":                   `typo.yaml:3: unknown key "kubernets"; did you mean "kubernetes"?`,
+		"run --k8s latest":                          `"latest" is not a Kubernetes version`,
+		"run --k8s 1.12":                            "the oldest release that runs is 1.30",
+		"run --k8s 1.99":                            "name a release of 1.99 in full",
+		"run --profile kindnet-ipvs --images built": "kindnet has only official images",
+		"run --images cached":                       "must be auto, official or built",
+		"run --focus tcp/":                          `"tcp/" matches no scenario id`,
+		"run --focus lost/":                         "needs spare-control-planes",
+		"run --load-balancers":                      "needs --kubeconfig",
+		"run --kubeconfig config --agent-image a --load-balancers --no-node-ports": "cannot go with",
+		"agent-image --push netdrill:v1":                                           "needs a name with its registry",
+		"agent-image --arch x86_64 agent.tar":                                      "no image for the architecture",
+		"monitor status":                                                           "--kubeconfig must name",
+		"monitor install --kubeconfig config":                                      "--image must name",
+		"monitor manifests --image a --watch checkout":                             "namespace/name",
+		"monitor manifests --image a --set interval=2s":                            "it must be from 10s",
+		"run --focus (":                                                 "not a regular expression",
+		"run --artifacts typo.yaml/out":                                 "cannot write to the artifacts folder",
+		"run --parallel -1":                                             "at least 1",
+		"matrix --profile flannel-iptables,typo.yaml":                   "typo.yaml:3: unknown key",
+		"run --repeat 0":                                                "from 1 to 1000",
+		"run --agent-image agent":                                       "--agent-image needs --kubeconfig",
+		"run --kubeconfig=":                                             "names no file",
+		"run --kubeconfig config":                                       "needs --agent-image",
+		"run --kubeconfig config --agent-image agent --keep":            "--keep is for a cluster that netdrill boots",
+		"run --kubeconfig absent --agent-image agent":                   "cannot read the kubeconfig absent",
 		"run --kubeconfig config --agent-image agent --context stagin":  `did you mean "staging"?`,
 		"run --kubeconfig config --agent-image agent --focus wedge/two": "disturbs the cluster",
 		"report":                              "usage: netdrill report DIR...",
@@ -106,7 +114,7 @@ func TestList(t *testing.T) {
 	g := NewWithT(t)
 	status, stdout, _ := execute("list", "--focus", "^wedge/")
 	g.Expect(status).To(BeZero())
-	g.Expect(stdout).To(And(MatchRegexp(`wedge/two +\? +alone +second`), Not(ContainSubstring("udp/one")), MatchRegexp(`flannel-iptables .*ipv4\n`)))
+	g.Expect(stdout).To(And(MatchRegexp(`wedge/two +\? +alone +no +second`), Not(ContainSubstring("udp/one")), MatchRegexp(`flannel-iptables .*ipv4\n`)))
 	g.Expect(stdout).To(MatchRegexp(`kindnet-ipvs .*not yet run\n`))
 
 	_, stdout, _ = execute("list", "--skip", "^wedge/")

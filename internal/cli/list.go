@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/run"
 	"github.com/netdrill/netdrill/internal/run/durations"
@@ -27,6 +28,8 @@ type listedScenario struct {
 
 	// Seconds is about how long it takes, and zero if that has not been recorded.
 	Seconds float64 `json:"seconds,omitempty"`
+	// Existing is "yes" or "no" for whether it runs on an existing cluster, or else the flag with which it does.
+	Existing string `json:"existing"`
 }
 
 type listedProfile struct {
@@ -82,7 +85,7 @@ func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, er
 	}
 	for _, scenario := range selected {
 		duration, _ := durations.Of(scenario.ID)
-		all.Scenarios = append(all.Scenarios, listedScenario{Scenario: scenario, Seconds: duration.Seconds()})
+		all.Scenarios = append(all.Scenarios, listedScenario{Scenario: scenario, Seconds: duration.Seconds(), Existing: onExisting(scenario)})
 	}
 	untried, err := matrix.NotYetRun()
 	if err != nil {
@@ -105,9 +108,20 @@ func list(scenarios []run.Scenario, selection matrix.Selection) (all listing, er
 	return all, nil
 }
 
+func onExisting(scenario run.Scenario) string {
+	switch {
+	case scenario.Unoffered(cluster.Offers{NodePorts: true}) == "":
+		return "yes"
+	case scenario.Unoffered(cluster.Offers{NodePorts: true, LoadBalancers: true}) == "":
+		return "--load-balancers"
+	default:
+		return "no"
+	}
+}
+
 func (l listing) print(out io.Writer, headline bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SCENARIO\tTAKES\tRUNS\tSUMMARY")
+	fmt.Fprintln(table, "SCENARIO\tTAKES\tRUNS\tWITH --kubeconfig\tSUMMARY")
 	for _, scenario := range l.Scenarios {
 		runs := "in parallel"
 		switch {
@@ -120,7 +134,7 @@ func (l listing) print(out io.Writer, headline bool) error {
 		if scenario.Seconds > 0 {
 			takes = fmt.Sprintf("%.0fs", scenario.Seconds)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", scenario.ID, takes, runs, scenario.Summary)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", scenario.ID, takes, runs, scenario.Existing, scenario.Summary)
 	}
 	if headline {
 		fmt.Fprintf(table, "With --kubeconfig, --headline also plays %s.\n", run.Canary)

@@ -47,6 +47,8 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.StringVar(&options.Existing.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
 	flags.StringVar(&options.Existing.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
 	flags.StringSliceVar(&options.Existing.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: every ready node)")
+	flags.BoolVar(&options.Existing.NoNodePorts, "no-node-ports", false, "with --kubeconfig: open no node ports, as where a firewall stops them between nodes")
+	flags.BoolVar(&options.Existing.LoadBalancers, "load-balancers", false, "with --kubeconfig: ask the cluster for load balancers, which may be public and cost money")
 	flags.String(matrix.ErrorFileFlag, "", "a file to which to write the error, if there is one")
 	flags.Lookup(matrix.ErrorFileFlag).Hidden = true
 	return command
@@ -94,7 +96,7 @@ func runScenarios(cmd *cobra.Command, options run.Options, catalogue Catalogue) 
 func chooseCluster(cmd *cobra.Command, options *run.Options) error {
 	flags := cmd.Flags()
 	if !flags.Changed("kubeconfig") {
-		return refuseFlags(cmd, "needs --kubeconfig", "context", "agent-image", "nodes")
+		return refuseFlags(cmd, "needs --kubeconfig", "context", "agent-image", "nodes", "no-node-ports", "load-balancers")
 	}
 	if options.Existing.Kubeconfig == "" {
 		return errors.New("--kubeconfig names no file")

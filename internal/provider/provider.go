@@ -49,8 +49,11 @@ type Description struct {
 	Environment map[string]string
 }
 
-// Flag is a flag of the command line. One without a value is left out.
-type Flag struct{ Name, Value string }
+// Flag is a flag of the command line. It is left out unless it has a value, or is a switch that is on.
+type Flag struct {
+	Name, Value string
+	On          bool
+}
 
 // Request is what a run wants of its cluster.
 type Request struct {

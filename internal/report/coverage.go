@@ -30,11 +30,13 @@ type Coverage struct {
 	// Probed are the nodes from or through which some scenario sent probes.
 	Probed   []string `json:"probed"`
 	Unprobed []Node   `json:"unprobed"`
+	// OnlyFromPods means that no probe was sent from a node's own network.
+	OnlyFromPods bool `json:"onlyFromPods,omitempty"`
 }
 
 // Covered works out the run's coverage from its scenarios.
 func (r *Run) Covered() Coverage {
-	c := Coverage{Shard: r.Shard(), Probed: []string{}, Unprobed: []Node{}}
+	c := Coverage{Shard: r.Shard(), Probed: []string{}, Unprobed: []Node{}, OnlyFromPods: r.OnlyFromPods != ""}
 	c.LeftOut = max(r.catalogueSize()-len(r.Scenarios), 0)
 	for _, scenario := range r.Scenarios {
 		switch {
@@ -82,6 +84,9 @@ func (c Coverage) String() string {
 	if len(c.Probed) > 0 {
 		line += "; probed " + listNames(c.Probed, mostNames)
 	}
+	if c.OnlyFromPods {
+		line += "; only from pods, and not from the nodes' own networks"
+	}
 	if len(c.Unprobed) > 0 {
 		line += "; not probed: " + c.listUnprobed(mostNames)
 	}
@@ -98,6 +103,9 @@ func (c Coverage) properties() []Property {
 	}
 	if len(c.Probed) > 0 {
 		properties = append(properties, Property{"nodesProbed", strings.Join(c.Probed, ", ")})
+	}
+	if c.OnlyFromPods {
+		properties = append(properties, Property{"onlyFromPods", "true"})
 	}
 	if len(c.Unprobed) > 0 {
 		properties = append(properties, Property{"nodesNotProbed", c.listUnprobed(len(c.Unprobed))})

@@ -51,6 +51,7 @@ func Merge(runs []*Run) *Run {
 		merged.Drift = distinct(slices.Concat(merged.Drift, run.Drift))
 		merged.ShardProblems = distinct(slices.Concat(merged.ShardProblems, run.ShardProblems))
 		images = append(images, run.Images)
+		merged.OnlyFromPods = cmp.Or(merged.OnlyFromPods, run.OnlyFromPods)
 		for _, node := range run.Nodes {
 			indexOrAppend(&merged.Nodes, node, func(other Node) bool { return other.Name == node.Name })
 		}

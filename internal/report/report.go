@@ -46,6 +46,8 @@ type Run struct {
 	Drift []string `json:"drift,omitempty"`
 	// Nodes are all of the cluster's. Those that the run left out from the start have a reason.
 	Nodes []Node `json:"nodes,omitempty"`
+	// OnlyFromPods says why no probe was sent from a node's own network, if none could be.
+	OnlyFromPods string `json:"onlyFromPods,omitempty"`
 	// Coverage is what Covered returned when the report was saved.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Repeats is set in a report that sums up those in so many numbered folders beside it.

@@ -38,6 +38,8 @@ func (p plan) again(scenario Scenario, in *round) string {
 
 	for _, setting := range settings {
 		switch {
+		case setting.On:
+			words = append(words, "--"+setting.Name)
 		case setting.Value == "":
 		case p.Make:
 			words = append(words, strings.ToUpper(setting.Name)+"="+shellescape.Quote(setting.Value))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/run/durations"
 )
@@ -22,12 +23,45 @@ type Scenario struct {
 	// Background is set for the gentle scenarios that mostly wait, and that play for as long as the other gentle ones do.
 	Background bool `json:"background,omitempty"`
 	// Heavy is set for the gentle scenarios that need the clients to themselves.
-	Heavy bool                 `json:"heavy,omitempty"`
-	Needs []profile.Capability `json:"needs,omitempty"`
+	Heavy bool `json:"heavy,omitempty"`
+	// EveryNode is set for those that probe from all the nodes of a large cluster, and not from a sample.
+	EveryNode bool                 `json:"everyNode,omitempty"`
+	Needs     []profile.Capability `json:"needs,omitempty"`
 	// Wants is what it uses if the cluster has it.
 	Wants []profile.Capability `json:"wants,omitempty"`
 	// Program is set for what is no spec, and is played in the run's own process.
 	Program *Program `json:"-"`
+}
+
+// Unoffered says why a cluster that offers only so much cannot have the scenario, or returns "" if it may.
+func (s Scenario) Unoffered(offers cluster.Offers) string {
+	if s.Disruptive && !offers.Dedicated {
+		return "disturbs the cluster, so it never runs on an existing one"
+	}
+	// What no flag would give comes first.
+	for _, offered := range []cluster.Offers{withEveryFlag(offers), offers} {
+		if i := slices.IndexFunc(s.Needs, func(capability profile.Capability) bool { return !offered.Allow(capability) }); i >= 0 {
+			return unoffered(s.Needs[i])
+		}
+	}
+	return ""
+}
+
+func withEveryFlag(offers cluster.Offers) cluster.Offers {
+	offers.NodePorts = true
+	offers.LoadBalancers = true
+	return offers
+}
+
+func unoffered(capability profile.Capability) string {
+	switch capability {
+	case profile.NodePorts:
+		return fmt.Sprintf("needs %s, which --no-node-ports forbids", capability)
+	case profile.LoadBalancer:
+		return fmt.Sprintf("needs %s: --load-balancers lets it ask the cluster for one", capability)
+	default:
+		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", capability)
+	}
 }
 
 // expectedDuration is the recorded one or, for a scenario of the user's own, what is usual for its kind.

@@ -101,8 +101,8 @@ func (p plan) declared() map[string]string {
 
 // lacks says why a scenario must be skipped on the plan's cluster, or returns "" if it need not be.
 func (p plan) lacks(scenario Scenario) string {
-	if scenario.Disruptive && !p.cluster.Offers.Dedicated {
-		return "disturbs the cluster, so it never runs on an existing one"
+	if reason := scenario.Unoffered(p.cluster.Offers); reason != "" {
+		return reason
 	}
 	for _, capability := range scenario.Needs {
 		if reason := p.lacksCapability(capability); reason != "" {
@@ -115,7 +115,7 @@ func (p plan) lacks(scenario Scenario) string {
 func (p plan) lacksCapability(capability profile.Capability) string {
 	switch offers := p.cluster.Offers; {
 	case !offers.Allow(capability):
-		return fmt.Sprintf("needs %s: only a cluster that netdrill boots offers that", capability)
+		return unoffered(capability)
 	case capability == profile.SCTP && !offers.SCTP:
 		return "needs sctp: this machine's kernel does not have it loaded; `modprobe sctp` may load it"
 	default:

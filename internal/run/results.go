@@ -105,6 +105,7 @@ func (r *results) booted(provided provider.Provided) {
 	r.update(r.rounds, func(played *round) {
 		played.Boot = report.Boot{Seconds: report.Seconds(provided.Took), Reused: provided.Reused}
 		played.Nodes = nodes
+		played.OnlyFromPods = c.WithoutNodeClients
 		played.Drift = provided.Drift
 		played.Environment["nodes"] = strings.Join(c.NodeNames(), ", ")
 		maps.Copy(played.Environment, provided.Facts.Software)

@@ -3,6 +3,7 @@ package run
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,28 +98,29 @@ func (r *run) scenarioProcess(ctx context.Context, in *round, id string, beside 
 	if err != nil {
 		return nil, err
 	}
-	assignment, err := session.Session{
+	assignment, err := json.Marshal(session.Session{
 		Scenario:     id,
 		Seed:         in.Seed,
 		Provider:     r.cluster.Provider,
-		Cluster:      r.provided.Cluster,
+		Cluster:      r.clusterFor(id, in.Seed),
 		HistoryFile:  in.folder.History(id),
 		EvidenceDir:  in.folder.Evidence(id),
 		Lock:         r.provided.ScenarioLock,
 		HasCompany:   beside.member != nil,
 		InBackground: beside.ended != nil,
-	}.Environment()
+	})
 	if err != nil {
 		return nil, err
 	}
 	process := exec.CommandContext(ctx, self)
-	process.Env = append(os.Environ(), assignment)
+	process.Env = append(os.Environ(), session.Marker)
 	// In a group of its own, so that a terminal's Ctrl-C reaches it through us, once, and spares its heals.
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := process.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
+	go func() { _, _ = input.Write(assignment) }() // a process that does not get it says so, and leaves no history
 	process.Cancel = input.Close
 	process.WaitDelay = discardGrace
 	if r.provided.Stays {

@@ -25,13 +25,13 @@ var _ = It("[connection/bulk] carries tens of megabytes each way unchanged, at a
 		stalled = 3 * time.Second
 	)
 	env := New(ctx)
-	ring := env.DeployRing(ctx, fixtures.Workload{Name: "store"}, env.IfOutside(fixtures.NodePort))
+	ring := env.DeployRing(ctx, fixtures.Workload{Name: "store"}, env.IfNodePorts(fixtures.NodePort))
 	everyWay := func(options ...probe.Option) Traffic {
 		return ring.Across(ctx, model.TCP, probe.FromInside(), options...).
-			And(ring.AcrossFromOutside(ctx, model.TCP, options...)).
+			And(ring.AcrossByNodePorts(ctx, model.TCP, options...)).
 			And(ring.Within(ctx, model.TCP, options...))
 	}
-	// Where no port may be opened on a node, the nearest thing to its own link is the way to a pod's own address.
+	// Where no pod may listen in its node's network, the nearest thing to its own link is the way to a pod's own address.
 	link := ring.Backends()
 	if env.Cluster.Offers.OutsideHost {
 		link = env.DeployEverywhere(ctx, fixtures.Workload{Name: "link", HostNetwork: true, PortShift: 10_200}).Backends()

@@ -15,9 +15,9 @@ import (
 var _ = It("[connection/burst] takes a burst of new connections without a second SYN", Heavy, func(ctx SpecContext) {
 	const connections = 150
 	env := New(ctx)
-	ring := env.DeployRing(ctx, fixtures.Workload{Name: "web"}, env.IfOutside(fixtures.NodePort))
+	ring := env.DeployRing(ctx, fixtures.Workload{Name: "web"}, env.IfNodePorts(fixtures.NodePort))
 	everyWay := func(options ...probe.Option) Traffic {
-		return ring.Across(ctx, model.TCP, probe.FromInside(), options...).And(ring.AcrossFromOutside(ctx, model.TCP, options...))
+		return ring.Across(ctx, model.TCP, probe.FromInside(), options...).And(ring.AcrossByNodePorts(ctx, model.TCP, options...))
 	}
 	Expect(everyWay(probe.Every(200 * time.Millisecond)).Baseline(ctx)).To(Reach(ring.Backends()))
 

@@ -20,11 +20,11 @@ var _ = It("[connection/idle] keeps connections that say nothing for minutes", B
 	env := New(ctx)
 	// A connection that is routed anew, to its only backend, would go on working. Among several, some are not so lucky.
 	web := env.DeployEverywhere(ctx, fixtures.Workload{Name: "web"})
-	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
+	service := web.Expose(ctx, env.IfNodePorts(fixtures.NodePort))
 	held := []probe.Option{probe.Held(), probe.Every(env.Interval(12, 200))}
 	var traffic Traffic
 	for range 4 {
-		traffic = traffic.And(env.Probe(ctx, service.ClusterIP(model.TCP), probe.FromInside(), held...)).And(service.ProbeIfOutside(ctx, model.TCP, held...))
+		traffic = traffic.And(env.Probe(ctx, service.ClusterIP(model.TCP), probe.FromInside(), held...)).And(service.ProbeNodePorts(ctx, model.TCP, held...))
 	}
 	Expect(traffic.Baseline(ctx)).To(Reach(web.Backends()))
 

@@ -25,12 +25,12 @@ var _ = It("[connection/steady] loses nothing, and is not slow, while nothing to
 	pods := web.Backends()
 	Expect(env.ProbeLocally(ctx, pods[:1]).Baseline(ctx)).To(Reach(pods))
 
-	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
+	service := web.Expose(ctx, env.IfNodePorts(fixtures.NodePort))
 	env.ObserveUntil(ctx, service.Created, env.Deadlines.Programming)
 	rate := probe.Every(env.Interval(6, 80))
 	traffic := env.Probe(ctx, service.ClusterIP(model.TCP, model.UDP), probe.FromInside(), rate).
-		And(service.ProbeIfOutside(ctx, model.TCP, rate)).
-		And(service.ProbeIfOutside(ctx, model.UDP, rate))
+		And(service.ProbeNodePorts(ctx, model.TCP, rate)).
+		And(service.ProbeNodePorts(ctx, model.UDP, rate))
 	direct := env.ProbeNext(ctx, pods, model.TCP, probe.FromPods(), probe.Every(500*time.Millisecond))
 	began := env.Mark("leaving the Service alone")
 	Expect(traffic.And(direct).Since(ctx, began)).To(BeServedBy(pods).As("no request is lost"))

@@ -32,6 +32,6 @@ var _ = It("[dns/leader-redirect] takes writes to the leader from inside, and sh
 
 	// These are the very places that the outside host has just failed to reach.
 	Expect(follower.WriteThroughAPIServer(ctx, "the API server's proxy leaves the leader's name in a redirect", ToName)).To(
-		Be("307 to " + model.PodName(env.Namespace, "db", leader.Name)))
+		Be("307 to " + model.UsualDomain.PodName(env.Namespace, "db", leader.Name)))
 	Expect(follower.WriteThroughAPIServer(ctx, "and likewise its address", ToAddress)).To(Be("307 to " + leader.MainAddress().String()))
 })

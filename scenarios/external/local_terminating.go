@@ -14,7 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[lb/local-terminating] serves from a node's terminating backend under Local policies, and fails its health check", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+var _ = It("[lb/local-terminating] serves from a node's terminating backend under Local policies, and fails its health check", Needs(profile.LoadBalancer, profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	deadline := env.Deadlines.Programming
 	rate := probe.Every(80 * time.Millisecond)

@@ -14,7 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[lb/source-ranges] answers only the clients inside loadBalancerSourceRanges, as those change", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+var _ = It("[lb/source-ranges] answers only the clients inside loadBalancerSourceRanges, as those change", Needs(profile.LoadBalancer, profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 1})
 	service := web.Balance(ctx)

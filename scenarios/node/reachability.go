@@ -21,9 +21,9 @@ var _ = It("[probes/reachability] reaches each of its pods from every node and p
 	pods := web.Backends()
 	Expect(env.Probe(ctx, PodIPs(pods[:1], model.TCP), probe.FromBackends(pods[:1])).Baseline(ctx)).To(Reach(pods))
 
-	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
+	service := web.Expose(ctx, env.IfNodePorts(fixtures.NodePort))
 	traffic := env.Probe(ctx, PodIPs(pods, model.TCP), probe.FromInside(), rate)
-	if env.Cluster.Offers.OutsideHost { // or the Service may have no node ports
+	if env.Cluster.Offers.NodePorts {
 		for _, node := range env.Cluster.Nodes {
 			traffic = traffic.And(env.Probe(ctx, service.NodePorts(model.TCP).At(node.Name), probe.FromNodes().On(node.Name)))
 		}

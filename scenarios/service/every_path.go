@@ -60,11 +60,7 @@ func exposeEveryPath(ctx SpecContext, env *Env, web *Workload) everyPath {
 	GinkgoHelper()
 	p := everyPath{env: env, internalLocal: web.Expose(ctx, fixtures.Named("internal"), fixtures.InternalLocal)}
 	if !env.Cluster.Offers.OutsideHost {
-		p.spread = web.Expose(ctx)
-		p.kinds = "each cluster IP"
-		p.complete = p.spread.Created
-		p.interval = env.Interval(8, everyPathRate)
-		return p
+		return p.exposeInside(ctx, web)
 	}
 	p.kinds = "each cluster IP, node port and balancer's address"
 	off, err := env.Cluster.ExternalIPsOff(ctx)
@@ -82,6 +78,20 @@ func exposeEveryPath(ctx SpecContext, env *Env, web *Workload) everyPath {
 	return p
 }
 
+// exposeInside gives the Service that spreads node ports at most, for a cluster without an outside host.
+func (p everyPath) exposeInside(ctx SpecContext, web *Workload) everyPath {
+	GinkgoHelper()
+	p.spread = web.Expose(ctx, p.env.IfNodePorts(fixtures.NodePort))
+	p.complete = p.spread.Created
+	p.kinds = "each cluster IP"
+	p.interval = p.env.Interval(8, everyPathRate)
+	if p.env.Cluster.Offers.NodePorts {
+		p.kinds = "each cluster IP and node port"
+		p.interval = p.env.Interval(16, everyPathRate)
+	}
+	return p
+}
+
 // probeAll leaves out what Kubernetes leaves open: clients inside the cluster at an external IP, or at a node port whose
 // policy is Local.
 func (p everyPath) probeAll(ctx SpecContext) (traffic Traffic) {
@@ -93,11 +103,14 @@ func (p everyPath) probeAll(ctx SpecContext) (traffic Traffic) {
 	both := []model.Protocol{model.TCP, model.UDP}
 	send(p.spread.ClusterIP(both...), probe.FromInside())
 	send(p.internalLocal.ClusterIP(both...), probe.FromInside())
-	if p.externalLocal == nil {
+	if !p.env.Cluster.Offers.NodePorts {
 		return traffic
 	}
 	for _, node := range p.env.Cluster.NodeNames() {
 		send(p.spread.NodePorts(both...).At(node, p.env.NextNode(node)), probe.FromInside().On(node))
+	}
+	if p.externalLocal == nil {
+		return traffic
 	}
 	send(p.spread.BalancerIP(both...), probe.FromInside())
 	for _, service := range []*Service{p.spread, p.externalLocal} {

@@ -27,14 +27,12 @@ var _ = It("[service/ports] follows named ports, two protocols on one number, an
 
 	tcp := corev1.ServicePort{Name: "tcp", Protocol: corev1.ProtocolTCP, Port: number, TargetPort: intstr.FromString("tcp")}
 	udp := corev1.ServicePort{Name: "udp", Protocol: corev1.ProtocolUDP, Port: number, TargetPort: intstr.FromString("udp")}
-	if env.Cluster.Offers.OutsideHost {
-		tcp.NodePort = nodePort
-		udp.NodePort = nodePort
-	}
-	service := older.Expose(ctx, fixtures.Named("server"), fixtures.SelectingLabels(shared), fixtures.Ports(tcp), env.IfOutside(fixtures.NodePort))
+	tcp.NodePort = env.NodePortNumber(nodePort)
+	udp.NodePort = tcp.NodePort
+	service := older.Expose(ctx, fixtures.Named("server"), fixtures.SelectingLabels(shared), fixtures.Ports(tcp), env.IfNodePorts(fixtures.NodePort))
 	send := func(protocol model.Protocol) Traffic {
 		rate := probe.Every(70 * time.Millisecond)
-		return env.Probe(ctx, service.ClusterIP(protocol), probe.FromInside(), rate).And(service.ProbeIfOutside(ctx, protocol, rate))
+		return env.Probe(ctx, service.ClusterIP(protocol), probe.FromInside(), rate).And(service.ProbeNodePorts(ctx, protocol, rate))
 	}
 	deadline := env.Deadlines.Programming
 	overTCP := send(model.TCP)

@@ -21,9 +21,9 @@ var _ = It("[service/programming] follows a Service through its whole life", Hea
 	direct := env.Probe(ctx, PodIPs(green.Backends(), model.HTTP), probe.FromPods(), probe.Every(200*time.Millisecond))
 	Expect(direct.Baseline(ctx)).To(Reach(green.Backends()))
 
-	service := blue.Expose(ctx, env.IfOutside(fixtures.NodePortsFrom(30010)))
+	service := blue.Expose(ctx, env.IfNodePorts(fixtures.NodePortsFrom(env.NodePortNumber(30010))))
 	rate := probe.Every(60 * time.Millisecond)
-	traffic := env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromInside(), rate).And(service.ProbeIfOutside(ctx, model.HTTP, rate))
+	traffic := env.Probe(ctx, service.ClusterIP(model.HTTP), probe.FromInside(), rate).And(service.ProbeNodePorts(ctx, model.HTTP, rate))
 	follows := func(cause history.Moment, name string) {
 		GinkgoHelper()
 		pods := slices.Concat(blue.Backends(), green.Backends())

@@ -18,9 +18,9 @@ var _ = It("[service/rolling-update] loses nothing while a Deployment that drain
 	deadline := env.Deadlines.Programming
 	// Draining properly is taking new connections for as long as a proxy may lag, and keeping those that are open.
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 2, Linger: deadline.Limit, Drains: true})
-	service := web.Expose(ctx, env.IfOutside(fixtures.NodePort))
+	service := web.Expose(ctx, env.IfNodePorts(fixtures.NodePort))
 	send := func(protocol model.Protocol, options ...probe.Option) Traffic {
-		return env.Probe(ctx, service.ClusterIP(protocol), probe.FromPods(), options...).And(service.ProbeIfOutside(ctx, protocol, options...))
+		return env.Probe(ctx, service.ClusterIP(protocol), probe.FromPods(), options...).And(service.ProbeNodePorts(ctx, protocol, options...))
 	}
 	fresh, held := send(model.HTTP), send(model.TCP, probe.Held(), probe.Every(100*time.Millisecond))
 	old := web.Backends()

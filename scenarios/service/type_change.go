@@ -14,7 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[service/type-change] answers at what each type gains, and stops at what it gives up", Needs(profile.LoadBalancer), func(ctx SpecContext) {
+var _ = It("[service/type-change] answers at what each type gains, and stops at what it gives up", Needs(profile.LoadBalancer, profile.OutsideHost), func(ctx SpecContext) {
 	env := New(ctx)
 	rate := probe.Every(100 * time.Millisecond)
 	web := env.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 1})

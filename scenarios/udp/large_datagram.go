@@ -20,7 +20,7 @@ var _ = It("[udp/large-datagram] returns datagrams intact below, at and above th
 	ring := env.DeployRing(ctx, fixtures.Workload{Name: "server"}, fixtures.NodePort)
 	crossing := func(ring Ring, protocol model.Protocol, options ...probe.Option) Traffic {
 		options = append(options, probe.Every(150*time.Millisecond))
-		return ring.Across(ctx, protocol, probe.FromPods(), options...).And(ring.AcrossFromOutside(ctx, protocol, options...))
+		return ring.Across(ctx, protocol, probe.FromPods(), options...).And(ring.AcrossByNodePorts(ctx, protocol, options...))
 	}
 	Expect(crossing(ring, model.UDP).Baseline(ctx)).To(Reach(ring.Backends()))
 	var mtu int

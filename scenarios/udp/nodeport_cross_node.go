@@ -14,7 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
-var _ = It("[udp/nodeport-cross-node] answers through every node from every backend", Headline, Needs(profile.OutsideHost), func(ctx SpecContext) {
+var _ = It("[udp/nodeport-cross-node] answers through every node from every backend", Headline, Needs(profile.NodePorts), func(ctx SpecContext) {
 	env := New(ctx)
 	server := env.Deploy(ctx, fixtures.Workload{Name: "server", Replicas: 8})
 
@@ -28,8 +28,8 @@ var _ = It("[udp/nodeport-cross-node] answers through every node from every back
 
 	// The model also demands that each reply comes from the address that was asked, and that a backend on another
 	// node sees an address of the ingress node. The rate is high enough to find all eight well within the deadline.
-	service := server.Expose(ctx, fixtures.OnlyUDPNodePort(30080))
-	traffic := env.Probe(ctx, service.NodePorts(model.UDP), probe.FromOutside(), probe.Every(16*time.Millisecond))
+	service := server.Expose(ctx, fixtures.OnlyUDPNodePort(env.NodePortNumber(30080)))
+	traffic := service.ProbeNodePorts(ctx, model.UDP, probe.Every(16*time.Millisecond))
 	Expect(traffic.Since(ctx, service.Created)).To(
 		SettleOn(server.Backends()).Within(env.Deadlines.Programming).As("all eight answer through every node"))
 })

@@ -3,38 +3,34 @@ package existing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/e2e-framework/klient/decoder"
 
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/kube"
-	"github.com/netdrill/netdrill/internal/base/manifest"
+	"github.com/netdrill/netdrill/internal/base/progress"
 )
 
 // startClients starts the resident clients, and completes the cluster's description with what they see. A node that has no
 // room for them becomes unprobed, unless the target names it.
-func startClients(ctx context.Context, c *cluster.Cluster, t Target) error {
+func startClients(ctx context.Context, log *progress.Log, c *cluster.Cluster, t Target) error {
 	api, err := c.API()
 	if err != nil {
 		return err
 	}
-	residents, err := clients.Manifest(c.AgentImage, clients.Placement{Nodes: c.NodeNames(), Guest: true})
-	if err != nil {
+	if err := createClientNamespace(ctx, c, api); err != nil {
 		return err
 	}
-	// No lesser level admits a pod in its node's network.
-	labels := map[string]string{kube.RunLabel: c.Name, kube.PodSecurityLabel: "privileged"}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.ClientNamespace, Labels: labels}}
-	if _, err := api.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
+	if err := createClients(ctx, c, api); err != nil {
 		return err
 	}
-	if err := manifest.Create(ctx, api, residents, decoder.MutateNamespace(namespace.Name)); err != nil {
-		return err
+	if c.WithoutNodeClients != "" {
+		log.Printf("it probes only from pods, as the API refuses clients in the nodes' own networks: %s", c.WithoutNodeClients)
 	}
 	pods, err := awaitClients(ctx, c, api)
 	if err != nil {
@@ -43,38 +39,62 @@ func startClients(ctx context.Context, c *cluster.Cluster, t Target) error {
 	if err := leaveOut(c, lackingClients(c, pods), t.Nodes); err != nil {
 		return err
 	}
-	return learnAddresses(ctx, c, pods)
+	if err := errors.Join(learnFamilies(c, pods), learnAddresses(ctx, c, pods)); err != nil {
+		return err
+	}
+	told, err := describeClient(ctx, c, pods[slices.IndexFunc(pods, func(pod corev1.Pod) bool { return !pod.Spec.HostNetwork })])
+	if err != nil {
+		return err
+	}
+	c.DNS, err = findDNS(ctx, api, c.ClientNamespace, told)
+	if err != nil { // the scenarios that need it will be inconclusive, and the rest are worth playing
+		log.Printf("warning: the cluster's DNS could not be found: %v", err)
+	}
+	if c.Profile.Name == defaultName {
+		allowForCache(&c.Profile, readCorefile(ctx, api, c.DNS), c.DNS.Domain)
+	}
+	return nil
+}
+
+// clientsPerNode counts the one in a pod's network, and any in the node's.
+func clientsPerNode(c *cluster.Cluster) int {
+	if c.WithoutNodeClients != "" {
+		return clients.PerNode - 1
+	}
+	return clients.PerNode
 }
 
 // awaitClients returns the clients that are ready, once no more can be.
 func awaitClients(ctx context.Context, c *cluster.Cluster, api *cluster.API) ([]corev1.Pod, error) {
 	var pods []corev1.Pod
-	var hopeless error
+	refusals := kube.NewRefusals(api, c.ClientNamespace)
 	err := cluster.Await(ctx, "the clients", func(ctx context.Context) error {
-		list, err := api.CoreV1().Pods(c.ClientNamespace).List(ctx, metav1.ListOptions{})
+		list, err := api.CoreV1().Pods(c.ClientNamespace).List(ctx, metav1.ListOptions{ResourceVersion: "0"}) // from its cache, as they may be thousands
 		if err != nil {
 			return err
 		}
 		pods = list.Items
-		if i := slices.IndexFunc(pods, cannotStart); i >= 0 {
-			hopeless = fmt.Errorf("%s cannot run the image %s: %s", pods[i].Spec.NodeName, c.AgentImage, cluster.WhyNotReady(&pods[i]))
-			return nil
+		if i := slices.IndexFunc(pods, kube.CannotStart); i >= 0 {
+			return cluster.Hopeless(fmt.Errorf("%s cannot run the image %s: %s", pods[i].Spec.NodeName, c.AgentImage, cluster.WhyNotReady(&pods[i])))
 		}
-		return clientsSettled(pods, len(c.Nodes))
+		if err := refusals.Lasting(ctx); err != nil {
+			return cluster.Hopeless(err)
+		}
+		return clientsSettled(pods, clientsPerNode(c)*len(c.Nodes))
 	})
-	return slices.DeleteFunc(pods, unschedulable), cmp.Or(hopeless, err)
+	return slices.DeleteFunc(pods, unschedulable), kube.WithLastWarning(ctx, api, err, c.ClientNamespace)
 }
 
 // clientsSettled returns nil if every node's clients exist, and each is ready or has been refused by the scheduler.
 // One that has a node and does not start is never passed over, as that node's network may be what is broken.
-func clientsSettled(pods []corev1.Pod, nodes int) error {
+func clientsSettled(pods []corev1.Pod, want int) error {
 	for _, pod := range pods {
 		if !cluster.PodReady(&pod) && !unschedulable(pod) {
 			return fmt.Errorf("%s on %s is not ready: %s", pod.Name, cmp.Or(pod.Spec.NodeName, "no node"), cluster.WhyNotReady(&pod))
 		}
 	}
-	if want := clients.PerNode * nodes; len(pods) != want {
-		return fmt.Errorf("%d of %d exist, so a policy may refuse pods in their node's network", len(pods), want)
+	if len(pods) != want {
+		return fmt.Errorf("%d of %d exist", len(pods), want)
 	}
 	return nil
 }
@@ -87,7 +107,7 @@ func lackingClients(c *cluster.Cluster, ready []corev1.Pod) []cluster.UnprobedNo
 	}
 	var lacking []cluster.UnprobedNode
 	for _, node := range c.Nodes {
-		if count[node.Name] < clients.PerNode {
+		if count[node.Name] < clientsPerNode(c) {
 			lacking = append(lacking, cluster.UnprobedNode{Name: node.Name, Reason: unscheduled})
 		}
 	}
@@ -97,13 +117,6 @@ func lackingClients(c *cluster.Cluster, ready []corev1.Pod) []cluster.UnprobedNo
 func unschedulable(pod corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
 		return condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable
-	})
-}
-
-func cannotStart(pod corev1.Pod) bool {
-	reasons := []string{"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CrashLoopBackOff", "CreateContainerError", "RunContainerError"}
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(container corev1.ContainerStatus) bool {
-		return container.State.Waiting != nil && slices.Contains(reasons, container.State.Waiting.Reason)
 	})
 }
 

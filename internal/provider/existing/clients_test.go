@@ -24,11 +24,11 @@ func TestOnlyTheSchedulerMayLeaveANodeWithoutClients(t *testing.T) {
 	}
 	ready := clientOn("a", corev1.ConditionTrue)
 
-	g.Expect(clientsSettled([]corev1.Pod{ready, ready}, 1)).To(Succeed())
-	g.Expect(clientsSettled([]corev1.Pod{ready, crowdedOut}, 1)).To(Succeed())
-	g.Expect(clientsSettled([]corev1.Pod{ready, clientOn("a", corev1.ConditionFalse)}, 1)).To(
+	g.Expect(clientsSettled([]corev1.Pod{ready, ready}, 2)).To(Succeed())
+	g.Expect(clientsSettled([]corev1.Pod{ready, crowdedOut}, 2)).To(Succeed())
+	g.Expect(clientsSettled([]corev1.Pod{ready, clientOn("a", corev1.ConditionFalse)}, 2)).To(
 		MatchError(ContainSubstring("client on a is not ready")), "a node that cannot network a pod is broken, and not full")
-	g.Expect(clientsSettled([]corev1.Pod{ready}, 1)).To(MatchError(ContainSubstring("1 of 2 exist")))
+	g.Expect(clientsSettled([]corev1.Pod{ready}, 2)).To(MatchError(ContainSubstring("1 of 2 exist")))
 }
 
 func TestANodeThatLacksAClientIsNotClaimedAsProbed(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -36,13 +35,17 @@ type Target struct {
 	AgentImage string
 	// Nodes are empty for every node that can run a client.
 	Nodes []string
+	// NoNodePorts forbids Services of that type, and LoadBalancers allows those.
+	NoNodePorts, LoadBalancers bool
+}
+
+// Offers returns what a run may do there.
+func (t Target) Offers() cluster.Offers {
+	return cluster.Offers{NodePorts: !t.NoNodePorts, LoadBalancers: t.LoadBalancers}
 }
 
 // Resolve returns the target with its context named, and that context's server. It only reads the file.
 func (t Target) Resolve() (resolved Target, server string, err error) {
-	if t.AgentImage == "" {
-		return t, "", errors.New("--kubeconfig needs --agent-image, which the nodes can pull; `netdrill agent-image` makes it")
-	}
 	file, err := clientcmd.LoadFromFile(t.Kubeconfig)
 	if err != nil {
 		return t, "", fmt.Errorf("cannot read the kubeconfig %s: %w", t.Kubeconfig, err)
@@ -70,7 +73,7 @@ func survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster,
 	name := cluster.ScenarioNamespacePrefix + "run-" + strings.ToLower(rand.Text()[:8])
 	c := &cluster.Cluster{
 		Name: name, ClientNamespace: name, MostBackendNodes: mostBackendNodes,
-		Kubeconfig: t.Kubeconfig, Context: t.Context, AgentImage: t.AgentImage, Profile: p,
+		Kubeconfig: t.Kubeconfig, Context: t.Context, AgentImage: t.AgentImage, Profile: p, Offers: t.Offers(),
 	}
 	api, err := c.API()
 	if err != nil {
@@ -87,6 +90,16 @@ func survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster,
 	c.Kubernetes = "v" + release.String()
 	c.Profile.Kubernetes = c.Kubernetes
 
+	// A Service that asks for no family gets the cluster's first, as the API server's own did.
+	own, err := c.APIService(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.Profile.IPFamily = profile.IPv4
+	if own.Addr().Is6() {
+		c.Profile.IPFamily = profile.IPv6
+	}
+
 	nodes, err := api.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
@@ -95,7 +108,7 @@ func survey(ctx context.Context, t Target, p profile.Profile) (*cluster.Cluster,
 		return nil, err
 	}
 	if p.Name == defaultName {
-		adapt(ctx, api, &c.Profile)
+		adaptToProxy(ctx, api, &c.Profile)
 	}
 	return c, nil
 }

@@ -24,7 +24,6 @@ const (
 	notNamed    = "not in --nodes"
 	notReady    = "not ready"
 	notLinux    = "not Linux"
-	noIPv4      = "no IPv4 address"
 	unscheduled = "its clients cannot be scheduled"
 )
 
@@ -33,7 +32,7 @@ func choose(c *cluster.Cluster, nodes []corev1.Node, named []string) error {
 	var names []string
 	for _, node := range nodes {
 		names = append(names, node.Name)
-		c.Nodes = append(c.Nodes, describe(&node))
+		c.Nodes = append(c.Nodes, describe(&node, c.MainFamily()))
 	}
 	for _, name := range named {
 		if !slices.Contains(names, name) && len(names) > 0 {
@@ -42,7 +41,7 @@ func choose(c *cluster.Cluster, nodes []corev1.Node, named []string) error {
 	}
 	var unprobed []cluster.UnprobedNode
 	for _, node := range nodes {
-		reason := whyUnfit(&node)
+		reason := whyUnfit(&node, c.MainFamily())
 		if len(named) > 0 && !slices.Contains(named, node.Name) {
 			reason = notNamed
 		}
@@ -63,30 +62,34 @@ func leaveOut(c *cluster.Cluster, unprobed []cluster.UnprobedNode, named []strin
 		c.Unprobed = append(c.Unprobed, out)
 	}
 	if have := len(c.BackendNodes()); have < fewestBackendNodes {
-		return fmt.Errorf("a run needs %d ready Linux nodes with an IPv4 address, room for its pods and no taint, and has %d",
-			fewestBackendNodes, have)
+		return fmt.Errorf("a run needs %d ready Linux nodes with an %s address, room for its pods and no taint, and has %d",
+			fewestBackendNodes, c.MainFamily(), have)
 	}
 	return nil
 }
 
-func describe(node *corev1.Node) cluster.Node {
+func describe(node *corev1.Node, main model.Family) cluster.Node {
 	addresses := internalAddresses(node)
+	host := cluster.Host{Name: node.Name, Address: model.IPv4.First(addresses...), IPv6: model.IPv6.First(addresses...), Addresses: addresses}
+	if !host.Address.IsValid() {
+		host = cluster.Host{Name: node.Name, Address: host.IPv6, Addresses: addresses}
+	}
 	repels := func(taint corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
 	return cluster.Node{
-		Host:    cluster.Host{Name: node.Name, Address: model.IPv4.First(addresses...), IPv6: model.IPv6.First(addresses...)},
+		Host: host, Family: main, Zone: node.Labels[corev1.LabelTopologyZone],
 		Tainted: node.Spec.Unschedulable || slices.ContainsFunc(node.Spec.Taints, repels),
 	}
 }
 
 // whyUnfit says why a node cannot run a client, or returns "" if it can.
-func whyUnfit(node *corev1.Node) string {
+func whyUnfit(node *corev1.Node, main model.Family) string {
 	switch {
 	case cluster.NodeCondition(node).Status != corev1.ConditionTrue:
 		return notReady
 	case node.Status.NodeInfo.OperatingSystem != "linux":
 		return notLinux
-	case !model.IPv4.First(internalAddresses(node)...).IsValid():
-		return noIPv4
+	case !main.First(internalAddresses(node)...).IsValid():
+		return "no " + string(main) + " address"
 	default:
 		return ""
 	}

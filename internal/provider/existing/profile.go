@@ -1,6 +1,7 @@
 package existing
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
@@ -30,21 +32,27 @@ func DefaultProfile() (profile.Profile, error) {
 	return p, err
 }
 
-// adapt corrects the default profile where the cluster is not as kubeadm would have made it.
-func adapt(ctx context.Context, api *cluster.API, p *profile.Profile) {
+// adaptToProxy corrects the default profile for a cluster without kube-proxy.
+func adaptToProxy(ctx context.Context, api *cluster.API, p *profile.Profile) {
 	if _, err := api.AppsV1().DaemonSets(metav1.NamespaceSystem).Get(ctx, "kube-proxy", metav1.GetOptions{}); apierrors.IsNotFound(err) {
 		p.ProxyMode = profile.NoKubeProxy // whose bugs excuse no other proxy
 	}
-	var corefile string
-	if dns, err := api.CoreV1().ConfigMaps(metav1.NamespaceSystem).Get(ctx, "coredns", metav1.GetOptions{}); err == nil {
-		corefile = dns.Data["Corefile"]
+}
+
+// readCorefile returns "" for a cluster that has none under the usual name.
+func readCorefile(ctx context.Context, api *cluster.API, dns cluster.DNS) string {
+	namespace, _ := dns.Replicas()
+	settings, err := api.CoreV1().ConfigMaps(namespace).Get(ctx, "coredns", metav1.GetOptions{})
+	if err != nil {
+		return ""
 	}
-	allowForCache(p, corefile)
+	return settings.Data["Corefile"]
 }
 
 // allowForCache gives answers the time to expire, unless a Corefile shows that none in the cluster's zone is cached.
-func allowForCache(p *profile.Profile, corefile string) {
-	if !strings.Contains(corefile, "disable success cluster.local") || !strings.Contains(corefile, "disable denial cluster.local") {
+func allowForCache(p *profile.Profile, corefile string, domain model.Domain) {
+	zone := string(cmp.Or(domain, model.UsualDomain))
+	if !strings.Contains(corefile, "disable success "+zone) || !strings.Contains(corefile, "disable denial "+zone) {
 		p.Limits.DNS = p.Deadlines().Programming.Limit + usualDNSCache
 	}
 }

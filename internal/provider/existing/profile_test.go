@@ -21,7 +21,7 @@ func TestACacheGetsTimeForAllButADeniedName(t *testing.T) {
 	} {
 		p, err := DefaultProfile()
 		p.Kubernetes = "v1.34.0"
-		allowForCache(&p, corefile)
+		allowForCache(&p, corefile, "")
 		NewWithT(t).Expect(p.Deadlines(), err).To(And(HaveField("DNS.Limit", limit), HaveField("NewName.Limit", 5*time.Second)), corefile)
 	}
 }

@@ -34,6 +34,12 @@ var _ provider.Provider = (*Provider)(nil)
 
 // New checks a target against its kubeconfig, and sends no request. reference is how the user named the profile.
 func New(target Target, p profile.Profile, reference string) (*Provider, error) {
+	if target.AgentImage == "" {
+		return nil, errors.New("--kubeconfig needs --agent-image, which the nodes can pull; `netdrill agent-image` makes it")
+	}
+	if target.NoNodePorts && target.LoadBalancers {
+		return nil, errors.New("a load balancer has node ports, so --load-balancers cannot go with --no-node-ports")
+	}
 	target, server, err := target.Resolve()
 	if err != nil {
 		return nil, err
@@ -41,11 +47,12 @@ func New(target Target, p profile.Profile, reference string) (*Provider, error) 
 	return &Provider{target: target, reference: reference, server: server, profile: p}, nil
 }
 
-// Describe returns a cluster that offers nothing.
+// Describe returns a cluster that offers only what the user allows.
 func (p *Provider) Describe() provider.Description {
 	return provider.Description{
 		Provider: Name,
 		Profile:  p.profile,
+		Offers:   p.target.Offers(),
 		Images:   report.ExistingCluster,
 		Flags: []provider.Flag{
 			{Name: "kubeconfig", Value: p.target.Kubeconfig},
@@ -53,6 +60,8 @@ func (p *Provider) Describe() provider.Description {
 			{Name: "agent-image", Value: p.target.AgentImage},
 			{Name: "nodes", Value: strings.Join(p.target.Nodes, ",")},
 			{Name: "profile", Value: p.reference},
+			{Name: "no-node-ports", On: p.target.NoNodePorts},
+			{Name: "load-balancers", On: p.target.LoadBalancers},
 		},
 		Environment: map[string]string{"context": p.target.Context},
 	}
@@ -68,14 +77,15 @@ func (p *Provider) Prepare(ctx context.Context, log *progress.Log, _ func(error)
 	}
 	p.cluster = c
 	p.profile = c.Profile
-	log.Printf("its pods go on %s, in new namespaces with the label %s", strings.Join(c.NodeNames(), ", "), kube.RunSelector(c))
+	log.Printf("its clients go on %d nodes and its backends on %s, in new namespaces with the label %s",
+		len(c.Nodes), strings.Join(c.BackendNodeNames(), ", "), kube.RunSelector(c))
 	return nil
 }
 
 // Provide starts the clients.
 func (p *Provider) Provide(ctx context.Context, _ provider.Request) (provider.Provided, error) {
 	began := time.Now()
-	err := p.log.Step("start the clients", func() error { return startClients(ctx, p.cluster, p.target) })
+	err := p.log.Step("start the clients", func() error { return startClients(ctx, p.log, p.cluster, p.target) })
 	provided := provider.Provided{Took: time.Since(began), Reused: true}
 	if err != nil {
 		return provided, err

@@ -111,7 +111,7 @@ func startProbes(ctx context.Context, c *cluster.Cluster, prober *probe.Prober, 
 			return err
 		}
 		for _, server := range append(replicas, resolver) {
-			lookup := model.Lookup{Name: model.ServiceName(clients.Namespace, canary.Name), Type: family.Record(), Server: server, Transport: model.TCP}
+			lookup := model.Lookup{Name: model.UsualDomain.ServiceName(clients.Namespace, canary.Name), Type: family.Record(), Server: server, Transport: model.TCP}
 			names = append(names, model.Target{Route: model.ByName, Lookup: lookup})
 		}
 		for _, node := range c.Nodes {

@@ -32,6 +32,8 @@ type container struct {
 	programs   map[string]string // path in the image → file or folder on the host
 	links      map[string]string // path in the image → where it points
 	entrypoint []string
+	// architecture is this machine's if it is empty.
+	architecture string
 }
 
 // toolLinks are the names that installing the tools' packages would have made. kind's nodes follow the engine's
@@ -90,7 +92,7 @@ func (c container) image() (v1.Image, error) {
 		return nil, err
 	}
 	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"},
+		OS: "linux", Architecture: cmp.Or(c.architecture, runtime.GOARCH), RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{Entrypoint: c.entrypoint, Env: []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}},
 	})
 	if err != nil {

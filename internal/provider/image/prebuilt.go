@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/netdrill/netdrill/internal/base/cache"
@@ -34,21 +35,23 @@ func prebuilt(name string) []byte {
 
 // CarriesPrograms reports whether this build of netdrill can run official images without Go.
 func CarriesPrograms() bool {
-	_, err := fs.Stat(prebuiltFiles, path.Join(prebuiltRoot, "agent"))
+	_, err := fs.Stat(prebuiltFiles, path.Join(prebuiltRoot, agentProgram.carriedAs(runtime.GOARCH)))
 	return err == nil
 }
 
-// Precompile writes into dir all that official images lack, for nodes of one architecture.
+// Precompile writes into dir all that official images lack, for nodes of one architecture. A user's own cluster may have
+// any, so netdrill's own programs are there for each.
 func Precompile(ctx context.Context, architecture, dir string) error {
-	source, err := agentModule()
-	err = errors.Join(err, os.MkdirAll(dir, 0o755))
-	if err != nil {
-		return err
+	for _, nodes := range Architectures() {
+		own := filepath.Join(dir, nodes)
+		if err := os.MkdirAll(own, 0o755); err != nil {
+			return err
+		}
+		if err := errors.Join(agentProgram.compile(ctx, nodes, own), controllerProgram.compile(ctx, nodes, own)); err != nil {
+			return err
+		}
 	}
 	return errors.Join(
-		inModule(dir, source, func(module string) error {
-			return goBuild(ctx, module, dir, program{packages: []string{agentPackage}, architecture: architecture})
-		}),
 		inModule(dir, pinnedModule("cni-plugins"), func(module string) error {
 			return goBuild(ctx, module, dir, program{packages: under(cniPluginsRoot, "main/bridge"), architecture: architecture})
 		}),

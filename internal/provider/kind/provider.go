@@ -26,7 +26,7 @@ func offers(engine docker.Engine) cluster.Offers {
 	sharedKernel := !engine.OwnKernel
 	_, noSCTP := os.Stat("/proc/net/sctp") // opening a socket would load the module, which no profile needs
 	return cluster.Offers{
-		NodeShell: true, OutsideHost: true, Dedicated: true,
+		NodeShell: true, OutsideHost: true, NodePorts: true, LoadBalancers: true, Dedicated: true,
 		SharedClock: sharedKernel, SharedProcessors: sharedKernel, SCTP: sharedKernel && noSCTP == nil,
 	}
 }

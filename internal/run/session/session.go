@@ -16,8 +16,14 @@ import (
 	"github.com/netdrill/netdrill/internal/provider"
 )
 
-// Variable is the environment variable that carries a session, and so marks a scenario's process.
-const Variable = "NETDRILL_SESSION"
+const (
+	// Marker is in the environment of a scenario's process. Its session is on its input, as that of a large cluster is more
+	// than a variable may hold.
+	Marker = variable + "=" + onInput
+
+	variable = "NETDRILL_SESSION"
+	onInput  = "on-input"
+)
 
 // The descriptors of exec.Cmd's ExtraFiles, in order.
 const (
@@ -41,24 +47,21 @@ type Session struct {
 	InBackground bool `json:"inBackground,omitempty"`
 }
 
-// Environment returns the session as an entry for a process's environment.
-func (s Session) Environment() (string, error) {
-	encoded, err := json.Marshal(s)
-	return Variable + "=" + string(encoded), err
-}
-
 // ErrNone means that this process was not started to play a scenario.
 var ErrNone = errors.New("this process has no session")
 
 // Current returns this process's session.
 func Current() (Session, error) {
-	encoded := os.Getenv(Variable)
-	if encoded == "" {
+	switch os.Getenv(variable) {
+	case "":
 		return Session{}, ErrNone
+	case onInput:
+	default:
+		return Session{}, errors.New(variable + " is for netdrill's own use")
 	}
 	var s Session
-	if err := json.Unmarshal([]byte(encoded), &s); err != nil {
-		return Session{}, fmt.Errorf("%s is for netdrill's own use, and does not hold a session: %w", Variable, err)
+	if err := json.NewDecoder(os.Stdin).Decode(&s); err != nil {
+		return Session{}, fmt.Errorf("read the session: %w", err)
 	}
 	// Or the run would wait for our children to close them too.
 	syscall.CloseOnExec(progressDescriptor)

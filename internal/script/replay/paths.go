@@ -136,7 +136,7 @@ func (p *play) destinations(name script.Ref, service model.Service) (destination
 			}
 		}
 		if name != controlName {
-			lookup := model.Lookup{Name: model.ServiceName(p.namespaces[name.Namespace], name.Name), Type: family.Record(), Server: p.resolver, Transport: model.UDP}
+			lookup := model.Lookup{Name: model.UsualDomain.ServiceName(p.namespaces[name.Namespace], name.Name), Type: family.Record(), Server: p.resolver, Transport: model.UDP}
 			destinations = append(destinations, destination{place{label, atName}, model.Target{Route: model.ByName, Service: service.Key(), Lookup: lookup}})
 		}
 	}

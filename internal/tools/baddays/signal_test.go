@@ -17,7 +17,7 @@ var moments = map[string]func(machine) run{
 	"Build": func(m machine) run {
 		m.t.Setenv(cache.DirVariable, m.t.TempDir())
 		m.t.Setenv("GOCACHE", m.t.TempDir())
-		r := startRun(m.t, m.t.TempDir(), quick).await("build the agent ...")
+		r := startRun(m.t, m.t.TempDir(), quick).await("build the agent for")
 		NewWithT(m.t).Eventually(m.inventory, endLimit).Should(ContainElement(ContainSubstring("/compile ")))
 		return r
 	},
