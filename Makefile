@@ -83,8 +83,9 @@ test-stock: ## Do the same with IPVS, in a Debian 13 virtual machine (needs root
 test-alerts: ## Test the monitor's alert rules and its dashboard's queries with promtool
 	@$(RIG) alerts
 
-test-monitor: build ## Time how soon the monitor names each kind of wedge, also one from before its install
+test-monitor: build ## Time how soon the monitor names each kind of wedge, and see it tell other troubles from one
 	@$(RIG) wedges
+	@$(RIG) others
 
 soak-monitor: build ## Disturb a healthy cluster, require no alert, and measure the monitor (FOR=1h says how long)
 	@$(RIG) $${FOR:+"--for=$$FOR"} soak

@@ -13,9 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/fixtures"
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/profile"
 )
 
@@ -29,7 +29,7 @@ func (d *Drill) FreeBalancerAddresses(ctx context.Context) ([]netip.Addr, error)
 	var taken []netip.Addr
 	for _, service := range services.Items {
 		asked := append(strings.Split(service.Annotations[fixtures.BalancerAddresses], ","), service.Spec.LoadBalancerIP)
-		taken = slices.Concat(taken, cluster.Addresses(asked...), kube.Service(&service).BalancerIPs())
+		taken = slices.Concat(taken, model.ParseAddresses(asked...), kube.Service(&service).BalancerIPs())
 	}
 
 	var picked []netip.Addr

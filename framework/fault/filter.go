@@ -11,6 +11,19 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 )
 
+// Drop drops what a node routes, or sends, that matches an nftables expression, before any proxy has seen it.
+func Drop(node, what, expression string) Fault {
+	return &filter{
+		what:   fmt.Sprintf("dropping %s on %s", what, node),
+		node:   node,
+		breaks: history.WholeNode,
+		chains: func(context.Context, *cluster.Cluster, cluster.Node) (string, error) {
+			return fmt.Sprintf("chain routed { type filter hook prerouting priority raw; %[1]s counter drop; }\n"+
+				"chain sent { type filter hook output priority raw; %[1]s counter drop; }", expression), nil
+		},
+	}
+}
+
 // filter is a fault that silently drops some of a node's packets. It proves itself by having counted some.
 type filter struct {
 	what   string

@@ -54,7 +54,7 @@ func Pod(pod *corev1.Pod) model.Pod {
 // Service returns what the model needs to know of a Service itself. AddSlice adds the slices that a user wrote for it.
 func Service(service *corev1.Service) model.Service {
 	spec := service.Spec
-	clusterIPs := cluster.Addresses(spec.ClusterIPs...)
+	clusterIPs := model.ParseAddresses(spec.ClusterIPs...)
 	balancerIPs := balancerAddresses(service)
 	hasIPv6 := slices.Contains(spec.IPFamilies, corev1.IPv6Protocol)
 	converted := model.Service{
@@ -80,7 +80,7 @@ func Service(service *corev1.Service) model.Service {
 		Delegated:       Delegated(service),
 	}
 	if len(clusterIPs) > 0 { // no proxy handles any other Service
-		converted.ExternalIPs = cluster.Addresses(spec.ExternalIPs...)
+		converted.ExternalIPs = model.ParseAddresses(spec.ExternalIPs...)
 	}
 	switch {
 	case spec.Type == corev1.ServiceTypeExternalName:
@@ -117,7 +117,7 @@ func balancerAddresses(service *corev1.Service) []netip.Addr {
 	var addresses []netip.Addr
 	for _, ingress := range service.Status.LoadBalancer.Ingress {
 		if ptr.Deref(ingress.IPMode, "") != corev1.LoadBalancerIPModeProxy { // that is the balancer's alone, and no node's
-			addresses = append(addresses, cluster.Addresses(ingress.IP)...)
+			addresses = append(addresses, model.ParseAddresses(ingress.IP)...)
 		}
 	}
 	return addresses

@@ -15,6 +15,17 @@ const (
 	IPv6 Family = "IPv6"
 )
 
+// ParseAddresses parses addresses from the API, and leaves out what is none, such as "None".
+func ParseAddresses(texts ...string) []netip.Addr {
+	var addresses []netip.Addr
+	for _, text := range texts {
+		if address, err := netip.ParseAddr(text); err == nil {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
 // FamilyOf returns an address's family.
 func FamilyOf(address netip.Addr) Family {
 	if address.Is6() {

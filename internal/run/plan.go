@@ -105,22 +105,19 @@ func (p plan) lacks(scenario Scenario) string {
 		return reason
 	}
 	for _, capability := range scenario.Needs {
-		if reason := p.lacksCapability(capability); reason != "" {
+		if reason := p.lacksOffered(capability); reason != "" {
 			return reason
 		}
 	}
 	return ""
 }
 
-func (p plan) lacksCapability(capability profile.Capability) string {
-	switch offers := p.cluster.Offers; {
-	case !offers.Allow(capability):
-		return unoffered(capability)
-	case capability == profile.SCTP && !offers.SCTP:
+// lacksOffered says why the cluster does not have a capability that a scenario may be given.
+func (p plan) lacksOffered(capability profile.Capability) string {
+	if capability == profile.SCTP && !p.cluster.Offers.SCTP {
 		return "needs sctp: this machine's kernel does not have it loaded; `modprobe sctp` may load it"
-	default:
-		return p.cluster.Profile.Lacks(capability)
 	}
+	return p.cluster.Profile.Lacks(capability)
 }
 
 // playable returns the scenarios that are not skipped.
@@ -134,5 +131,7 @@ func (p plan) needs() []profile.Capability {
 	for _, scenario := range p.playable() {
 		all = slices.Concat(all, scenario.Needs, scenario.Wants)
 	}
-	return slices.DeleteFunc(all, func(capability profile.Capability) bool { return p.lacksCapability(capability) != "" })
+	return slices.DeleteFunc(all, func(capability profile.Capability) bool {
+		return !p.cluster.Offers.Allow(capability) || p.lacksOffered(capability) != ""
+	})
 }

@@ -26,6 +26,7 @@ spec:
           {{- include "netdrill.container" $shared | nindent 10 }}
           args: [serve, "--rounds=:9781", "--hosts=$(POD_IPS)", "--keys=/keys"]
           ports: [{name: orders, containerPort: 9781}]
+          startupProbe: {tcpSocket: {port: orders}, periodSeconds: 1, failureThreshold: 60}
           volumeMounts: [{name: keys, mountPath: /keys, readOnly: true}]
       volumes:
         - name: keys

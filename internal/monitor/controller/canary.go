@@ -130,7 +130,7 @@ func (c *canary) tidy(ctx context.Context, backends model.Pods, inUse ...string)
 // describeService takes only the name and addresses from the API, so that a cluster which changes the rest cannot lower what
 // is expected of it.
 func describeService(service *corev1.Service, asked corev1.ServiceSpec) model.Service {
-	addresses := parseAddresses(service.Spec.ClusterIPs...)
+	addresses := model.ParseAddresses(service.Spec.ClusterIPs...)
 	hasIPv6 := slices.Contains(service.Spec.IPFamilies, corev1.IPv6Protocol)
 	described := model.Service{
 		Name: service.Name, Selector: asked.Selector, Headless: asked.ClusterIP == corev1.ClusterIPNone,

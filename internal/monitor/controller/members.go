@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/monitor/health"
@@ -69,8 +70,10 @@ func whyNotRunning(pod *corev1.Pod) string {
 	}
 	for _, container := range pod.Status.ContainerStatuses {
 		switch {
-		case container.State.Running != nil && len(pod.Status.PodIPs) > 0:
+		case ptr.Deref(container.Started, false) && len(pod.Status.PodIPs) > 0: // its startup probe has seen it listen
 			return ""
+		case container.State.Running != nil:
+			return "is starting"
 		case container.State.Waiting != nil:
 			return "is not running: " + container.State.Waiting.Reason
 		}

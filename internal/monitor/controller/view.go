@@ -86,7 +86,7 @@ func (v view) undisturbed(chosen model.Pod) bool {
 func describePod(pod *corev1.Pod) model.Pod {
 	var addresses []netip.Addr
 	for _, podIP := range pod.Status.PodIPs {
-		addresses = append(addresses, parseAddresses(podIP.IP)...)
+		addresses = append(addresses, model.ParseAddresses(podIP.IP)...)
 	}
 	described := model.Pod{
 		Name: pod.Name, UID: string(pod.UID), Node: pod.Spec.NodeName, Labels: pod.Labels, HostNetwork: pod.Spec.HostNetwork,
@@ -99,14 +99,4 @@ func describePod(pod *corev1.Pod) model.Pod {
 		described.Restarts += int(container.RestartCount)
 	}
 	return described
-}
-
-// parseAddresses leaves out what is no address, such as "None".
-func parseAddresses(texts ...string) (addresses []netip.Addr) {
-	for _, text := range texts {
-		if address, err := netip.ParseAddr(text); err == nil {
-			addresses = append(addresses, address)
-		}
-	}
-	return addresses
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
 
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/monitor/health"
 	"github.com/netdrill/netdrill/internal/monitor/round"
 )
@@ -45,7 +46,7 @@ func FindWatched(ctx context.Context, client kubernetes.Interface, names []strin
 // connectable returns a Service's cluster IPs with its TCP ports. It gives no other address, so whoever may edit the Service
 // cannot aim the agents out of the cluster by a name or an external IP.
 func connectable(spec corev1.ServiceSpec) (addresses []netip.AddrPort, err error) {
-	clusterIPs := parseAddresses(spec.ClusterIPs...)
+	clusterIPs := model.ParseAddresses(spec.ClusterIPs...)
 	for _, clusterIP := range clusterIPs {
 		for _, port := range spec.Ports {
 			if port.Protocol == corev1.ProtocolTCP {

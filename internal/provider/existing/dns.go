@@ -37,7 +37,7 @@ func findDNS(ctx context.Context, api kubernetes.Interface, namespace string, to
 	if err != nil {
 		return dns, err
 	}
-	dns.Address = netip.AddrPortFrom(cluster.Addresses(service.Spec.ClusterIP)[0], cluster.DNSPort)
+	dns.Address = netip.AddrPortFrom(model.ParseAddresses(service.Spec.ClusterIP)[0], cluster.DNSPort)
 	if len(service.Spec.Selector) == 0 {
 		return dns, fmt.Errorf("the Service %s/%s selects no pods", service.Namespace, service.Name)
 	}
@@ -55,8 +55,8 @@ func dnsService(ctx context.Context, api kubernetes.Interface, server netip.Addr
 	})
 	err := list.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
 		switch service := object.(*corev1.Service); {
-		case len(cluster.Addresses(service.Spec.ClusterIP)) == 0:
-		case slices.Contains(cluster.Addresses(service.Spec.ClusterIPs...), server):
+		case len(model.ParseAddresses(service.Spec.ClusterIP)) == 0:
+		case slices.Contains(model.ParseAddresses(service.Spec.ClusterIPs...), server):
 			own = service
 		case service.Namespace == metav1.NamespaceSystem && service.Name == cluster.UsualDNSService:
 			usual = service

@@ -99,7 +99,7 @@ func internalAddresses(node *corev1.Node) []netip.Addr {
 	var addresses []netip.Addr
 	for _, address := range node.Status.Addresses {
 		if address.Type == corev1.NodeInternalIP {
-			addresses = append(addresses, cluster.Addresses(address.Address)...)
+			addresses = append(addresses, model.ParseAddresses(address.Address)...)
 		}
 	}
 	return addresses

@@ -102,7 +102,7 @@ func startProbes(ctx context.Context, c *cluster.Cluster, prober *probe.Prober, 
 		tcp := func(route model.Route, port int32, addresses ...netip.Addr) model.Target {
 			return model.Target{Route: route, Protocol: model.TCP, Address: family.First(addresses...), Port: uint16(port)}
 		}
-		inside = append(inside, tcp(model.ByClusterIP, clients.Port, cluster.Addresses(canary.Spec.ClusterIPs...)...))
+		inside = append(inside, tcp(model.ByClusterIP, clients.Port, model.ParseAddresses(canary.Spec.ClusterIPs...)...))
 		for _, pod := range pods {
 			inside = append(inside, tcp(model.ByPodIP, clients.Port, cluster.PodAddresses(&pod)...))
 		}

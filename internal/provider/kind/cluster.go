@@ -2,7 +2,6 @@ package kind
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/profile"
-	"github.com/netdrill/netdrill/internal/base/atomicfile"
 	"github.com/netdrill/netdrill/internal/base/cache"
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider/docker"
@@ -47,12 +45,6 @@ type Spec struct {
 	NodeFiles string
 }
 
-// kept is what a later run needs in order to use a cluster again.
-type kept struct {
-	Fingerprint string           `json:"fingerprint"`
-	Cluster     *cluster.Cluster `json:"cluster"`
-}
-
 func (s Spec) fingerprint() string {
 	s.Profile.KnownDeviations = nil // they change only verdicts
 	return cache.Key(fmt.Sprintf("%+v", s), confineScript)
@@ -83,28 +75,19 @@ func (s *Slot) Boot(
 			return b.cluster, err
 		}
 	}
-	record, err := json.Marshal(kept{spec.fingerprint(), b.cluster})
-	if err != nil {
-		return b.cluster, err
-	}
-	return b.cluster, atomicfile.Write(s.file(keptFile), record)
+	return b.cluster, s.writeKept(spec, b.cluster)
 }
-
-// ErrNothingKept means that no earlier run left a cluster in the slot.
-var ErrNothingKept = errors.New("no cluster was kept")
 
 // Reuse returns the cluster that an earlier run kept, if it is as spec says and still works.
 func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
-	record, err := os.ReadFile(s.file(keptFile))
+	found, err := readKept(s.dir)
 	if err != nil {
-		return nil, ErrNothingKept
+		return nil, err
 	}
-	var found kept
-	if json.Unmarshal(record, &found) != nil || found.Fingerprint != spec.fingerprint() {
+	if found.Fingerprint != spec.fingerprint() {
 		return nil, ErrSpecDiffers
 	}
 	c := found.Cluster
-	Attach(c)
 	c.Profile.KnownDeviations = spec.Profile.KnownDeviations
 	for _, node := range c.Nodes {
 		if running, _ := node.Machine().Running(ctx); !running {

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
@@ -160,7 +159,7 @@ func externalSockets(object *corev1.Service) (sockets []socket) {
 		if port.NodePort != 0 {
 			sockets = append(sockets, socket{port: port.NodePort, transport: port.Transport})
 		}
-		for _, address := range slices.Concat(service.BalancerIPs(), cluster.Addresses(object.Spec.ExternalIPs...)) {
+		for _, address := range slices.Concat(service.BalancerIPs(), model.ParseAddresses(object.Spec.ExternalIPs...)) {
 			sockets = append(sockets, socket{address, port.Port, port.Transport})
 		}
 	}

@@ -25,6 +25,7 @@ import (
 
 const (
 	netdrillProgram = "bin/netdrill"
+	watchedDNS      = "kube-system/kube-dns"
 	evidenceDir     = "_artifacts/monitor"
 )
 
@@ -34,9 +35,20 @@ type rig struct {
 	cluster    *cluster.Cluster
 	monitor    monitor.Monitor
 	prometheus prometheus
+	// hostNetwork is given to each install.
+	hostNetwork bool
 }
 
-func withRig(ctx context.Context, log *progress.Log, store cache.Cache, options kind.Options, use func(context.Context, rig) error) (err error) {
+// setting is what a rig is made from.
+type setting struct {
+	log         *progress.Log
+	store       cache.Cache
+	cluster     kind.Options
+	hostNetwork bool
+}
+
+func withRig(ctx context.Context, asked setting, use func(context.Context, rig) error) (err error) {
+	log, store, options := asked.log, asked.store, asked.cluster
 	p, err := profile.Load(options.Reference)
 	if err != nil {
 		return err
@@ -65,7 +77,7 @@ func withRig(ctx context.Context, log *progress.Log, store cache.Cache, options 
 		return err
 	}
 
-	r := rig{log: log, cluster: provided.Cluster, monitor: monitor.Monitor{Namespace: monitor.DefaultNamespace}}
+	r := rig{log: log, cluster: provided.Cluster, monitor: monitor.Monitor{Namespace: monitor.DefaultNamespace}, hostNetwork: asked.hostNetwork}
 	r.monitor.API, err = r.cluster.API()
 	if err != nil {
 		return err
@@ -102,7 +114,11 @@ func (r rig) netdrill(ctx context.Context, status int, args ...string) error {
 
 // install has the monitor watch the cluster's own two Services too.
 func (r rig) install(ctx context.Context) error {
-	return r.netdrill(ctx, report.ExitPassed, "install", "--watch", "default/kubernetes,kube-system/kube-dns")
+	args := []string{"install", "--watch", "default/kubernetes," + watchedDNS}
+	if r.hostNetwork {
+		args = append(args, "--host-network")
+	}
+	return r.netdrill(ctx, report.ExitPassed, args...)
 }
 
 // awaitCalm returns once the status passes, Prometheus has seen every node healthy, and no alert fires.

@@ -136,7 +136,7 @@ func (s *simulation) addPod(ctx context.Context, name, node string, address neti
 	}
 	pod.Status.PodIP = address.String()
 	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
-	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "agent", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "agent", Started: new(true), State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
 	return pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 }
 

@@ -143,22 +143,8 @@ func (r rig) restartControllers(ctx context.Context) error {
 	return r.monitor.API.CoreV1().Pods(r.monitor.Namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, all)
 }
 
-// restartAPIServer takes its manifest away for a while, as an upgrade by kubeadm does.
 func (r rig) restartAPIServer(ctx context.Context) error {
-	const manifest, aside = "/etc/kubernetes/manifests/kube-apiserver.yaml", "/etc/kubernetes/kube-apiserver.yaml"
-	node := r.cluster.Nodes[0]
-	r.log.Printf("stopping the API server for %s", apiOutage)
-	if _, err := node.Run(ctx, "mv", manifest, aside); err != nil {
-		return err
-	}
-	ask := func(ctx context.Context) error { return r.cluster.NodeReady(ctx, node.Name) }
-	stopped := cluster.Await(ctx, "the API server to stop", func(ctx context.Context) error {
-		if _, err := r.monitor.API.Discovery().ServerVersionWithContext(ctx); err == nil {
-			return errors.New("it answers")
-		}
-		return nil
-	})
-	err := errors.Join(stopped, pause(ctx, apiOutage))
-	_, notRestored := node.Run(context.WithoutCancel(ctx), "mv", aside, manifest)
-	return errors.Join(err, notRestored, cluster.Await(ctx, "the control plane", unhurried(ask)))
+	err := r.during(ctx, stopStaticPod("kube-apiserver"), func(time.Time) error { return pause(ctx, apiOutage) })
+	ask := func(ctx context.Context) error { return r.cluster.NodeReady(ctx, r.cluster.Nodes[0].Name) }
+	return errors.Join(err, cluster.Await(ctx, "the control plane", unhurried(ask)))
 }
