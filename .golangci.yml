@@ -48,7 +48,7 @@ linters:
         agent:
           files: ["**/fixtures/agent/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/netdrill/netdrill/fixtures/agent/wire]
+          allow: [$gostd, github.com/netdrill/netdrill/fixtures/agent/]
         base:
           files: ["**/internal/base/**"]
           list-mode: lax

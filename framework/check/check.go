@@ -112,6 +112,10 @@ func judge(h *history.History, claim history.Claim, excusing []history.Deviation
 		details = agrees(h, claim)
 	case history.KeepsPace:
 		details = keepsPace(h, claim)
+	case history.Endures:
+		details = endures(h, claim)
+	case history.Uncut:
+		details = uncut(h, claim)
 	case history.Is:
 		details = []Detail{fact(claim)}
 	case history.Differs:

@@ -55,6 +55,8 @@ func (f Finding) Headline() string {
 		return "no baseline: " + claim.Name
 	case claim.Kind == history.HappensAfter:
 		return fmt.Sprintf("%s: expected no sooner than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
+	case claim.Kind == history.Endures || claim.Kind == history.Uncut:
+		return fmt.Sprintf("%s: expected during %s", claim.Name, claim.Cause.What)
 	case claim.Kind == history.KeepsPace:
 		return fmt.Sprintf("%s: expected to take at most %d times as long as its controls", claim.Name, claim.Factor)
 	case claim.Kind == history.NeverHappens:

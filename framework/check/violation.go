@@ -24,6 +24,7 @@ const (
 	AffinityBroken    Violation = "affinity-broken"     // a client with affinity changed backend
 	AffinityShared    Violation = "affinity-shared"     // all clients were given one backend
 	FlowMoved         Violation = "flow-moved"          // a held connection or flow left a backend that was still good
+	ConnectionCut     Violation = "connection-cut"      // a held connection was broken while its backend was still good
 	TooLate           Violation = "too-late"            // a stage was not reached by its deadline
 	TooEarly          Violation = "too-early"           // a stage was reached before it was allowed
 	TooSlow           Violation = "too-slow"            // requests took many times as long as like ones that pass no proxy
@@ -34,6 +35,6 @@ func Violations() []Violation {
 	return []Violation{
 		Stranger, StaleBackend, ForbiddenClient, MissingBackend, Unanswered, Interrupted, NotRefused, LeftCluster, GarbledReply,
 		WrongPort, WrongSource, WrongReplyAddress, WrongRecords, WrongStatus, WrongState,
-		AffinityStuck, AffinityBroken, AffinityShared, FlowMoved, TooLate, TooEarly, TooSlow,
+		AffinityStuck, AffinityBroken, AffinityShared, FlowMoved, ConnectionCut, TooLate, TooEarly, TooSlow,
 	}
 }

@@ -28,6 +28,7 @@ func Examine(ctx context.Context, c *cluster.Cluster, h *history.History, result
 		case history.HappensWithin, history.HappensAfter:
 			return examineSettings(ctx, c, finding.Claim.Deadline)
 		case history.NeverHappens, history.Is, history.Differs, history.Agrees: // these place themselves
+		case history.Endures, history.Uncut: // what was there to see has passed
 		default:
 			return examineTraffic(ctx, c, h, finding)
 		}

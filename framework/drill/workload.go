@@ -55,7 +55,10 @@ func (d *Drill) DeployManifest(ctx context.Context, name string, objects []byte)
 
 func (d *Drill) newWorkload(spec fixtures.Workload) *Workload {
 	spec.Guest = !d.Cluster.Offers.NodeShell
-	if len(spec.Nodes) == 0 && d.Cluster.MostBackendNodes > 0 {
+	switch {
+	case spec.Roams && len(d.Cluster.Unprobed) > 0:
+		spec.Nodes = d.Cluster.NodeNames()
+	case !spec.Roams && len(spec.Nodes) == 0 && d.Cluster.MostBackendNodes > 0:
 		spec.Nodes = d.Cluster.BackendNodeNames()
 	}
 	return &Workload{drill: d, spec: spec, told: map[string]bool{}}

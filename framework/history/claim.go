@@ -30,6 +30,9 @@ type Claim struct {
 	Controls []int `json:"controls,omitempty"`
 	Factor   int   `json:"factor,omitempty"`
 
+	// A claim about outages says when nodes were drained. It runs from its cause to Until, and its deadline is each node's budget.
+	Drained []Drained `json:"drained,omitempty"`
+
 	// A claim about a stage says when that was reached. It is zero if the stage had not been reached by Made.
 	Reached time.Time `json:"reached,omitzero"`
 
@@ -70,6 +73,10 @@ const (
 	Differs ClaimKind = "differs"
 	// KeepsPace claims that no stream is much slower than the slowest of some controls, which ran at the same time.
 	KeepsPace ClaimKind = "keeps pace"
+	// Endures claims that no node is out for longer than its budget in all, and that each comes back.
+	Endures ClaimKind = "endures"
+	// Uncut claims that no held connection is broken.
+	Uncut ClaimKind = "uncut"
 	// HappensWithin claims that a stage is reached by the deadline.
 	HappensWithin ClaimKind = "happens within"
 	// HappensAfter claims that a stage is reached, but not before the deadline.

@@ -48,6 +48,14 @@ type Observation struct {
 	Text   string `json:"text"`
 	// Seconds is the time that Text gives, if it gives one.
 	Seconds *float64 `json:"seconds,omitempty"`
+	// Point, if it is set, is plotted. Each column is a line.
+	Point *Point `json:"point,omitempty"`
+}
+
+// Point is a value at some size of the cluster.
+type Point struct {
+	Size  int     `json:"size"`
+	Value float64 `json:"value"`
 }
 
 // Diagnosis places a failure.
@@ -122,6 +130,10 @@ type Stream struct {
 	// AnySender means that a UDP reply need not come from the address that was asked.
 	AnySender bool     `json:"anySender,omitempty"`
 	Samples   []Sample `json:"samples"` // in the order in which they started
+
+	// A stream that is watched for long has a kind, and after its baseline it has stretches in place of samples.
+	Kind      Traffic   `json:"kind,omitempty"`
+	Stretches []Stretch `json:"stretches,omitempty"`
 }
 
 func (s Stream) String() string {

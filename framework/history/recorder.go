@@ -16,11 +16,16 @@ type Recorder struct {
 	history History
 	// saturatedSince is zero while the machine has a processor to spare.
 	saturatedSince time.Time
+	// diverted take the samples of some streams, in the history's place.
+	diverted map[int]func(Sample)
 }
 
 // NewRecorder starts the history of a scenario.
 func NewRecorder(scenario string, finalHold time.Duration) *Recorder {
-	return &Recorder{history: History{Scenario: scenario, Began: Now(), FinalHold: finalHold, Ending: Ending{Kind: Running}}}
+	return &Recorder{
+		history:  History{Scenario: scenario, Began: Now(), FinalHold: finalHold, Ending: Ending{Kind: Running}},
+		diverted: map[int]func(Sample){},
+	}
 }
 
 // AddStream starts a stream, and returns its index.
@@ -35,7 +40,25 @@ func (r *Recorder) AddStream(stream Stream) int {
 func (r *Recorder) AddSample(stream int, sample Sample) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if take := r.diverted[stream]; take != nil {
+		take(sample)
+		return
+	}
 	r.history.Streams[stream].Samples = append(r.history.Streams[stream].Samples, sample)
+}
+
+// Divert gives a stream's further samples to take, which may not use the recorder.
+func (r *Recorder) Divert(stream int, take func(Sample)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.diverted[stream] = take
+}
+
+// SetStretches records what a stream's diverted samples came to.
+func (r *Recorder) SetStretches(stream int, stretches []Stretch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.Streams[stream].Stretches = stretches
 }
 
 // AddEvent stamps an event with the time, records it, and returns that time.

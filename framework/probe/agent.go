@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/netdrill/netdrill/fixtures/agent/tether"
 	"github.com/netdrill/netdrill/fixtures/clients"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/kube"
@@ -14,6 +15,17 @@ type agent struct {
 	host   string
 	pod    kube.AgentPod
 	socket string
+}
+
+// way returns the relay to the agent. One that is lasting goes on when the API server or kubelet restarts.
+func (a agent) way(c *cluster.Cluster, lasting bool) relay {
+	if lasting {
+		a.socket = tether.Socket(a.socket)
+		return tethered(a.way(c, false))
+	}
+	return func(ctx context.Context, orders io.Reader, output io.Writer) error {
+		return a.relay(ctx, c, orders, output)
+	}
 }
 
 // relay joins two pipes to the agent's socket, until either side closes. It goes through the host's machine where it

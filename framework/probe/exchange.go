@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +22,7 @@ const dialsAtOnce = 32
 // exchange holds the links to the agents, and takes each stream's samples to the history that it belongs to.
 type exchange struct {
 	cluster *cluster.Cluster
+	lasting bool
 
 	linking sync.Mutex
 	links   map[agent]*link
@@ -61,10 +61,7 @@ func (x *exchange) connect(ctx context.Context, senders []Sender) error {
 	dialing.SetLimit(dialsAtOnce)
 	for i, s := range missing {
 		dialing.Go(func() (err error) {
-			carry := func(ctx context.Context, orders io.Reader, output io.Writer) error {
-				return s.agent.relay(ctx, x.cluster, orders, output)
-			}
-			links[i], err = dial(ctx, carry, x.cluster.Offers.SharedClock, x)
+			links[i], err = dial(ctx, s.agent.way(x.cluster, x.lasting), x.cluster.Offers.SharedClock, x)
 			if err != nil {
 				return fmt.Errorf("reach the client (%s): %w", s.Client(model.Target{}), err)
 			}
@@ -78,6 +75,13 @@ func (x *exchange) connect(ctx context.Context, senders []Sender) error {
 		}
 	}
 	return err
+}
+
+func (x *exchange) linked(to agent) bool {
+	x.linking.Lock()
+	defer x.linking.Unlock()
+	link, linked := x.links[to]
+	return linked && !link.broken()
 }
 
 // start sends an order, and returns the number that it gave the stream.

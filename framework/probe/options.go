@@ -21,6 +21,11 @@ func Every(interval time.Duration) Option {
 // breaks is not made again; a UDP socket that the kernel disconnects is connected again, from the same port.
 func Held() Option { return Option{func(stream *history.Stream) { stream.Held = true }} }
 
+// Of says which kind of traffic a stream stands for.
+func Of(kind history.Traffic) Option {
+	return Option{func(stream *history.Stream) { stream.Kind = kind }}
+}
+
 // Size makes each UDP or raw TCP request, and its reply, this many bytes long: at least 512. Of held streams, only TCP
 // may have a size.
 func Size(bytes int) Option { return Option{func(stream *history.Stream) { stream.Size = bytes }} }

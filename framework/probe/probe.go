@@ -34,6 +34,14 @@ func New(c *cluster.Cluster, recorder *history.Recorder) *Prober {
 	return &Prober{cluster: c, recorder: recorder, exchange: newExchange(c), numbers: map[int]int{}}
 }
 
+// Lasting returns a prober to fork, whose streams go on while the way to a client is broken, and report afterwards. An
+// agent hangs up if it gets no order for half an hour, for which Pace will do.
+func Lasting(c *cluster.Cluster) *Prober {
+	p := New(c, nil)
+	p.exchange.lasting = true
+	return p
+}
+
 // Fork returns a prober that records elsewhere, but shares this one's connections to the clients, which are costly.
 // It works until either is closed.
 func (p *Prober) Fork(recorder *history.Recorder) *Prober {
@@ -66,6 +74,9 @@ func (p *Prober) Start(ctx context.Context, targets []model.Target, from From, o
 func (p *Prober) Connect(ctx context.Context, senders []Sender) error {
 	return p.exchange.connect(ctx, senders)
 }
+
+// Connected reports whether the streams that were started for a sender may still be running.
+func (p *Prober) Connected(sender Sender) bool { return p.exchange.linked(sender.agent) }
 
 // StartOne has one client probe one target, and returns the new stream's index in the history.
 func (p *Prober) StartOne(sender Sender, target model.Target, options ...Option) (int, error) {

@@ -131,6 +131,11 @@ func (d Deadlines) Restarted(failures int, period, timeout, grace time.Duration)
 	return derive("restarted", 0, checked.Limit+grace+podStart, "%s + grace %s + %s to start", checked.Derivation, grace, podStart)
 }
 
+// ProxyReplaced returns the deadline for a change to reach a node whose proxy's pod is replaced meanwhile.
+func (d Deadlines) ProxyReplaced() history.Deadline {
+	return derive("proxyReplaced", 0, podStart+d.Programming.Limit, "%s to start + programming %s", podStart, d.Programming.Limit)
+}
+
 // Recovered returns the deadline for a container that was being restarted to serve again once it can.
 func (d Deadlines) Recovered(restarts int) history.Deadline {
 	backOff := min(firstCrashBackOff<<min(restarts, 5), longestCrashBackOff)

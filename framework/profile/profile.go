@@ -35,6 +35,9 @@ type Profile struct {
 	// PodsBypassKubeProxy says that the CNI itself routes what pods send to a cluster IP.
 	PodsBypassKubeProxy bool `json:"podsBypassKubeProxy" yaml:"podsBypassKubeProxy"`
 
+	// BackgroundServices is how many Services fill the cluster while it is tested.
+	BackgroundServices int `json:"backgroundServices,omitempty" yaml:"backgroundServices"`
+
 	Nodes   Nodes   `json:"nodes"        yaml:"nodes"`
 	Timings Timings `json:"timings"      yaml:"timings"`
 	Limits  Limits  `json:"deadlines"    yaml:"deadlines"`

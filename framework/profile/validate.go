@@ -15,6 +15,9 @@ import (
 	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
 
+// MostBackgroundServices leaves some of the usual 65,536 cluster IPs for the scenarios.
+const MostBackgroundServices = 60_000
+
 const (
 	minWorkers = 2 // traffic must be able to cross from one worker to another
 	maxWorkers = 20
@@ -44,6 +47,7 @@ func (p Profile) validate(scenarios []string) error {
 		p.CNI.validate(),
 		p.validateFamily(),
 		p.validateSubnets(),
+		p.validateBackground(),
 		p.validateKubeProxy(),
 		p.validateProxy(),
 		atLeast("timings", reflect.ValueOf(p.Timings), time.Millisecond),
@@ -70,6 +74,13 @@ func (p Profile) validateFamily() error {
 		return at("ipFamily", "nodes.controlPlanes").errorf("the balancer before several control planes needs IPv4: choose ipFamily %s, or one control plane", Dual)
 	}
 	return oneOf("ipFamily", p.IPFamily, []string{IPv4, IPv6, Dual})
+}
+
+func (p Profile) validateBackground() error {
+	if n := p.BackgroundServices; n < 0 || n > MostBackgroundServices {
+		return at("backgroundServices").errorf("backgroundServices must be from 0 to %d, not %d", MostBackgroundServices, n)
+	}
+	return nil
 }
 
 func (n Nodes) validate() error {

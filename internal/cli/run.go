@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider/existing"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/run"
 	"github.com/netdrill/netdrill/internal/run/matrix"
@@ -18,7 +19,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	options := newOptions()
 	command := &cobra.Command{
 		Use:   "run",
-		Short: "Boot a cluster, or use an existing one, and run the scenarios",
+		Short: "Boot a cluster and run the scenarios, or run those that disturb nothing on an existing one",
 		Example: "  netdrill run\n" +
 			"  netdrill run --profile my-stack.yaml --k8s 1.37\n" +
 			"  netdrill run --focus '^udp/' --keep\n" +
@@ -43,11 +44,7 @@ func runCommand(catalogue Catalogue) *cobra.Command {
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many scenarios that disturb nothing may run at once; with 1, none shares an outage either (default: by cores, nodes and load)")
 	flags.BoolVar(&options.Headline, "headline", false, "run only the headline scenarios, and with --kubeconfig also "+run.Canary)
 	flags.IntVar(&options.Repeat, "repeat", 1, "how many times to play the scenarios on the one cluster, as samples to compare")
-	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, for the scenarios that disturb nothing")
-	flags.StringVar(&options.Existing.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
-	flags.StringVar(&options.Existing.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
-	flags.StringSliceVar(&options.Existing.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: every ready node)")
-	flags.BoolVar(&options.Existing.NoNodePorts, "no-node-ports", false, "with --kubeconfig: open no node ports, as where a firewall stops them between nodes")
+	addExistingFlags(command, &options.Existing)
 	flags.BoolVar(&options.Existing.LoadBalancers, "load-balancers", false, "with --kubeconfig: ask the cluster for load balancers, which may be public and cost money")
 	flags.String(matrix.ErrorFileFlag, "", "a file to which to write the error, if there is one")
 	flags.Lookup(matrix.ErrorFileFlag).Hidden = true
@@ -65,6 +62,15 @@ func addClusterFlags(command *cobra.Command, options *run.Options) {
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "the folder for reports, histories and evidence")
 	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
+}
+
+func addExistingFlags(command *cobra.Command, target *existing.Target) {
+	flags := command.Flags()
+	flags.StringVar(&target.Kubeconfig, "kubeconfig", "", "use the existing cluster in this file, in place of booting one")
+	flags.StringVar(&target.Context, "context", "", "with --kubeconfig: the context (default: the file's current one)")
+	flags.StringVar(&target.AgentImage, "agent-image", "", "with --kubeconfig: the agent's image, as the nodes can pull it")
+	flags.StringSliceVar(&target.Nodes, "nodes", nil, "with --kubeconfig: the nodes to use (default: every ready node)")
+	flags.BoolVar(&target.NoNodePorts, "no-node-ports", false, "with --kubeconfig: open no node ports, as where a firewall stops them between nodes")
 }
 
 const skipUsage = "leave out the scenarios whose ids match this regular expression"

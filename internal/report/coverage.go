@@ -137,7 +137,7 @@ func listNames(names []string, most int) string {
 func probedNodes(h *history.History) []string {
 	nodes := map[string]bool{}
 	for _, stream := range h.Streams {
-		if len(stream.Samples) > 0 {
+		if len(stream.Samples)+len(stream.Stretches) > 0 {
 			nodes[stream.Client.Node] = true
 			nodes[stream.Target.Ingress(stream.Client)] = true
 		}

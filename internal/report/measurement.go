@@ -35,7 +35,7 @@ func measurements(findings []check.Finding) []Measurement {
 	all := []Measurement{}
 	for _, finding := range findings {
 		switch finding.Claim.Kind {
-		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter:
+		case history.Settles, history.Serves, history.HappensWithin, history.HappensAfter, history.Endures, history.Uncut:
 			all = append(all, measurement(finding))
 		default:
 		}
@@ -85,7 +85,7 @@ func (m Measurement) Took() string {
 	switch {
 	case m.Timed() && m.Seconds == nil:
 		return "not seen"
-	case m.Timed():
+	case m.Timed(), m.Deadline == check.Budget && m.Seconds != nil:
 		return fmt.Sprintf("%.2fs", *m.Seconds)
 	case m.Verdict == check.Pass:
 		return "held"
@@ -101,7 +101,7 @@ func (m Measurement) Limit() string {
 	switch {
 	case m.NotBeforeSeconds != nil:
 		return fmt.Sprintf("at least %gs", *m.NotBeforeSeconds)
-	case m.Timed():
+	case m.Timed(), m.Deadline == check.Budget:
 		return fmt.Sprintf("%gs", *m.DeadlineSeconds)
 	default:
 		return "no deadline"

@@ -36,6 +36,9 @@ func (r *Run) Tabulate() []ObservationTable {
 			}
 			table.Rows[row].Cells[column] = o.Text
 		}
+		if table, had := scenario.outageTable(); had {
+			tables = append(tables, table)
+		}
 	}
 	return tables
 }

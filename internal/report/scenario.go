@@ -29,6 +29,7 @@ type Scenario struct {
 	Seconds      float64               `json:"seconds"`
 	Measurements []Measurement         `json:"measurements"`
 	Violations   []Violation           `json:"violations,omitempty"`
+	Outages      []Outage              `json:"outages,omitempty"`
 	Diagnoses    []history.Diagnosis   `json:"diagnoses,omitempty"`
 	Observations []history.Observation `json:"observations,omitempty"`
 	// Probed are the nodes from or through which it sent probes.
@@ -82,6 +83,7 @@ func (s *Scenario) Judge(h *history.History) {
 	}
 	s.Measurements = measurements(result.Findings)
 	s.Violations = violations(result.Findings)
+	s.Outages = outages(h)
 	s.Diagnoses = h.Diagnoses
 	s.Observations = h.Observations
 	s.Probed = probedNodes(h)

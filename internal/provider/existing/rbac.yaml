@@ -1,4 +1,4 @@
-# All that `netdrill run --kubeconfig` needs. Bind it to whoever runs that:
+# All that `run`, `during` and `scale` need with --kubeconfig. Bind it to whoever runs them:
 #   kubectl create clusterrolebinding netdrill-run --clusterrole netdrill-run --user NAME
 # A run's namespaces are new each time, so these rights cannot be limited to them. They amount to those of an administrator.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -9,6 +9,7 @@ rules:
   # What it makes, and removes again.
   - {apiGroups: [""], resources: [namespaces], verbs: [create, list, delete]}
   - {apiGroups: [""], resources: [services], verbs: [create, get, list, watch, update, delete]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create]}
   - {apiGroups: [""], resources: [pods], verbs: [create, list, watch, delete, deletecollection]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [create, patch, deletecollection]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [create, get]}

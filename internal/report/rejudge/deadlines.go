@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/spelling"
@@ -36,7 +37,8 @@ func (d Deadlines) applyTo(h *history.History) (changed bool) {
 	for i := range h.Claims {
 		claim := &h.Claims[i]
 		limit, given := d[claim.Deadline.Name]
-		if given && claim.Deadline.Limit > 0 && (claim.Kind == history.Settles || claim.Kind == history.HappensWithin) {
+		timed := claim.Deadline.Limit > 0 && (claim.Kind == history.Settles || claim.Kind == history.HappensWithin)
+		if given && (timed || claim.Kind == history.Endures) {
 			claim.Deadline.Derivation = fmt.Sprintf("--deadline, in place of %s", claim.Deadline.Limit)
 			claim.Deadline.Limit = limit
 			changed = true
@@ -54,7 +56,7 @@ func (d Deadlines) check(runs []*report.Run) error {
 	for _, run := range runs {
 		for _, scenario := range run.Scenarios {
 			for _, m := range scenario.Measurements {
-				if m.Deadline != "" && m.DeadlineSeconds != nil && *m.DeadlineSeconds > 0 {
+				if m.Deadline == check.Budget || m.Deadline != "" && m.DeadlineSeconds != nil && *m.DeadlineSeconds > 0 {
 					known[m.Deadline] = true
 				}
 			}

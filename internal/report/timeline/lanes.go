@@ -65,6 +65,10 @@ func lanes(h *history.History, result check.Result, a axis) []Lane {
 	}
 	for index, stream := range h.Streams {
 		l.ofStream = append(l.ofStream, l.lane(stream.Client.String()))
+		if hasStretches(stream) {
+			l.addStretches(l.ofStream[index], stream)
+			continue
+		}
 		for _, sample := range stream.Samples {
 			l.row(index, sample).Probes.add(a.fraction(sample.Start))
 		}
@@ -100,16 +104,24 @@ func (l *layout) lane(client string) *Lane {
 }
 
 func (l *layout) row(stream int, sample history.Sample) *Row {
-	lane := l.ofStream[stream]
+	var answer string
 	label, answered := l.label(stream, sample)
-	row := l.rows[lane][ending{sample.Outcome, label}]
+	if answered {
+		answer = label
+	}
+	return l.rowOf(l.ofStream[stream], sample.Outcome, label, answer)
+}
+
+// rowOf returns a lane's row, which it may add. Rows with the same answer share a colour.
+func (l *layout) rowOf(lane *Lane, outcome history.Outcome, label, answer string) *Row {
+	row := l.rows[lane][ending{outcome, label}]
 	if row == nil {
-		if answered && l.answers[label] == 0 {
-			l.answers[label] = len(l.answers) + 1
+		if answer != "" && l.answers[answer] == 0 {
+			l.answers[answer] = len(l.answers) + 1
 		}
-		row = &Row{Label: label, Backend: l.answers[label], Outcome: sample.Outcome}
+		row = &Row{Label: label, Backend: l.answers[answer], Outcome: outcome}
 		lane.Rows = append(lane.Rows, row)
-		l.rows[lane][ending{sample.Outcome, label}] = row
+		l.rows[lane][ending{outcome, label}] = row
 	}
 	return row
 }

@@ -15,10 +15,16 @@ type Strip struct {
 	filled [Columns]bool
 }
 
-func (s *Strip) add(fraction float64) {
-	s.Count++
-	s.filled[min(max(int(fraction*Columns), 0), Columns-1)] = true
+func (s *Strip) add(fraction float64) { s.addSpan(fraction, fraction, 1) }
+
+func (s *Strip) addSpan(from, until float64, probes int) {
+	s.Count += probes
+	for i := column(from); i <= column(until); i++ {
+		s.filled[i] = true
+	}
 }
+
+func column(fraction float64) int { return min(max(int(fraction*Columns), 0), Columns-1) }
 
 // Path returns the filled columns as the dashes of an SVG path along y = 1.
 func (s *Strip) Path() string {

@@ -5,6 +5,7 @@ package timeline
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -50,8 +51,12 @@ type Claim struct {
 // New lays out a history, which result judges.
 func New(h *history.History, result check.Result) *Timeline {
 	a := newAxis(h)
-	t := &Timeline{Ticks: a.ticks(), Faults: faults(h, a), Lanes: lanes(h, result, a), Paths: paths(h, result)}
+	t := &Timeline{Ticks: a.ticks(), Faults: faults(h, a), Lanes: lanes(h, result, a)}
 	t.Steps, t.Changes = events(h, a)
+	if slices.ContainsFunc(h.Streams, hasStretches) { // its claims are about nodes, and have no moment by which to be met
+		return t
+	}
+	t.Paths = paths(h, result)
 	for _, finding := range result.Findings {
 		if claim := finding.Claim; !claim.Cause.At.IsZero() && (claim.Kind != history.Baseline || finding.Verdict != check.Pass) {
 			t.Claims = append(t.Claims, a.claim(finding))
