@@ -1,10 +1,10 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST SLOW
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST SLOW BACKGROUND_SERVICES
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
 EXAMPLE := examples/own-scenario
-SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${SKIP:+"--skip=$$SKIP"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"}
+SELECTION := $${PROFILE:+"--profile=$$PROFILE"} $${K8S:+"--k8s=$$K8S"} $${FOCUS:+"--focus=$$FOCUS"} $${SKIP:+"--skip=$$SKIP"} $${IMAGES:+"--images=$$IMAGES"} $${HEADLINE:+"--headline=$$HEADLINE"} $${BACKGROUND_SERVICES:+"--background-services=$$BACKGROUND_SERVICES"}
 RUN := $(SELECTION) $${ARTIFACTS:+"--artifacts=$$ARTIFACTS"} $${SEED:+"--seed=$$SEED"}
 PART := $${SHARD:+"--shard=$$SHARD"}
 CONDUCT := $${FAIL_FAST:+"--fail-fast=$$FAIL_FAST"} $${TIMEOUT:+"--timeout=$$TIMEOUT"} $${VERBOSE:+"--verbose=$$VERBOSE"}
@@ -27,7 +27,7 @@ help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
-	@echo "           HEADLINE=1 SKIP=regexp SHARD=2/4 REPEAT=n FAIL_FAST=1 TIMEOUT=10m VERBOSE=1;"
+	@echo "           HEADLINE=1 SKIP=regexp SHARD=2/4 REPEAT=n FAIL_FAST=1 TIMEOUT=10m VERBOSE=1 BACKGROUND_SERVICES=n;"
 	@echo "           or SCRIPT=file.yaml, to replay that in place of the scenarios"
 	@echo "  make matrix takes all but KEEP and REPEAT, lists as PROFILE=a,b, and JOBS=n SUMMARY=file.md"
 

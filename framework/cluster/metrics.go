@@ -60,6 +60,15 @@ func (m Metrics) Value(name string, labels ...Label) (value float64, found bool)
 	return 0, false
 }
 
+// Total returns the sum and the number of all that a histogram has counted.
+func (m Metrics) Total(name string) (sum float64, count uint64) {
+	for _, sample := range m[name].GetMetric() {
+		sum += sample.GetHistogram().GetSampleSum()
+		count += sample.GetHistogram().GetSampleCount()
+	}
+	return sum, count
+}
+
 // Time returns a gauge that holds a Unix time, or the zero time if there is none or it has never been set.
 func (m Metrics) Time(name string) time.Time {
 	seconds, _ := m.Value(name)

@@ -88,7 +88,7 @@ func Execute(args []string, stdout, stderr io.Writer, catalogue Catalogue) int {
 	}
 	root.AddCommand(
 		runCommand(catalogue), replayCommand(catalogue), exploreCommand(catalogue),
-		duringCommand(catalogue),
+		duringCommand(catalogue), upgradeCommand(catalogue), scaleCommand(catalogue),
 		matrixCommand(catalogue), gateCommand(catalogue), reportCommand(catalogue), compareCommand(), monitorCommand(),
 		validateCommand(catalogue), listCommand(catalogue), doctorCommand(), cleanCommand(), agentImageCommand(), rbacCommand(), versionCommand(),
 	)

@@ -28,6 +28,7 @@ func (f *matrixFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.selection.Skip, "skip", "", skipUsage)
 	flags.BoolVar(&f.selection.Headline, "headline", false, "only the headline scenarios")
 	flags.StringVar(&f.selection.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
+	addBackgroundFlag(command, &f.selection.BackgroundServices)
 	f.summary.addTo(command)
 }
 
@@ -100,15 +101,39 @@ func matrixCommand(catalogue Catalogue) *cobra.Command {
 
 func gateCommand(catalogue Catalogue) *cobra.Command {
 	var shared matrixFlags
+	var require []string
 	command := &cobra.Command{
-		Use:     "gate DIR...",
-		Short:   "Judge a matrix from the reports that its runs left, join their shards, and refuse any that is missing or is not the one required",
-		Example: "  netdrill gate --headline --images built downloaded-artifacts",
-		Args:    paths(1, math.MaxInt),
+		Use:   "gate DIR...",
+		Short: "Judge a matrix from the reports that its runs left, join their shards, and refuse any that is missing or is not the one required",
+		Example: "  netdrill gate --headline --images built downloaded-artifacts\n" +
+			"  netdrill gate --require flannel-iptables-to-flannel-nftables,upgrade/forward downloaded-artifacts",
+		Args: paths(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if cmd.Flags().Changed("require") {
+				return gateRequired(cmd, catalogue, require, dirs, shared.summary)
+			}
 			return shared.judge(cmd, catalogue, func(jobs []matrix.Job) (matrix.Outcomes, error) { return matrix.Collect(jobs, dirs...) })
 		},
 	}
 	shared.addTo(command)
+	command.Flags().StringSliceVar(&require, "require", nil, "in place of a matrix, the profiles and scenarios that must be there, such as during/traffic")
 	return command
+}
+
+// gateRequired judges runs that are no matrix's, such as those of during, upgrade and scale.
+func gateRequired(cmd *cobra.Command, catalogue Catalogue, items, dirs []string, summary summaryFile) error {
+	if err := refuseFlags(cmd, "describes a matrix, and so cannot go with --require", "profile", "k8s", "focus", "skip", "headline", "images", backgroundFlag); err != nil {
+		return err
+	}
+	required, err := reportFlags{require: items}.required(cmd, catalogue)
+	if err != nil {
+		return err
+	}
+	runs, problems := report.FindSome(dirs...)
+	if len(problems) > 0 {
+		return problems[0]
+	}
+	runs = report.JoinShards(runs)
+	gate := report.Set{Runs: runs, Problems: required.Missing(runs)}.Gate()
+	return exitAfter(cmd, gate.Verdict(), summary.show(cmd, gate.Summary()))
 }

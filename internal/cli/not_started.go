@@ -12,6 +12,7 @@ import (
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/run"
+	"github.com/netdrill/netdrill/internal/upgrade"
 )
 
 const defaultArtifacts = "_artifacts"
@@ -22,13 +23,17 @@ func supersedePasses(cmd *cobra.Command, args []string, cause error) error {
 	if cmd.Flags().Lookup("artifacts") == nil {
 		return nil
 	}
-	options := readReportFlags(args)
+	options, change := readReportFlags(args)
 	var earlier []*report.Run
 	var pageErr error
-	if cmd.Name() == matrixName {
+	switch cmd.Name() {
+	case upgradeName:
+		options.Profile = cmp.Or(options.Profile, profile.Default)
+		earlier = change.Predecessors(options)
+	case matrixName:
 		earlier = matrixPredecessors(options)
 		pageErr = setAsideMatrixPage(report.Folder(options.Artifacts))
-	} else {
+	default:
 		if options.Profile == "" && options.Existing.Kubeconfig == "" {
 			options.Profile = profile.Default
 		}
@@ -42,12 +47,12 @@ func supersedePasses(cmd *cobra.Command, args []string, cause error) error {
 }
 
 // readReportFlags reads the flags that decide where reports go. The command's own parser stops at the first mistake.
-func readReportFlags(args []string) run.Options {
-	var options run.Options
+func readReportFlags(args []string) (options run.Options, change upgrade.Options) {
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	flags := lenient.Flags()
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "")
 	flags.StringVar(&options.Existing.Kubeconfig, "kubeconfig", "", "")
+	flags.StringVar(&change.To, "to", "", "")
 	shard := flags.String("shard", "", "")
 	// A matrix may repeat these.
 	profiles := flags.StringArray("profile", nil, "")
@@ -59,7 +64,7 @@ func readReportFlags(args []string) run.Options {
 	_ = options.Shard.UnmarshalText([]byte(*shard)) // a wrong one leaves the zero shard, which replaces every other
 	options.Profile = strings.Join(*profiles, ",")
 	options.Kubernetes = strings.Join(*versions, ",")
-	return options
+	return options, change
 }
 
 // matrixPredecessors is Options.Predecessors for lists of profiles and versions.

@@ -62,6 +62,7 @@ func addClusterFlags(command *cobra.Command, options *run.Options) {
 	flags.StringVar(&options.Artifacts, "artifacts", defaultArtifacts, "the folder for reports, histories and evidence")
 	flags.StringVar(&options.Images, "images", "auto", "where images come from: auto, official (not yet run) or built")
 	flags.BoolVar(&options.Keep, "keep", false, "leave the cluster up, and reuse it while its profile, version and images are the same")
+	addBackgroundFlag(command, &options.BackgroundServices)
 }
 
 func addExistingFlags(command *cobra.Command, target *existing.Target) {

@@ -39,8 +39,9 @@ type Description struct {
 	// Profile has the exact version of Kubernetes, as far as that is known.
 	Profile profile.Profile
 	Offers  cluster.Offers
-	// Cores is how many the one machine that runs all the nodes has. It is zero if there is none such, or it is not known yet.
-	Cores int
+	// Cores and MemoryBytes are of the one machine that runs all the nodes. They are zero if there is none such, or it is not known yet.
+	Cores       int
+	MemoryBytes int64
 	// Images says where the cluster's images come from, as reports give it.
 	Images string
 	// Flags choose the same cluster again.

@@ -23,6 +23,9 @@ func (p plan) again(scenario Scenario, in *round) string {
 		words = []string{"make", "e2e"}
 	}
 	settings := slices.Clone(p.cluster.Flags)
+	if p.BackgroundServices != nil {
+		settings = append(settings, provider.Flag{Name: "background-services", Value: fmt.Sprint(*p.BackgroundServices)})
+	}
 	switch program := scenario.Program; {
 	case program == nil:
 		settings = append(settings, provider.Flag{Name: "focus", Value: "^" + scenario.ID + "$"})
@@ -42,7 +45,7 @@ func (p plan) again(scenario Scenario, in *round) string {
 			words = append(words, "--"+setting.Name)
 		case setting.Value == "":
 		case p.Make:
-			words = append(words, strings.ToUpper(setting.Name)+"="+shellescape.Quote(setting.Value))
+			words = append(words, strings.ToUpper(strings.ReplaceAll(setting.Name, "-", "_"))+"="+shellescape.Quote(setting.Value))
 		default:
 			words = append(words, "--"+setting.Name, shellescape.Quote(setting.Value))
 		}

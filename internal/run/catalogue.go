@@ -29,9 +29,20 @@ type Scenario struct {
 	Needs     []profile.Capability `json:"needs,omitempty"`
 	// Wants is what it uses if the cluster has it.
 	Wants []profile.Capability `json:"wants,omitempty"`
+	Turn  Turn                 `json:"-"`
 	// Program is set for what is no spec, and is played in the run's own process.
 	Program *Program `json:"-"`
 }
+
+// Turn says when a scenario is played. Those that are first or last play alone, and keep their order.
+type Turn int
+
+// The turns.
+const (
+	Shuffled Turn = iota
+	First
+	Last
+)
 
 // Unoffered says why a cluster that offers only so much cannot have the scenario, or returns "" if it may.
 func (s Scenario) Unoffered(offers cluster.Offers) string {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/profile"
+	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/provider/existing"
 	"github.com/netdrill/netdrill/internal/report"
 )
@@ -26,6 +27,10 @@ type Options struct {
 	Conduct
 	// Existing names a cluster to use, in place of booting one. Profile may then be empty.
 	Existing existing.Target
+	// BackgroundServices, if it is set, replaces the profile's number.
+	BackgroundServices *int
+	// Provider, if it is set, gives the cluster in place of the one that the other options describe.
+	Provider provider.Provider
 	// Programs, if it is set, gives what is played in place of the catalogue's scenarios.
 	Programs func(profile.Profile) ([]Scenario, error)
 	// Make says that the user typed `make e2e`, so that commands to paste are in that form.

@@ -95,6 +95,9 @@ func (p plan) declared() map[string]string {
 	for name, value := range environment.Declared(p.cluster.Profile) {
 		facts[name] = environment.Assumed(value)
 	}
+	if count := p.cluster.Profile.BackgroundServices; count > 0 {
+		facts["backgroundServices"] = fmt.Sprint(count)
+	}
 	maps.Copy(facts, p.cluster.Environment)
 	return facts
 }

@@ -2,11 +2,14 @@ package run
 
 import (
 	"context"
+	"maps"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/internal/background"
 	"github.com/netdrill/netdrill/internal/base/progress"
+	"github.com/netdrill/netdrill/internal/provider/environment"
 	"github.com/netdrill/netdrill/internal/report"
 )
 
@@ -14,15 +17,18 @@ import (
 type Program struct {
 	// Script is the file that plays it again, if there is one.
 	Script string
-	Play   func(context.Context, Handle) (*history.History, error)
+	// BackgroundServices is how many the cluster is filled to before it plays.
+	BackgroundServices int
+	Play               func(context.Context, Handle) (*history.History, error)
 }
 
 // Handle is a program's access to the run that plays it, to which it may add results of its own.
 type Handle struct {
-	Cluster *cluster.Cluster
-	Folder  report.Folder
-	Log     *progress.Log
-	Seed    int64
+	Cluster    *cluster.Cluster
+	Folder     report.Folder
+	Log        *progress.Log
+	Seed       int64
+	Background *background.Services
 
 	run   *run
 	round *round
@@ -42,9 +48,23 @@ func (h Handle) Withhold(scenario Scenario, verdict check.Verdict, reason string
 	h.run.results.record(h.round, result)
 }
 
+// ReadEnvironment has the report describe the cluster as it now is, and adds some facts.
+func (h Handle) ReadEnvironment(ctx context.Context, more map[string]string) {
+	facts := environment.Read(ctx, h.Cluster)
+	h.run.results.update([]*round{h.round}, func(played *round) {
+		played.describe(facts)
+		maps.Copy(played.Environment, more)
+	})
+}
+
 // perform plays a program, and leaves its history where a scenario's process would.
 func (r *run) perform(ctx context.Context, in *round, scenario Scenario) error {
-	h, err := scenario.Program.Play(ctx, Handle{Cluster: r.provided.Cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, run: r, round: in})
+	if err := r.fillBackground(ctx, scenario.Program.BackgroundServices); err != nil {
+		return err
+	}
+	h, err := scenario.Program.Play(ctx, Handle{
+		Cluster: r.provided.Cluster, Folder: in.folder, Log: r.log, Seed: in.Seed, Background: r.background, run: r, round: in,
+	})
 	if err != nil {
 		return err
 	}

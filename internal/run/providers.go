@@ -21,10 +21,17 @@ func (o Options) loadProfile(scenarios []string) (profile.Profile, error) {
 
 // newProvider returns the one that the options choose.
 func (o Options) newProvider(p profile.Profile) (provider.Provider, error) {
-	if o.namesExistingCluster() {
+	p, err := o.WithBackground(p)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Provider != nil:
+		return o.Provider, nil
+	case o.namesExistingCluster():
 		return existing.New(o.Existing, p, o.Profile)
+	default:
+		return kind.New(p, kind.Options{Reference: o.Profile, Kubernetes: o.Kubernetes, Images: o.Images, Keep: o.Keep})
 	}
-	return kind.New(p, kind.Options{Reference: o.Profile, Kubernetes: o.Kubernetes, Images: o.Images, Keep: o.Keep})
 }
 
 // Attach gives the cluster of a session its machines, which cannot be passed from one process to another.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/provider"
+	"github.com/netdrill/netdrill/internal/provider/environment"
 	"github.com/netdrill/netdrill/internal/report"
 	"github.com/netdrill/netdrill/internal/report/html"
 )
@@ -108,10 +109,14 @@ func (r *results) booted(provided provider.Provided) {
 		played.OnlyFromPods = c.WithoutNodeClients
 		played.Drift = provided.Drift
 		played.Environment["nodes"] = strings.Join(c.NodeNames(), ", ")
-		maps.Copy(played.Environment, provided.Facts.Software)
-		maps.Copy(played.Environment, provided.Facts.Settings)
-		played.RecordDigests(provided.Facts.Digests)
+		played.describe(provided.Facts)
 	})
+}
+
+func (r *round) describe(facts environment.Facts) {
+	maps.Copy(r.Environment, facts.Software)
+	maps.Copy(r.Environment, facts.Settings)
+	r.RecordDigests(facts.Digests)
 }
 
 func (r *results) bootFailed(provided provider.Provided, err error) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/internal/background"
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/provider"
 	"github.com/netdrill/netdrill/internal/report"
@@ -26,9 +27,11 @@ type run struct {
 	plan
 	log      *progress.Log
 	provided provider.Provided
-	results  *results
-	room     room
-	forecast *forecast
+	// background is set once there is a cluster.
+	background *background.Services
+	results    *results
+	room       room
+	forecast   *forecast
 	// abort ends the run early, for a cause that no scenario is to blame for.
 	abort context.CancelCauseFunc
 }
@@ -55,6 +58,9 @@ func (p plan) carryOut(interruptible context.Context, out io.Writer) (*report.Ru
 	}
 	defer r.provider.Close()
 	r.cluster = r.provider.Describe()
+	if err := r.checkRoom(); err != nil {
+		return nil, err
+	}
 	r.Seed = cmp.Or(r.Seed, 1+rand.Int64N(1<<31))
 	r.announce()
 
@@ -108,6 +114,10 @@ func (r *run) announce() {
 func (r *run) provide(ctx context.Context) bool {
 	provided, err := r.provider.Provide(ctx, provider.Request{Needs: r.needs(), EvidenceDir: r.results.folder.Evidence("cluster/boot")})
 	r.provided = provided
+	if err == nil {
+		r.background = background.New(provided.Cluster)
+		err = r.fillBackground(ctx, r.cluster.Profile.BackgroundServices)
+	}
 	if err != nil {
 		r.results.bootFailed(provided, cmp.Or(context.Cause(ctx), err))
 		return false
@@ -129,7 +139,8 @@ func (r *run) release(ctx context.Context) error {
 	if _, cut := whyCutShort(ctx); cut {
 		stopped = nil
 	}
+	notEmptied := r.emptyBackground(ctx)
 	ctx, cancel := cluster.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
-	return errors.Join(stopped, r.provider.Release(ctx))
+	return errors.Join(stopped, notEmptied, r.provider.Release(ctx))
 }

@@ -45,18 +45,31 @@ func (r *run) playAll(ctx context.Context) {
 	}
 }
 
-// playRound plays the gentle scenarios side by side, and then each batch of disruptive ones alone. An error means that
-// one of those left the cluster broken.
+// playRound plays those whose turn is first, then the gentle scenarios side by side, each batch of disruptive ones alone, and those
+// whose turn is last. An error means that one of them left the cluster broken.
 func (r *run) playRound(ctx context.Context, in *round) (broken error) {
-	gentle, disruptive := order(r.playable(), in.Seed)
+	turns := map[Turn][]Scenario{}
+	for _, scenario := range r.playable() {
+		turns[scenario.Turn] = append(turns[scenario.Turn], scenario)
+	}
+	if err := r.playInOrder(ctx, in, batchesOf(turns[First], false)); err != nil {
+		r.leaveUnplayed(ctx, in, slices.Concat(turns[Shuffled], turns[Last]), err)
+		return err
+	}
+	gentle, disruptive := order(turns[Shuffled], in.Seed)
 	r.playGentle(ctx, in, gentle)
+	return r.playInOrder(ctx, in, slices.Concat(batchesOf(disruptive, r.room.sharesOutages), batchesOf(turns[Last], false)))
+}
 
-	batches := batchesOf(disruptive, r.room.sharesOutages)
+// playInOrder plays one batch at a time, until one leaves the cluster broken.
+func (r *run) playInOrder(ctx context.Context, in *round, batches []batch) (broken error) {
 	for i, scenarios := range batches {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := r.disrupt(ctx, in, scenarios); err != nil && ctx.Err() == nil {
+		if !scenarios[0].Disruptive {
+			r.conclude(ctx, in, r.play(ctx, in, scenarios[0], neighbours{}))
+		} else if err := r.disrupt(ctx, in, scenarios); err != nil && ctx.Err() == nil {
 			broken = fmt.Errorf("the cluster was not healthy after %s: %w", strings.Join(IDs(scenarios), ", "), err)
 			r.leaveUnplayed(ctx, in, slices.Concat(batches[i+1:]...), broken)
 			break

@@ -3,6 +3,7 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -62,6 +63,18 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	default:
 		return output, &Error{Command: c, Output: Tail(stderr.String()), Err: err}
 	}
+}
+
+// RunInto runs c, and passes its standard output on as it is.
+func (c Command) RunInto(ctx context.Context, output io.Writer) error {
+	var stderr bytes.Buffer
+	cmd := c.Prepare(ctx)
+	cmd.Stdout = output
+	cmd.Stderr = &stderr
+	if err := cmd.Run(); err != nil {
+		return &Error{Command: c, Output: Tail(stderr.String()), Err: cmp.Or(context.Cause(ctx), err)}
+	}
+	return nil
 }
 
 // Prepare returns c unstarted, for callers that need its pipes.

@@ -10,7 +10,8 @@ import (
 
 // Engine is what the engine says of itself.
 type Engine struct {
-	Cores int
+	Cores       int
+	MemoryBytes int64
 	// Firewall is what it writes its packet filters with.
 	Firewall string
 	// OwnKernel means that it runs in a virtual machine, whose clock and processors are not this machine's.
@@ -30,6 +31,7 @@ func Describe(ctx context.Context) (Engine, error) {
 func parseEngine(text []byte, ourKernel string) (Engine, error) {
 	var info struct {
 		NCPU            int
+		MemTotal        int64
 		KernelVersion   string
 		FirewallBackend struct{ Driver string }
 	}
@@ -37,8 +39,9 @@ func parseEngine(text []byte, ourKernel string) (Engine, error) {
 		return Engine{}, err
 	}
 	return Engine{
-		Cores:     info.NCPU,
-		Firewall:  cmp.Or(info.FirewallBackend.Driver, "iptables"), // an engine that does not say has no other
-		OwnKernel: info.KernelVersion != ourKernel,
+		Cores:       info.NCPU,
+		MemoryBytes: info.MemTotal,
+		Firewall:    cmp.Or(info.FirewallBackend.Driver, "iptables"), // an engine that does not say has no other
+		OwnKernel:   info.KernelVersion != ourKernel,
 	}, nil
 }

@@ -13,7 +13,7 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [create, list, watch, delete, deletecollection]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [create, patch, deletecollection]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [create, get]}
-  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [create, list, watch, update, deletecollection]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [create, list, watch, update, delete, deletecollection]}
   # How it gives its clients their orders.
   - {apiGroups: [""], resources: [pods/exec], verbs: [create, get]}
   # What it only reads.

@@ -110,6 +110,14 @@ func (c Choice) Version() string {
 	return c.release.Built
 }
 
+// Like returns a choice that is still open with the source of one that is settled.
+func (c Choice) Like(settled Choice) Choice {
+	if c.Source == Auto {
+		c.Source = settled.Source
+	}
+	return c
+}
+
 // Settle turns Auto into Official or Built. It prefers what is already here, and pulls only if nothing is.
 func (b Builder) Settle(ctx context.Context, choice Choice) (Choice, error) {
 	if choice.nodeImage != "" {

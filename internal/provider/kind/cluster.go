@@ -46,7 +46,8 @@ type Spec struct {
 }
 
 func (s Spec) fingerprint() string {
-	s.Profile.KnownDeviations = nil // they change only verdicts
+	s.Profile.KnownDeviations = nil  // they change only verdicts
+	s.Profile.BackgroundServices = 0 // they come and go with each run
 	return cache.Key(fmt.Sprintf("%+v", s), confineScript)
 }
 
@@ -89,6 +90,7 @@ func (s *Slot) Reuse(ctx context.Context, spec Spec) (*cluster.Cluster, error) {
 	}
 	c := found.Cluster
 	c.Profile.KnownDeviations = spec.Profile.KnownDeviations
+	c.Profile.BackgroundServices = spec.Profile.BackgroundServices
 	for _, node := range c.Nodes {
 		if running, _ := node.Machine().Running(ctx); !running {
 			return nil, fmt.Errorf("%s is not running", node)

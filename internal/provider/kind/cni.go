@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
@@ -51,9 +52,13 @@ func renderCNI(p profile.Profile, builtIn cni.BuiltIn) (string, error) {
 	return string(encoded), err
 }
 
-// routes waits until each node has been given its pods' subnets.
-func (b *boot) routes(ctx context.Context, api *cluster.API) (routes []cni.Route, err error) {
-	for _, node := range b.cluster.Nodes {
+// podRoutes waits until each node has been given its pods' subnets.
+func podRoutes(ctx context.Context, c *cluster.Cluster) (routes []cni.Route, err error) {
+	api, err := c.API()
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range c.Nodes {
 		var subnets []string
 		err := cluster.Await(ctx, "the podCIDRs of "+node.Name, func(ctx context.Context) error {
 			object, err := api.CoreV1().Nodes().Get(ctx, node.Name, metav1.GetOptions{})
@@ -80,25 +85,38 @@ func (b *boot) routes(ctx context.Context, api *cluster.API) (routes []cni.Route
 	return routes, nil
 }
 
-func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
-	routes, err := b.routes(ctx, api)
+// cniObjects returns what installs a spec's CNI in a cluster.
+func cniObjects(ctx context.Context, c *cluster.Cluster, spec Spec) ([]*unstructured.Unstructured, error) {
+	routes, err := podRoutes(ctx, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	return cni.Objects(spec.Profile.CNI, cniSettings(spec.Profile, spec.Images.CNI.BuiltIn, c.APIEndpoint, routes))
+}
+
+func (b *boot) installCNI(ctx context.Context, api *cluster.API) error {
 	if b.spec.Profile.CNI.Name == profile.PTP {
+		routes, err := podRoutes(ctx, b.cluster)
+		if err != nil {
+			return err
+		}
 		if err := b.routeServersToPods(ctx, routes); err != nil {
 			return err
 		}
 	}
-	objects, err := cni.Objects(b.spec.Profile.CNI, cniSettings(b.spec.Profile, b.spec.Images.CNI.BuiltIn, b.cluster.APIEndpoint, routes))
+	objects, err := cniObjects(ctx, b.cluster, b.spec)
 	if err != nil {
 		return err
 	}
+	return applyCNI(ctx, api, b.spec.Profile.CNI, objects)
+}
+
+func applyCNI(ctx context.Context, api *cluster.API, network profile.CNI, objects []*unstructured.Unstructured) error {
 	for _, object := range objects {
 		// An object may come just after its kind's definition. No other refusal is worth waiting out.
 		var refusal error
 		err := cluster.Await(ctx, "the API to know the kind "+object.GetKind(), func(ctx context.Context) error {
-			refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, b.spec.Profile.CNI.TargetNamespace())
+			refusal = manifest.Apply(ctx, api.Resources().GetControllerRuntimeClient(), object, network.TargetNamespace())
 			if meta.IsNoMatchError(refusal) {
 				return refusal
 			}

@@ -52,6 +52,7 @@ func (p *Provider) provide(ctx context.Context, request provider.Request, saved 
 	if err != nil {
 		return provided, err
 	}
+	p.spec = spec
 
 	began := time.Now()
 	provided.Reused, err = p.useKept(ctx, spec)

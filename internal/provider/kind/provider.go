@@ -50,6 +50,8 @@ type Provider struct {
 	engine  docker.Engine
 	builder image.Builder
 	slot    *Slot
+	// spec is set once the images have been made.
+	spec Spec
 	// cluster is set once anything of it may exist.
 	cluster *cluster.Cluster
 }
@@ -84,11 +86,12 @@ func New(p profile.Profile, options Options) (*Provider, error) {
 // Describe returns a cluster that offers everything.
 func (p *Provider) Describe() provider.Description {
 	return provider.Description{
-		Provider: Name,
-		Profile:  p.profile,
-		Offers:   offers(p.engine),
-		Cores:    p.engine.Cores,
-		Images:   string(p.images.Source),
+		Provider:    Name,
+		Profile:     p.profile,
+		Offers:      offers(p.engine),
+		Cores:       p.engine.Cores,
+		MemoryBytes: p.engine.MemoryBytes,
+		Images:      string(p.images.Source),
 		Flags: []provider.Flag{
 			{Name: "profile", Value: p.options.Reference},
 			{Name: "k8s", Value: p.profile.Kubernetes},

@@ -104,12 +104,16 @@ func sign(verdict check.Verdict) string {
 	return map[check.Verdict]string{check.Pass: "✓", check.Fail: "✗", check.Inconclusive: "?", check.Skipped: "–", check.KnownDeviation: "≈"}[verdict]
 }
 
+func seriesColour(index int) string {
+	const colours = 6
+	return fmt.Sprint("b", index%colours)
+}
+
 // colour returns the class of a row of probes.
 func colour(row *timeline.Row) string {
-	const backendColours = 6
 	switch {
 	case row.Backend > 0:
-		return fmt.Sprint("b", (row.Backend-1)%backendColours)
+		return seriesColour(row.Backend - 1)
 	case row.Outcome == history.TimedOut || row.Outcome == history.LookupFailed:
 		return "silent"
 	default:

@@ -36,6 +36,7 @@ type grid struct {
 	Title   string
 	Columns []string
 	Rows    []gridRow
+	Plot    *plot
 }
 
 type gridRow struct {
@@ -141,7 +142,7 @@ func grids(r *report.Run) []grid {
 	}
 	var found []grid
 	for _, table := range r.Tabulate() {
-		g := grid{Title: table.Title, Columns: table.Columns}
+		g := grid{Title: table.Title, Columns: table.Columns, Plot: newPlot(r, table)}
 		_, timed := longest[table.Title]
 		for _, row := range table.Rows {
 			cells := make([]gridCell, len(row.Cells))

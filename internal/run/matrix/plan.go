@@ -30,6 +30,7 @@ type Job struct {
 	Gates bool `json:"gates"`
 
 	profileName string
+	background  *int
 	scenarios   []string
 	// setup is what its run must have recorded.
 	setup report.Setup
@@ -119,6 +120,7 @@ func (s Selection) newJob(reference, version string, scenarios, catalogue []run.
 		Images:      strings.ToLower(cmp.Or(s.Images, string(image.Auto))),
 		Shard:       s.Shard,
 		profileName: p.Name,
+		background:  s.BackgroundServices,
 	}
 	if version != "" {
 		job.Name += "-" + version
@@ -126,7 +128,7 @@ func (s Selection) newJob(reference, version string, scenarios, catalogue []run.
 	if len(scenarios) < len(catalogue) {
 		job.Focus = focusOn(run.IDs(scenarios))
 	}
-	options := run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus, Shard: job.Shard}
+	options := run.Options{Profile: reference, Kubernetes: version, Images: job.Images, Focus: job.Focus, Shard: job.Shard, BackgroundServices: s.BackgroundServices}
 	own, err := options.Scenarios(catalogue)
 	if err != nil {
 		return Job{}, err

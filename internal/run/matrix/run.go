@@ -118,6 +118,10 @@ func (r Runner) spawn(ctx context.Context, job Job, conduct run.Conduct) (report
 	defer os.Remove(errorFile.Name())
 	defer errorFile.Close()
 
+	var background []string
+	if job.background != nil {
+		background = []string{fmt.Sprint("--background-services=", *job.background)}
+	}
 	process := command.New(slices.Concat(r.Program, []string{
 		"run",
 		"--profile=" + job.Profile,
@@ -131,7 +135,7 @@ func (r Runner) spawn(ctx context.Context, job Job, conduct run.Conduct) (report
 		fmt.Sprint("--fail-fast=", conduct.FailFast),
 		fmt.Sprint("--timeout=", conduct.Timeout),
 		fmt.Sprint("--verbose=", conduct.Verbose),
-	})...).Prepare(ctx)
+	}, background)...).Prepare(ctx)
 	process.SysProcAttr.Setpgid = true // so that a terminal's Ctrl-C reaches it through us, once
 	process.WaitDelay = 0              // it takes as long as it needs to remove its cluster
 	runErr := r.runAndRelay(job, process)

@@ -22,6 +22,8 @@ type Selection struct {
 	// Shard is the part of each profile's scenarios that is to be played.
 	Shard  report.Shard
 	Images string
+	// BackgroundServices, if it is set, replaces each profile's number.
+	BackgroundServices *int
 }
 
 // AllPinned stands for every pinned version of Kubernetes.
