@@ -56,7 +56,7 @@ func (f Finding) Headline() string {
 	case claim.Kind == history.HappensAfter:
 		return fmt.Sprintf("%s: expected no sooner than %s after %s", claim.Name, claim.Deadline, claim.Cause.What)
 	case claim.Kind == history.Endures || claim.Kind == history.Uncut:
-		return fmt.Sprintf("%s: expected during %s", claim.Name, claim.Cause.What)
+		return fmt.Sprintf("%s: expected while %s", claim.Name, claim.Cause.What)
 	case claim.Kind == history.KeepsPace:
 		return fmt.Sprintf("%s: expected to take at most %d times as long as its controls", claim.Name, claim.Factor)
 	case claim.Kind == history.NeverHappens:

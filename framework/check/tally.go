@@ -102,7 +102,9 @@ func allowedSilence(stream history.Stream) time.Duration { return longestSilence
 
 func (t *Tally) cuts(sample history.Sample) bool {
 	unbroken := []history.Outcome{history.Answered, history.TimedOut, history.NotSent}
-	return t.connected && t.stream.Held && t.stream.Target.Protocol != model.UDP && !slices.Contains(unbroken, sample.Outcome)
+	// Only a connection that was made can be reset or garbled, even if it was never answered.
+	made := t.connected || sample.Outcome == history.Reset || sample.Outcome == history.Garbled
+	return made && t.stream.Held && t.stream.Target.Protocol != model.UDP && !slices.Contains(unbroken, sample.Outcome)
 }
 
 func (t *Tally) addRight(sample history.Sample, follows bool) {

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 
 	"github.com/netdrill/netdrill/internal/during"
 	"github.com/netdrill/netdrill/internal/report"
@@ -29,6 +31,7 @@ func duringCommand(catalogue Catalogue) *cobra.Command {
 			if err := chooseCluster(cmd, &options); err != nil {
 				return err
 			}
+			silenceAPIClient()
 			watch.Command = args
 			options.Programs = watch.Scenarios
 			err := runScenarios(cmd, options, catalogue)
@@ -45,6 +48,9 @@ func duringCommand(catalogue Catalogue) *cobra.Command {
 	command.Flags().DurationVar(&watch.For, "for", 0, "watch for at least this long, such as 10m, with or without a command")
 	return command
 }
+
+// silenceAPIClient is for changes that restart the API server, of which client-go would report each broken connection.
+func silenceAPIClient() { klog.SetSlogLogger(slog.New(slog.DiscardHandler)) }
 
 func addToleranceFlags(command *cobra.Command, tolerance *during.Tolerance) {
 	command.Flags().DurationVar(&tolerance.Budget, "budget", 0, "how long each node may be out in all, such as 2s (default: not at all)")

@@ -27,6 +27,7 @@ func upgradeCommand(catalogue Catalogue) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			silenceAPIClient()
 			return runScenarios(cmd, planned, catalogue)
 		},
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/probe"
@@ -61,12 +62,16 @@ func (c Change) play(ctx context.Context, d *drill.Drill) error {
 		return err
 	}
 	stop := w.start(ctx)
+	defer stop()
+	if err := cluster.Await(ctx, "the idle connections to fall silent", w.traffic.resting); err != nil {
+		return err
+	}
 	cause := d.Act(c.What).Outset()
 	err = c.Make(ctx, w)
 	d.Act("seeing whether all traffic is right")
 	// Even after a change that failed, as it may have left an outage to be measured.
 	unsettled := w.Settle(ctx)
-	until := w.reportedUntil(cause.At)
+	until := later(cause.At, history.Now().Add(-reportDelay))
 	stop()
 
 	claim := history.Claim{Made: cause.At, Cause: cause, Until: until, Streams: w.traffic.record(), Drained: w.drains.periods()}

@@ -43,6 +43,16 @@ func (t *traffic) tend() {
 	t.failing = failing
 }
 
+// resting returns nil once every idle connection is.
+func (t *traffic) resting(context.Context) (err error) {
+	t.each(func(c *client, s *stream) {
+		if s.kind == history.IdleConnections && !s.resting {
+			err = fmt.Errorf("one of %s is not answered", c.who())
+		}
+	})
+	return err
+}
+
 // wake has the idle connections speak, until rest is called.
 func (t *traffic) wake() (rest func()) {
 	set := func(awake bool) {

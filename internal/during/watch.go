@@ -128,19 +128,10 @@ func (w *Watch) Settle(ctx context.Context) error {
 	})
 }
 
-// reportedUntil returns the latest time, from since on, that every client can be expected to have reported.
-func (w *Watch) reportedUntil(since time.Time) time.Time {
-	until := history.Now().Add(-reportDelay)
-	if until.Before(since) {
-		return since
-	}
-	return until
-}
-
 // note records what the verdict covers.
 func (w *Watch) note(ctx context.Context) {
 	observe := func(row, text string) {
-		w.drill.Recorder.AddObservation(history.Observation{Table: "The watch", Row: row, Column: "Was", Text: text})
+		w.drill.Recorder.AddObservation(history.Observation{Table: "The watch", Row: row, Column: w.drill.ID, Text: text})
 	}
 	observe("Probes", fmt.Sprint(w.traffic.probes()))
 	observe("Changes to the canary", fmt.Sprint(w.canary.count()))
