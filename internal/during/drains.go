@@ -9,7 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/klog/v2"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
@@ -20,6 +21,8 @@ type drains struct {
 	drill *drill.Drill
 	// looked is when the last look began.
 	looked time.Time
+	// evicting has the pods that each cordoned node had when that was first seen.
+	evicting map[string]sets.Set[types.UID]
 
 	mu    sync.Mutex
 	since map[string]time.Time
@@ -27,7 +30,7 @@ type drains struct {
 }
 
 func newDrains(d *drill.Drill) *drains {
-	return &drains{drill: d, looked: history.Now(), since: map[string]time.Time{}}
+	return &drains{drill: d, looked: history.Now(), evicting: map[string]sets.Set[types.UID]{}, since: map[string]time.Time{}}
 }
 
 func (d *drains) look(ctx context.Context) error {
@@ -39,6 +42,7 @@ func (d *drains) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	maps.DeleteFunc(d.evicting, func(node string, _ sets.Set[types.UID]) bool { return !slices.Contains(cordoned, node) })
 	for _, node := range cordoned {
 		if err := d.lookAtCordoned(ctx, node, from); err != nil {
 			return err
@@ -73,8 +77,18 @@ func (d *drains) lookAtCordoned(ctx context.Context, node string, from time.Time
 		return nil
 	}
 	pods, err := d.drill.API.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node, ResourceVersion: "0"})
-	if err != nil || slices.ContainsFunc(pods.Items, awaitsEviction) {
+	if err != nil {
 		return err
+	}
+	// A pod that tolerates the cordon may come straight back, and no drain waits for its successor.
+	if d.evicting[node] == nil {
+		d.evicting[node] = sets.New[types.UID]()
+		for _, pod := range pods.Items {
+			d.evicting[node].Insert(pod.UID)
+		}
+	}
+	if slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return d.evicting[node].Has(pod.UID) && awaitsEviction(pod) }) {
+		return nil
 	}
 	d.drill.Act(node + " is drained")
 	d.mu.Lock()
@@ -83,13 +97,12 @@ func (d *drains) lookAtCordoned(ctx context.Context, node string, from time.Time
 	return nil
 }
 
-// awaitsEviction is false of the pods that a drain leaves, or that come straight back.
+// awaitsEviction is false of the pods that a drain leaves.
 func awaitsEviction(pod corev1.Pod) bool {
-	cordon := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
-	tolerated := slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), &cordon, false) })
+	daemon := slices.ContainsFunc(pod.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "DaemonSet" })
 	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	finished := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	return !tolerated && !static && !finished // a DaemonSet's pods all have that toleration
+	return !daemon && !static && !finished
 }
 
 func (d *drains) reopen(node string, at time.Time) {

@@ -84,8 +84,9 @@ func (m move) upgradeKubernetes(ctx context.Context) error {
 
 func (m move) kubeadmUpgrade(ctx context.Context, node cluster.Node, args ...string) error {
 	m.watch.Act(fmt.Sprintf("kubeadm upgrade %s on %s", args[0], node))
-	// A container fails kubeadm's checks of a machine, which kind's boot skips too.
-	const script = `mv "$1/kubeadm" /usr/bin; shift; kubeadm upgrade "$@" --ignore-preflight-errors SystemVerification`
+	// A container fails kubeadm's checks of a machine, which kind's boot skips too. Its trial Job needs the real pause image, which a
+	// built node lacks, and shows less than the traffic's baseline has.
+	const script = `mv "$1/kubeadm" /usr/bin; shift; kubeadm upgrade "$@" --ignore-preflight-errors SystemVerification,CreateJob`
 	_, err := node.Shell(ctx, script, append([]string{nextRelease}, args...)...)
 	return err
 }
