@@ -21,7 +21,7 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 .DEFAULT_GOAL := help
-.PHONY: help e2e explore monitor test-alerts test-monitor soak-monitor scale-monitor matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-archive test-stock test-page dist lint doctor clean build
+.PHONY: help e2e explore monitor test-alerts test-monitor soak-monitor scale-monitor matrix gate selftest regressions bench durations test test-bad-days fuzz test-seal test-host-settings test-changes test-archive test-stock test-page dist lint doctor clean build
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -68,6 +68,9 @@ test-seal: ## Show packets escaping an unsealed bridge and none escaping a seale
 
 test-host-settings: build ## Compare the host's sysctls before, during and after a run (needs the engine; removes kept clusters)
 	go test -tags engine -count 1 -timeout 60m -v -run HostSettings ./internal/tools/baddays
+
+test-changes: build ## Run during, upgrade and scale on real clusters, and require what each must find (needs the engine)
+	go test -tags engine -count 1 -timeout 60m -v -run "$$FOCUS" ./internal/tools/changes
 
 test-bad-days: build ## Interrupt, kill and starve real runs, and look at what they leave (needs root; removes kept clusters)
 	go test -tags engine -count 1 -timeout 90m -v -run "$$FOCUS" ./internal/tools/baddays
