@@ -134,7 +134,7 @@ func watched(claim history.Claim, all []history.Stream, stream history.Stream) (
 		times = append(times, history.Period{From: drained.From, Until: drained.Until.Add(rejoinTime)})
 	}
 	for _, other := range all {
-		if other.Kind == stream.Kind && other.Held == stream.Held && other.Target == stream.Target && other.Client.String() == stream.Client.String() {
+		if samePath(stream, other) {
 			for _, stretch := range other.Stretches {
 				times = append(times, stretch.Period)
 			}

@@ -148,6 +148,17 @@ func TestCutsAreFoundOnceAndAreNoOutage(t *testing.T) {
 	}
 }
 
+func TestAConnectionThatDiesSilentlyIsCutOnlyIfANewOneWorks(t *testing.T) {
+	none := history.Sample{}
+	dying := watch{kind: history.HeldConnections, worker: but(but(served, 10*second, 21*second, timedOut), 21*second, time.Hour, none)}
+	for violation, successor := range map[check.Violation]dataPlane{check.ConnectionCut: served, check.Unanswered: but(served, 0, 25*second, timedOut)} {
+		h, claim := dying.history(history.Endures)
+		h.Streams = append(h.Streams, tallied("worker", dying.kind, but(successor, 0, 21*second, none), watchLength))
+		claim.Streams = append(claim.Streams, 2)
+		NewWithT(t).Expect(check.Outages(h, claim)).To(ConsistOf(And(HaveField("Violation", violation), HaveField("From", BeTemporally("~", at(10*second), interval)))))
+	}
+}
+
 func TestAnHourOfLossTakesLittleRoomAndEveryProbeIsCounted(t *testing.T) {
 	for seed, loss := range []float64{0, 0.001, 0.02, 0.1, 0.5, 1} {
 		g, random := NewWithT(t), rand.New(rand.NewPCG(uint64(seed), 0))

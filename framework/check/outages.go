@@ -8,6 +8,9 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 )
 
+// DeadAfter is how long a held connection or flow must have failed before another is tried in its place.
+const DeadAfter = 10 * time.Second
+
 // Outage is a time in which one kind of traffic through one node was wrong, or one connection that was cut.
 type Outage struct {
 	Node string
@@ -33,16 +36,53 @@ func Outages(h *history.History, claim history.Claim) []Outage {
 	for _, index := range claim.Streams {
 		stream := h.Streams[index]
 		for i, stretch := range stream.Stretches {
-			if stretch.Wrong > 0 && stretch.From.Before(claim.Until) {
-				outage := outageOf(h, claim, stream, stretch)
-				// A stream that was replaced may rightly end in an outage.
-				outage.Unended = i == len(stream.Stretches)-1 && outage.Violation != ConnectionCut && claim.Until.Sub(stretch.Until) <= allowedSilence(stream)
-				each = append(each, outage)
+			if stretch.Wrong == 0 || !stretch.From.Before(claim.Until) {
+				continue
 			}
+			last := i == len(stream.Stretches)-1
+			if last && diedSilently(h, stream) {
+				stretch = asCut(stream)
+			}
+			outage := outageOf(h, claim, stream, stretch)
+			// A stream that was replaced may rightly end in an outage.
+			outage.Unended = last && outage.Violation != ConnectionCut && claim.Until.Sub(stretch.Until) <= allowedSilence(stream)
+			each = append(each, outage)
 		}
 	}
 	slices.SortStableFunc(each, func(a, b Outage) int { return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Node, b.Node)) })
 	return joinOutages(each)
+}
+
+// diedSilently reports whether a held stream was given up, and one that took its place worked at once. Its path was not out, then.
+func diedSilently(h *history.History, stream history.Stream) bool {
+	last := stream.Stretches[len(stream.Stretches)-1]
+	if !stream.Held || last.Length() < DeadAfter || Violation(last.Violation) == ConnectionCut || Violation(last.Violation) == Stranger {
+		return false
+	}
+	return slices.ContainsFunc(h.Streams, func(next history.Stream) bool {
+		if !samePath(stream, next) || len(next.Stretches) == 0 {
+			return false
+		}
+		first := next.Stretches[0]
+		return first.Wrong == 0 && first.From.After(last.From) && first.From.Sub(last.Until) <= allowedSilence(stream)
+	})
+}
+
+func asCut(stream history.Stream) history.Stretch {
+	n := len(stream.Stretches)
+	cut := stream.Stretches[n-1]
+	cut.Until = cut.From
+	if n > 1 {
+		cut.From = earliest(stream.Stretches[n-2].Until, cut.From)
+	}
+	cut.Violation = string(ConnectionCut)
+	cut.Text = "cut: from then on " + cut.Text
+	cut.Definite = true
+	return cut
+}
+
+func samePath(a, b history.Stream) bool {
+	return a.Kind == b.Kind && a.Held == b.Held && a.Target == b.Target && a.Client.String() == b.Client.String()
 }
 
 func outageOf(h *history.History, claim history.Claim, stream history.Stream, stretch history.Stretch) Outage {

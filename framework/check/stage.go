@@ -22,7 +22,10 @@ func stage(claim history.Claim, load overload) Detail {
 		allowed = 0
 	}
 	if detail.Verdict == Fail && load.explains(detail.Violation, from, until, allowed) {
-		detail = load.excuse(detail, from, until, claim.Reached.IsZero())
+		doubt := load.excuse(detail, from, until, claim.Reached.IsZero())
+		doubt.Took = detail.Took
+		doubt.Measured = detail.Measured
+		detail = doubt
 	}
 	detail.Subject = "the cluster"
 	return detail

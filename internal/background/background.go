@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,8 +56,11 @@ func (s *Services) Grow(ctx context.Context, count int) error {
 		return err
 	}
 	s.begun = max(s.begun, count)
-	if err := each(ctx, s.count, count, s.create); err != nil {
-		return err
+	// Each address takes the API server longer than the last. Proxies that saw the Services meanwhile would sync all that time.
+	for _, step := range []func(context.Context, int) error{s.createHidden, s.reveal} {
+		if err := each(ctx, s.count, count, step); err != nil {
+			return err
+		}
 	}
 	s.count = s.begun
 	if err := s.awaitProgrammed(ctx); err != nil {
@@ -91,8 +95,16 @@ func (s *Services) prepare(ctx context.Context) (err error) {
 
 func name(index int) string { return fmt.Sprint("background-", index) }
 
-func (s *Services) create(ctx context.Context, index int) error {
-	return s.createService(ctx, fixtures.ListedService(name(index)), s.slice(index, true))
+func (s *Services) createHidden(ctx context.Context, index int) error {
+	service := fixtures.ListedService(name(index))
+	fixtures.Labelled(kube.ProxyNameLabel, "none")(service)
+	return s.createService(ctx, service, s.slice(index, true))
+}
+
+func (s *Services) reveal(ctx context.Context, index int) error {
+	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: null}}}`, kube.ProxyNameLabel)
+	_, err := s.api.CoreV1().Services(s.namespace).Patch(ctx, name(index), types.MergePatchType, patch, metav1.PatchOptions{})
+	return err
 }
 
 // createService has the slice come first, so that a proxy has the Service to program only once.

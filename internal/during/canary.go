@@ -27,9 +27,9 @@ const (
 	remembered = 2 * tether.Patience
 )
 
-func canaryService() *corev1.Service {
+func canaryService(options ...fixtures.ServiceOption) *corev1.Service {
 	port := corev1.ServicePort{Name: "tcp", Port: fixtures.TCPPort, TargetPort: intstr.FromInt(fixtures.FirstCanaryPort)}
-	return fixtures.Service(app, fixtures.Named(canaryName), fixtures.Ports(port))
+	return fixtures.Service(app, append(options, fixtures.Named(canaryName), fixtures.Ports(port))...)
 }
 
 // move is one change of the canary's target port.

@@ -59,8 +59,8 @@ func (p plan) paths(client model.Client) []path {
 	}
 	for _, node := range p.portsProbedBy(client) {
 		for _, family := range p.cluster.Families() {
-			target := p.nodePort(node, family)
-			paths = append(paths, path{history.NodePorts, target}, path{history.HeldConnections, target})
+			target := nodePort(p.steady, node, family)
+			paths = append(paths, path{history.NodePorts, target}, path{history.HeldConnections, target}, path{history.Canary, nodePort(p.canary, node, family)})
 		}
 	}
 	return paths
@@ -97,9 +97,9 @@ func (p plan) portsProbedBy(client model.Client) []cluster.Node {
 	}
 }
 
-func (p plan) nodePort(node cluster.Node, family model.Family) model.Target {
-	port := p.steady.Ports[slices.IndexFunc(p.steady.Ports, func(port model.Port) bool { return port.Port == fixtures.TCPPort })]
+func nodePort(service model.Service, node cluster.Node, family model.Family) model.Target {
+	port := service.Ports[slices.IndexFunc(service.Ports, func(port model.Port) bool { return port.Port == fixtures.TCPPort })]
 	return model.Target{
-		Route: model.ByNodePort, Service: p.steady.Name, Protocol: model.TCP, Node: node.Name, Address: node.AddressIn(family), Port: port.NodePort,
+		Route: model.ByNodePort, Service: service.Name, Protocol: model.TCP, Node: node.Name, Address: node.AddressIn(family), Port: port.NodePort,
 	}
 }

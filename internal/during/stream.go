@@ -37,13 +37,20 @@ func (s *stream) take(sample history.Sample, wanted func(history.Sample, uint16)
 type standing struct {
 	latest  history.Stretch
 	backend history.Identity
-	cut     bool
 }
 
 func (s *stream) standing() standing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return standing{s.tally.Latest(), s.backend, s.tally.Cut()}
+	return standing{s.tally.Latest(), s.backend}
+}
+
+// over reports whether it is a held stream that was cut, or that has long stopped working.
+func (s *stream) over() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	latest := s.tally.Latest()
+	return s.tally.Cut() || s.held() && s.backend.UID != "" && latest.Wrong > 0 && latest.Length() >= check.DeadAfter
 }
 
 func (s *stream) stretches() []history.Stretch {

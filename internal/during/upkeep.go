@@ -13,9 +13,9 @@ import (
 	"github.com/netdrill/netdrill/framework/probe"
 )
 
-// tend makes a new connection for each that was cut, rests the idle ones, and announces outages.
+// tend makes a new connection for each that is over, rests the idle ones, and announces outages.
 func (t *traffic) tend() {
-	t.replace(func(_ *client, s *stream) bool { return s.standing().cut })
+	t.replace(func(_ *client, s *stream) bool { return s.over() })
 	remind := time.Since(t.reminded) > idleSilence
 	if remind {
 		t.reminded = time.Now()

@@ -45,15 +45,15 @@ func setUp(ctx context.Context, d *drill.Drill) (*Watch, error) {
 	if err := web.Budget(ctx); err != nil {
 		return nil, err
 	}
-	wanted := fixtures.Service(app)
+	var exposure []fixtures.ServiceOption
 	if d.Cluster.Offers.NodePorts {
-		fixtures.NodePort(wanted)
+		exposure = append(exposure, fixtures.NodePort)
 	}
-	steady, _, err := d.CreateService(ctx, wanted)
+	steady, _, err := d.CreateService(ctx, fixtures.Service(app, exposure...))
 	if err != nil {
 		return nil, err
 	}
-	changing, _, err := d.CreateService(ctx, canaryService())
+	changing, _, err := d.CreateService(ctx, canaryService(exposure...))
 	if err != nil {
 		return nil, err
 	}

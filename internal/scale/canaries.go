@@ -30,21 +30,23 @@ const (
 	canaryCount  = 5
 	changesEach  = 20
 	longestPhase = 90 * time.Second
-	// probeEvery is how exact a latency is.
-	probeEvery = 100 * time.Millisecond
+	// A latency is as exact as the probes are close. Among many Services each costs a node more, and they must not slow what they time.
+	closestProbes = 100 * time.Millisecond
+	gapPerService = 25 * time.Microsecond
 	// longestWait is how long a change is waited for, after which it has never come.
 	longestWait = 5 * time.Minute
 
-	openingEvery  = 50 * time.Millisecond
-	openingProbes = 200
+	// openingProbes is how many connections each node opens to each canary.
+	openingProbes = 80
 )
 
 // canaries are Services whose one endpoint moves among the ports of one backend. Their slices are written here, so that no controller
 // stands between a change and the proxies.
 type canaries struct {
-	drill   *drill.Drill
-	backend netip.Addr
-	all     []*canary
+	drill    *drill.Drill
+	backend  netip.Addr
+	interval time.Duration
+	all      []*canary
 }
 
 type canary struct {
@@ -60,14 +62,14 @@ type canary struct {
 }
 
 // setUp returns once every node has the canaries. The baseline passes no proxy, as how late those are is what is asked.
-func setUp(ctx context.Context, d *drill.Drill, seed int64) (*canaries, error) {
+func setUp(ctx context.Context, d *drill.Drill, size int, seed int64) (*canaries, error) {
 	c := d.Cluster
 	web, err := d.Deploy(ctx, fixtures.Workload{Name: "web", Replicas: 1, Nodes: []string{c.Workers()[0].Name}, Canary: true})
 	if err != nil {
 		return nil, err
 	}
 	pod := web.Backends()[0]
-	cs := &canaries{drill: d, backend: c.MainFamily().First(pod.Addresses()...)}
+	cs := &canaries{drill: d, interval: max(closestProbes, time.Duration(size)*gapPerService), backend: c.MainFamily().First(pod.Addresses()...)}
 	direct, err := d.Prober.Start(ctx, []model.Target{{Route: model.ByPodIP, Protocol: model.TCP, Address: cs.backend, Port: fixtures.TCPPort}}, probe.FromPods())
 	if err != nil {
 		return nil, err
@@ -113,7 +115,7 @@ func (cs *canaries) add(ctx context.Context, name string, random *rand.Rand) err
 	}
 	cs.all = append(cs.all, c)
 	// From the nodes, as a CNI may take its pods past the proxy.
-	c.streams, err = d.Prober.Start(ctx, []model.Target{c.target}, probe.FromNodes(), probe.Every(probeEvery))
+	c.streams, err = d.Prober.Start(ctx, []model.Target{c.target}, probe.FromNodes(), probe.Every(cs.interval))
 	h := d.Recorder.Snapshot()
 	for _, index := range c.streams {
 		node := h.Streams[index].Client.Node
@@ -227,7 +229,7 @@ func (cs *canaries) timeOpening(ctx context.Context) (map[string][]time.Duration
 		target.Route = model.ByHealthCheck // which sends nothing once it is connected
 		targets = append(targets, target)
 	}
-	streams, err := d.Prober.Start(ctx, targets, probe.FromNodes(), probe.Every(openingEvery))
+	streams, err := d.Prober.Start(ctx, targets, probe.FromNodes(), probe.Every(cs.interval))
 	if err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func (s *series) play(ctx context.Context, handle run.Handle, size int) *history
 }
 
 func (s *series) measure(ctx context.Context, d *drill.Drill, handle run.Handle, size int) error {
-	canaries, err := setUp(ctx, d, handle.Seed)
+	canaries, err := setUp(ctx, d, size, handle.Seed)
 	if err != nil {
 		return err
 	}

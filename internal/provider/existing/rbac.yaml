@@ -8,7 +8,7 @@ metadata:
 rules:
   # What it makes, and removes again.
   - {apiGroups: [""], resources: [namespaces], verbs: [create, list, delete]}
-  - {apiGroups: [""], resources: [services], verbs: [create, get, list, watch, update, delete]}
+  - {apiGroups: [""], resources: [services], verbs: [create, get, list, watch, update, patch, delete]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create]}
   - {apiGroups: [""], resources: [pods], verbs: [create, list, watch, delete, deletecollection]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [create, patch, deletecollection]}

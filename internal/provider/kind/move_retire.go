@@ -65,6 +65,10 @@ func (m move) withoutKubeProxy(ctx context.Context, node cluster.Node, takeOver 
 	if err := takeOver(); err != nil {
 		return err
 	}
+	// Cilium's pod is ready before its programs are attached. Once the node follows the canary, they are.
+	if err := m.watch.Settle(ctx); err != nil {
+		return err
+	}
 	m.watch.Act("removing kube-proxy's rules from " + node.Name)
 	_, err = node.Shell(ctx, removeKubeProxyRules)
 	return err
