@@ -7,6 +7,7 @@ import (
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 const (
@@ -35,6 +36,19 @@ func (d *Drill) ClaimTraffic(ctx context.Context, claim history.Claim) check.Fin
 	}
 	d.Recorder.AddClaim(claim)
 	return d.Judge(ctx, claim)
+}
+
+// ProveServed claims, as a baseline that ends at once, that some pods serve some streams, whichever sources they see. It returns an
+// error unless that passes.
+func (d *Drill) ProveServed(ctx context.Context, name string, streams []int, pods model.Pods) error {
+	state := d.State(pods)
+	state.MayMasquerade = true
+	start := Start()
+	if err := Missed(d.ClaimTraffic(ctx, history.Claim{Kind: history.Baseline, Name: name, Made: start.At, Cause: start, Streams: streams, State: state})); err != nil {
+		return err
+	}
+	d.Recorder.EndClaims(history.Now())
+	return nil
 }
 
 // findBaseline waits for traffic to come right, and returns how long that took as a deadline. If it never does, the

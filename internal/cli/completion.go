@@ -22,6 +22,8 @@ func addCompletions(command *cobra.Command, catalogue Catalogue) {
 	}{
 		"profile": {profile.BuiltIn, cobra.ShellCompDirectiveDefault},
 		"k8s":     {image.Pinned, cobra.ShellCompDirectiveNoFileComp},
+		"to":      {profile.BuiltIn, cobra.ShellCompDirectiveDefault},
+		"to-k8s":  {image.Pinned, cobra.ShellCompDirectiveNoFileComp},
 		"images":  {func() []string { return []string{string(image.Auto), string(image.Official), string(image.Built)} }, cobra.ShellCompDirectiveNoFileComp},
 		"focus":   {ids, cobra.ShellCompDirectiveNoFileComp},
 		"skip":    {ids, cobra.ShellCompDirectiveNoFileComp},

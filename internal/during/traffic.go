@@ -94,9 +94,8 @@ func (t *traffic) start(sender probe.Sender, p path) (*stream, error) {
 	return s, nil
 }
 
-// beginTallies ends the baseline. From then on, samples are judged as they come, and not kept.
+// beginTallies follows the baseline. From then on, samples are judged as they come, and not kept.
 func (t *traffic) beginTallies() {
-	t.drill.Recorder.EndClaims(history.Now())
 	h := t.drill.Recorder.Snapshot()
 	for _, s := range t.all {
 		t.beginTally(s, h.Streams[s.index])

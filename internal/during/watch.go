@@ -66,11 +66,7 @@ func setUp(ctx context.Context, d *drill.Drill) (*Watch, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := d.State(web.Backends())
-	state.MayMasquerade = true
-	start := drill.Start()
-	baseline := history.Claim{Kind: history.Baseline, Name: "all traffic is right", Made: start.At, Cause: start, Streams: w.traffic.indexes(), State: state}
-	if err := drill.Missed(d.ClaimTraffic(ctx, baseline)); err != nil {
+	if err := d.ProveServed(ctx, "all traffic is right", w.traffic.indexes(), web.Backends()); err != nil {
 		return nil, err
 	}
 	w.traffic.beginTallies()

@@ -74,14 +74,9 @@ func setUp(ctx context.Context, d *drill.Drill, size int, seed int64) (*canaries
 	if err != nil {
 		return nil, err
 	}
-	state := d.State(web.Backends())
-	state.MayMasquerade = true
-	start := drill.Start()
-	baseline := history.Claim{Kind: history.Baseline, Name: "the backend answers", Made: start.At, Cause: start, Streams: direct, State: state}
-	if err := drill.Missed(d.ClaimTraffic(ctx, baseline)); err != nil {
+	if err := d.ProveServed(ctx, "the backend answers", direct, web.Backends()); err != nil {
 		return nil, err
 	}
-	d.Recorder.EndClaims(history.Now())
 	for _, stream := range direct {
 		d.Prober.Stop(stream)
 	}

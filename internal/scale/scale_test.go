@@ -35,7 +35,7 @@ func TestOnlyANodeWithALateChangeFails(t *testing.T) {
 		d := &drill.Drill{Config: drill.Config{Cluster: c}, Recorder: history.NewRecorder("scale/1", 0)}
 		made.claim(d, deadline)
 		g.Expect(check.History(d.Recorder.Snapshot()).Findings).To(HaveExactElements(HaveField("Verdict", check.Pass), HaveField("Verdict", verdict)))
-		g.Expect(made.late(nodes, deadline) > 0).To(Equal(verdict == check.Fail))
+		g.Expect(made.late(nodes, deadline)).To(Equal(map[check.Verdict]int{check.Fail: 1}[verdict]))
 	}
 }
 

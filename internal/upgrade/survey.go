@@ -91,10 +91,7 @@ func (s *surveyor) setUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	state := d.State(s.backends)
-	state.MayMasquerade = true
-	start := drill.Start()
-	return drill.Missed(d.ClaimTraffic(ctx, history.Claim{Kind: history.Baseline, Name: "the Services work", Made: start.At, Cause: start, Streams: streams, State: state}))
+	return d.ProveServed(ctx, "the Services work", streams, s.backends)
 }
 
 func (s *surveyor) clusterIP(service model.Service) model.Target {
