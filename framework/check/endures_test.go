@@ -96,22 +96,23 @@ func TestNodesAreJudgedByTheirTimeInOutages(t *testing.T) {
 		verdict check.Verdict
 		says    string
 	}{
-		"no loss":                       {watch{worker: served}, check.Pass, "had no outage"},
-		"one lost probe":                {watch{worker: but(served, 10*second, 10*second+interval, timedOut)}, check.Fail, "out for 0.04s"},
-		"within the budget":             {watch{worker: oneSecond, budget: 2 * second}, check.Pass, "from 00:00:10.000 UTC for 1.00s"},
-		"outages add up":                {watch{worker: but(oneSecond, 30*second, 32*second, refusal), budget: 2500 * time.Millisecond}, check.Fail, "3.00s in all"},
-		"it never comes back":           {watch{worker: but(served, 59*second, time.Hour, refusal), budget: time.Hour}, check.Fail, "to the end"},
-		"no budget is for a stranger":   {watch{worker: but(served, 10*second, 11*second, foreign), budget: time.Hour}, check.Fail, "never backed"},
-		"stale rules":                   {watch{kind: history.Canary, worker: but(served, 10*second, 20*second, oldPort)}, check.Fail, "before a change"},
-		"while it is drained":           {watch{worker: oneSecond, drained: drained(9*second, 12*second, "worker")}, check.Pass, "had no outage"},
-		"while another is drained":      {watch{worker: oneSecond, drained: drained(9*second, 12*second, "worker2")}, check.Fail, "1.00s in all"},
-		"past its drain":                {watch{worker: oneSecond, drained: drained(9*second, 10600*time.Millisecond, "worker")}, check.Fail, "0.40s in all"},
-		"all are drained":               {watch{worker: served, drained: drained(9*second, 12*second, "worker", "worker2")}, check.Inconclusive, "none could be judged"},
-		"a silent client":               {watch{worker: but(served, 10*second, 13*second, history.Sample{})}, check.Inconclusive, "not watched for 3.0s"},
-		"a client that stops":           {watch{worker: but(served, 50*second, time.Hour, history.Sample{})}, check.Inconclusive, "not watched"},
-		"silent while drained":          {watch{worker: but(served, 10*second, 30*second, history.Sample{}), drained: drained(9*second, 25*second, "worker")}, check.Pass, ""},
-		"time-outs under load":          {watch{worker: but(served, 10*second, 11*second, timedOut), saturated: []history.Period{between(9*second, 13*second)}}, check.Inconclusive, "overloaded"},
-		"load does not explain refusal": {watch{worker: oneSecond, saturated: []history.Period{between(0, time.Hour)}}, check.Fail, "refused"},
+		"no loss":                            {watch{worker: served}, check.Pass, "had no outage"},
+		"one lost probe":                     {watch{worker: but(served, 10*second, 10*second+interval, timedOut)}, check.Fail, "out for 0.04s"},
+		"within the budget":                  {watch{worker: oneSecond, budget: 2 * second}, check.Pass, "from 00:00:10.000 UTC for 1.00s"},
+		"outages add up":                     {watch{worker: but(oneSecond, 30*second, 32*second, refusal), budget: 2500 * time.Millisecond}, check.Fail, "3.00s in all"},
+		"it never comes back":                {watch{worker: but(served, 59*second, time.Hour, refusal), budget: time.Hour}, check.Fail, "to the end"},
+		"no budget is for a stranger":        {watch{worker: but(served, 10*second, 11*second, foreign), budget: time.Hour}, check.Fail, "never backed"},
+		"stale rules":                        {watch{kind: history.Canary, worker: but(served, 10*second, 20*second, oldPort)}, check.Fail, "before a change"},
+		"while it is drained":                {watch{worker: oneSecond, drained: drained(9*second, 12*second, "worker")}, check.Pass, "had no outage"},
+		"while another is drained":           {watch{worker: oneSecond, drained: drained(9*second, 12*second, "worker2")}, check.Fail, "1.00s in all"},
+		"past its drain":                     {watch{worker: oneSecond, drained: drained(9*second, 10600*time.Millisecond, "worker")}, check.Fail, "0.40s in all"},
+		"a connection from before its drain": {watch{kind: history.HeldConnections, worker: but(served, 10*second, 15*second, timedOut), drained: drained(9*second, 11*second, "worker")}, check.Pass, "had no outage"},
+		"all are drained":                    {watch{worker: served, drained: drained(9*second, 12*second, "worker", "worker2")}, check.Inconclusive, "none could be judged"},
+		"a silent client":                    {watch{worker: but(served, 10*second, 13*second, history.Sample{})}, check.Inconclusive, "not watched for 3.0s"},
+		"a client that stops":                {watch{worker: but(served, 50*second, time.Hour, history.Sample{})}, check.Inconclusive, "not watched"},
+		"silent while drained":               {watch{worker: but(served, 10*second, 30*second, history.Sample{}), drained: drained(9*second, 25*second, "worker")}, check.Pass, ""},
+		"time-outs under load":               {watch{worker: but(served, 10*second, 11*second, timedOut), saturated: []history.Period{between(9*second, 13*second)}}, check.Inconclusive, "overloaded"},
+		"load does not explain refusal":      {watch{worker: oneSecond, saturated: []history.Period{between(0, time.Hour)}}, check.Fail, "refused"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -155,7 +156,7 @@ func TestAConnectionThatDiesSilentlyIsCutOnlyIfANewOneWorks(t *testing.T) {
 		h, claim := dying.history(history.Endures)
 		h.Streams = append(h.Streams, tallied("worker", dying.kind, but(successor, 0, 21*second, none), watchLength))
 		claim.Streams = append(claim.Streams, 2)
-		NewWithT(t).Expect(check.Outages(h, claim)).To(ConsistOf(And(HaveField("Violation", violation), HaveField("From", BeTemporally("~", at(10*second), interval)))))
+		NewWithT(t).Expect(check.Outages(h, claim)).To(ConsistOf(And(HaveField("Violation", violation), HaveField("From", at(10*second)))))
 	}
 }
 

@@ -41,9 +41,13 @@ func Outages(h *history.History, claim history.Claim) []Outage {
 			}
 			last := i == len(stream.Stretches)-1
 			if last && diedSilently(h, stream) {
-				stretch = asCut(stream)
+				stretch = asCut(stretch)
 			}
 			outage := outageOf(h, claim, stream, stretch)
+			// An ordinary pod's connections would have ended with the drain.
+			if stream.Held && drainedFor(claim, stream).touch(onset(stream, i)) {
+				outage.spare()
+			}
 			// A stream that was replaced may rightly end in an outage.
 			outage.Unended = last && outage.Violation != ConnectionCut && claim.Until.Sub(stretch.Until) <= allowedSilence(stream)
 			each = append(each, outage)
@@ -68,13 +72,23 @@ func diedSilently(h *history.History, stream history.Stream) bool {
 	})
 }
 
-func asCut(stream history.Stream) history.Stretch {
-	n := len(stream.Stretches)
-	cut := stream.Stretches[n-1]
-	cut.Until = cut.From
-	if n > 1 {
-		cut.From = earliest(stream.Stretches[n-2].Until, cut.From)
+// onset returns the time in which a stretch's trouble began: between its first probe and the one before.
+func onset(stream history.Stream, stretch int) history.Period {
+	first := stream.Stretches[stretch].From
+	if stretch == 0 {
+		return history.Period{From: first, Until: first}
 	}
+	return history.Period{From: earliest(stream.Stretches[stretch-1].Until, first), Until: first}
+}
+
+func (o *Outage) spare() {
+	o.Drained = true
+	o.counted = nil
+	o.proven = nil
+}
+
+func asCut(cut history.Stretch) history.Stretch {
+	cut.Until = cut.From
 	cut.Violation = string(ConnectionCut)
 	cut.Text = "cut: from then on " + cut.Text
 	cut.Definite = true
@@ -90,13 +104,11 @@ func outageOf(h *history.History, claim history.Claim, stream history.Stream, st
 		Node: stream.Target.Ingress(stream.Client), Kind: stream.Kind, Period: stretch.Period,
 		Wrong: stretch.Wrong, Violation: Violation(stretch.Violation), Text: stretch.Text, Doubtful: inDoubt(h, stream, stretch),
 	}
-	drained := drainedFor(claim, stream)
 	if outage.Violation == ConnectionCut {
-		outage.Drained = drained.touch(stretch.Period)
 		return outage
 	}
 	outage.Until = earliest(outage.Until, claim.Until)
-	outage.counted = drained.gapsIn(outage.Period)
+	outage.counted = drainedFor(claim, stream).gapsIn(outage.Period)
 	outage.Drained = len(outage.counted) == 0
 	if !outage.Doubtful {
 		outage.proven = outage.counted

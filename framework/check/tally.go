@@ -121,12 +121,8 @@ func (t *Tally) addRight(sample history.Sample, follows bool) {
 }
 
 func (t *Tally) addCut(sample history.Sample) {
-	since := sample.Start
-	if latest := t.Latest(); latest.Probes > 0 {
-		since = earliest(latest.Until, since)
-	}
 	t.stretches = append(t.stretches, history.Stretch{
-		Period: history.Period{From: since, Until: sample.Start}, Probes: 1, Wrong: 1,
+		Period: history.Period{From: sample.Start, Until: sample.Start}, Probes: 1, Wrong: 1,
 		Violation: string(ConnectionCut), Text: fmt.Sprintf("cut (%s)", sample.Outcome), Definite: true,
 	})
 }

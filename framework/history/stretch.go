@@ -19,8 +19,7 @@ const (
 
 // Stretch stands for a run of a stream's probes, without a silence among them. It is either right, or an outage.
 type Stretch struct {
-	// Period runs from the first probe's start to the last one's. An outage lasts until the next probe, and a cut lies
-	// somewhere between the last right probe and the one that found it.
+	// Period runs from the first probe's start to the last one's. An outage lasts until the next probe.
 	Period
 
 	Probes int `json:"probes"`

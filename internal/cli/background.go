@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,9 @@ func addBackgroundFlag(command *cobra.Command, count **int) {
 		func(text string) error {
 			n, err := strconv.Atoi(text)
 			*count = &n
-			return err
+			if err != nil {
+				return errors.New("it must be a whole number, such as 3000")
+			}
+			return nil
 		})
 }

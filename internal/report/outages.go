@@ -16,7 +16,7 @@ const mostOutageRows = 100
 type Outage struct {
 	Node string          `json:"node"`
 	Kind history.Traffic `json:"kind"`
-	// Began is when its first wrong probe started, and for a cut the one that found it.
+	// Began is when its first wrong probe started. An idle connection may have been cut long before.
 	Began     time.Time       `json:"began"`
 	Seconds   float64         `json:"seconds"`
 	Probes    int             `json:"probes"`
@@ -34,9 +34,6 @@ func outages(h *history.History) (all []Outage) {
 			continue
 		}
 		for _, o := range check.Outages(h, claim) {
-			if o.Violation == check.ConnectionCut {
-				o.From = o.Until
-			}
 			all = append(all, Outage{
 				Node: o.Node, Kind: o.Kind, Began: o.From, Seconds: Seconds(o.Length()), Probes: o.Wrong, Violation: o.Violation, Text: o.Text,
 				Unended: o.Unended, Drained: o.Drained, Doubtful: o.Doubtful,

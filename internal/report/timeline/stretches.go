@@ -18,9 +18,6 @@ func (l *layout) addStretches(lane *Lane, stream history.Stream) {
 			continue
 		}
 		row.Probes.Count += stretch.Probes
-		if stretch.Probes == 1 { // a cut may lie anywhere in a long silence
-			from = until
-		}
 		row.Misses.addSpan(from, until, stretch.Wrong)
 		lane.Wrong += stretch.Wrong
 	}
