@@ -2,12 +2,14 @@ package during
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/netdrill/netdrill/fixtures"
 	"github.com/netdrill/netdrill/framework/check"
+	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
@@ -67,17 +69,41 @@ func startTraffic(ctx context.Context, d *drill.Drill, steady, changing model.Se
 		return nil, err
 	}
 	for _, sender := range senders {
-		next := &client{sender: sender}
-		t.clients = append(t.clients, next)
-		for _, p := range t.plan.paths(next.who()) {
-			s, err := t.start(sender, p)
-			if err != nil {
-				return nil, err
+		t.clients = append(t.clients, &client{sender: sender})
+	}
+	// A flow that is older than its Service may never be routed, as where a proxy works at the socket.
+	if err := t.startEach(func(p path) bool { return !p.held() }); err != nil {
+		return nil, err
+	}
+	_ = cluster.AwaitUpTo(ctx, drill.Patience, "the Services", t.answered) // if they never come, the baseline says where
+	return t, t.startEach(path.held)
+}
+
+func (t *traffic) startEach(chosen func(path) bool) error {
+	for _, c := range t.clients {
+		for _, p := range t.plan.paths(c.who()) {
+			if !chosen(p) {
+				continue
 			}
-			next.streams = append(next.streams, s)
+			s, err := t.start(c.sender, p)
+			if err != nil {
+				return err
+			}
+			c.streams = append(c.streams, s)
 		}
 	}
-	return t, nil
+	return nil
+}
+
+// answered returns nil once each stream's last probe was.
+func (t *traffic) answered(context.Context) error {
+	for _, stream := range t.drill.Recorder.Snapshot().Streams {
+		n := len(stream.Samples)
+		if n == 0 || stream.Samples[n-1].Outcome != history.Answered && stream.Samples[n-1].Outcome != history.Resolved {
+			return fmt.Errorf("%s is not answered", stream)
+		}
+	}
+	return nil
 }
 
 func (t *traffic) start(sender probe.Sender, p path) (*stream, error) {
