@@ -155,9 +155,13 @@ func (u upgrade) change(ctx context.Context, handle run.Handle, id string, direc
 	if direction == kind.Back {
 		from, to = to, from
 	}
+	what := fmt.Sprintf("going from %s to %s", describe(from), describe(to))
+	if describe(from) == describe(to) {
+		what = "changing " + to.CNI.Name
+	}
 	changed := false
 	h = during.Change{
-		ID: id, What: fmt.Sprintf("going from %s to %s", describe(from), describe(to)), Tolerance: u.Tolerance,
+		ID: id, What: what, Tolerance: u.Tolerance,
 		Make: func(ctx context.Context, watch *during.Watch) error {
 			err := u.clusters.Change(ctx, direction, u.Drain, watch)
 			changed = err == nil
