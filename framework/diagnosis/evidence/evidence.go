@@ -30,6 +30,7 @@ var (
 		{"network.txt", "ip address; ip route; ip -6 route; ip neighbour; sysctl --ignore net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables"},
 		{"processes.txt", "ps -eo pid,stat,lstart,time,args"},
 		{"kubelet.log", "journalctl --unit kubelet --lines 500 --no-pager"},
+		{"containerd.log", "journalctl --unit containerd --lines 500 --no-pager"},
 		{"system-pods.log", "find /var/log/pods -name '*.log' -not -path '/var/log/pods/netdrill*' -exec tail --verbose --lines 200 {} +"},
 	}
 	apiDumps = []dump{
