@@ -123,8 +123,11 @@ func mergeDeviations(inherited, own []KnownDeviation) []KnownDeviation {
 }
 
 func (d KnownDeviation) validate(key string, scenarios []string) error {
-	if d.Scenario == "" || d.Claim == "" || len(d.Violations) == 0 || !strings.HasPrefix(d.Link, "http") || d.Since == "" {
+	if d.Scenario == "" || d.Claim == "" || len(d.Violations) == 0 || d.Link == "" || d.Since == "" {
 		return at(key).errorf("a known deviation needs a scenario, a claim, violations, a link and since")
+	}
+	if !strings.HasPrefix(d.Link, "http") {
+		return at(key+".link").errorf("link %q must be a web address that starts with http, as reports link to it", d.Link)
 	}
 	var known []string
 	for _, violation := range check.Violations() {

@@ -45,6 +45,7 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 		{"nodeSetup:\n-\n- nodes: [all]", "4: nodeSetup has an empty item"},
 		{"kubeadmPatches:\n- 'kind: KubeletConfig'", `4: unknown kubeadmPatches.kind "KubeletConfig"`},
 		{deviation, "4: a known deviation needs a scenario, a claim, violations, a link and since"},
+		{"knownDeviations:\n- scenario: a/b\n  claim: c\n  link: JIRA-123\n  violations: [stranger]\n  since: 1.30", `6: link "JIRA-123" must be a web address`},
 		{deviation + "  violations: [stale]\n  since: 1.30", `7: unknown knownDeviations.violations "stale"`},
 		{deviation + "  violations: [stranger]\n  since: old", `8: "old" is not a version`},
 	} {

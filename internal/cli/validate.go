@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,7 +66,11 @@ func (v validator) check(file string) (summary string, notes []string, err error
 	if slices.Contains(profile.BuiltIn(), file) {
 		return v.checkProfile(file)
 	}
-	reader := yamlfile.Reader{What: "a profile or a script", MaxMiB: 1}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return v.checkScript(file)
+	}
+	reader := script.NewYAMLReader()
+	reader.What = "a profile or a script"
 	documents, err := reader.ReadFile(file)
 	if err != nil {
 		return "", nil, err
@@ -96,7 +101,7 @@ func (v validator) checkScript(file string) (summary string, notes []string, err
 	if err != nil {
 		return "", nil, fmt.Errorf("%s cannot be checked without its profile: %w", file, err)
 	}
-	s, err := script.Load(file, p)
+	s, err := replay.Load([]string{file}, nil, p)
 	if err != nil {
 		return "", nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/netdrill/netdrill/framework/profile"
@@ -17,7 +18,7 @@ import (
 
 // Load reads a script or a plain manifest, and checks it against a profile. Its errors have the file and the line.
 func Load(file string, p profile.Profile) (Script, error) {
-	documents, err := newYAMLReader().ReadFile(file)
+	documents, err := NewYAMLReader().ReadFile(file)
 	if err != nil {
 		return Script{}, err
 	}
@@ -26,36 +27,29 @@ func Load(file string, p profile.Profile) (Script, error) {
 
 // Parse is Load for a file that has been read.
 func Parse(origin string, text []byte, p profile.Profile) (Script, error) {
-	documents, err := newYAMLReader().Read(origin, bytes.NewReader(text))
+	documents, err := NewYAMLReader().Read(origin, bytes.NewReader(text))
 	if err != nil {
 		return Script{}, err
 	}
 	return fromDocuments(origin, documents, p)
 }
 
-func newYAMLReader() *yamlfile.Reader { return &yamlfile.Reader{What: "a script", MaxMiB: 1} }
+// NewYAMLReader returns one with a script's limits, which are several times the size of the largest projects' manifests.
+func NewYAMLReader() *yamlfile.Reader { return &yamlfile.Reader{What: "a script", MaxMiB: 16} }
 
-func fromDocuments(origin string, documents []*yaml.Node, p profile.Profile) (_ Script, err error) {
-	r := &reader{script: Script{Origin: origin}, world: NewWorld(p), groups: map[Ref]group{}}
-	for _, document := range documents {
-		if key := yamlfile.Repeated(document); key != nil {
-			return Script{}, r.errorf(key, "the key %q is given twice", key.Value)
-		}
-	}
+func fromDocuments(origin string, roots []*yaml.Node, p profile.Profile) (Script, error) {
+	r := newReader(origin, p)
 	switch {
-	case len(documents) == 0:
-		return Script{}, fmt.Errorf("%s: the file is empty", origin)
-	case yamlfile.Field(documents[0], "kind") != nil || yamlfile.Field(documents[0], "apiVersion") != nil:
-		err = r.step(documents[0], func(*yaml.Node) error { return r.applyAll(documents) })
-	case len(documents) > 1:
-		err = r.errorf(documents[1], "a script is one YAML document; objects go in its steps, under apply")
+	case len(roots) == 0 || yamlfile.Field(roots[0], "kind") != nil || yamlfile.Field(roots[0], "apiVersion") != nil:
+		return r.finish(r.manifest(documentsOf(origin, roots...)))
+	case len(roots) > 1:
+		return Script{}, r.errorf(roots[1], "a script is one YAML document; objects go in its steps, under apply")
 	default:
-		err = r.steps(documents[0])
+		if err := r.refuseRepeated(roots[0]); err != nil {
+			return Script{}, err
+		}
+		return r.finish(r.steps(roots[0]))
 	}
-	if err == nil && !r.script.HasService() {
-		err = fmt.Errorf("%s: it has no Service, so there would be nothing to check", origin)
-	}
-	return r.script, err
 }
 
 // reader turns a file into actions, and tries each on a world as it goes.
@@ -63,8 +57,29 @@ type reader struct {
 	script Script
 	world  *World
 	groups map[Ref]group
-	// burst is the step being read.
-	burst []Action
+	// burst is the step being read, and origin the file.
+	burst  []Action
+	origin string
+	// foreign means that it is reading a manifest, which was written for another cluster.
+	foreign bool
+}
+
+func newReader(origin string, p profile.Profile) *reader {
+	return &reader{script: Script{Origin: origin}, origin: origin, world: NewWorld(p), groups: map[Ref]group{}}
+}
+
+func (r *reader) finish(err error) (Script, error) {
+	if err == nil && !r.script.HasService() {
+		err = fmt.Errorf("%s: it has no Service, so there would be nothing to check", r.script.Origin)
+	}
+	return r.script, err
+}
+
+func (r *reader) refuseRepeated(node *yaml.Node) error {
+	if key := yamlfile.Repeated(node); key != nil {
+		return r.errorf(key, "the key %q is given twice", key.Value)
+	}
+	return nil
 }
 
 func (r *reader) steps(root *yaml.Node) error {
@@ -123,7 +138,7 @@ func (r *reader) verb(step *yaml.Node) error {
 	case "remove":
 		return r.eachBackend(node, func(name Ref) Action { return Remove{name} })
 	case "apply":
-		return r.applyAll([]*yaml.Node{node})
+		return r.applyAll(documentsOf(r.origin, node))
 	case "patch":
 		return r.patch(node)
 	case "delete":
@@ -161,22 +176,30 @@ func (r *reader) fault(node *yaml.Node, action func(Fault) Action) error {
 
 // do adds an action to the step, or says where in its node the trouble is.
 func (r *reader) do(node *yaml.Node, action Action) error {
-	err := r.world.Do(action)
-	if mistake, placed := errors.AsType[*field.Error](err); placed {
-		return fmt.Errorf("%s:%d: %w", r.script.Origin, yamlfile.Line(node, mistake.Field), err)
-	}
-	if err != nil {
-		return r.errorf(node, "%w", err)
+	if err := r.world.Do(action); err != nil {
+		return r.placed(node, err)
 	}
 	r.burst = append(r.burst, action)
 	return nil
 }
 
+func (r *reader) placed(node *yaml.Node, err error) error {
+	if mistake, hasField := errors.AsType[*field.Error](err); hasField {
+		return fmt.Errorf("%s:%d: %w", r.origin, yamlfile.Line(node, mistake.Field), err)
+	}
+	return r.errorf(node, "%w", err)
+}
+
 func (r *reader) shape(subject string) yamlfile.Shape {
-	return yamlfile.Shape{Origin: r.script.Origin, Subject: subject, Tag: "json"}
+	return yamlfile.Shape{Origin: r.origin, Subject: subject, Tag: "json"}
 }
 
 func (r *reader) decode(node *yaml.Node, subject string, into any) error {
+	if _, isService := into.(*corev1.Service); isService {
+		if nested := find(node, "spec", "selector", "matchLabels"); nested != nil && nested.Kind == yaml.MappingNode {
+			return r.errorf(nested, "a Service's spec.selector has the labels themselves, and no matchLabels as a Deployment's has")
+		}
+	}
 	if err := r.shape(subject).Conform(node, reflect.TypeOf(into)); err != nil {
 		return err
 	}
@@ -193,5 +216,5 @@ func (r *reader) omit(what, why string) {
 }
 
 func (r *reader) errorf(node *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", r.script.Origin, node.Line, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s:%d: %w", r.origin, node.Line, fmt.Errorf(format, args...))
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/netdrill/netdrill/fixtures"
 )
@@ -33,6 +34,8 @@ type group struct {
 	Ready     *bool             `json:"ready,omitempty"`
 	// ServiceName makes them a StatefulSet's pods, which that headless Service names.
 	ServiceName string `json:"serviceName,omitempty"`
+	// Unready is how many of the first are so, whatever Ready says.
+	Unready int `json:"-"`
 }
 
 func (g group) ref() Ref { return newRef(g.Namespace, g.Name) }
@@ -41,7 +44,7 @@ func defaultLabels(name string) map[string]string { return map[string]string{"ap
 
 // backend returns one of the group. They take turns over its nodes.
 func (g group) backend(index int, workers []string) Backend {
-	b := Backend{Group: g.ref(), Index: index, Labels: g.Labels, Ports: g.Ports, Subdomain: g.ServiceName, Ready: g.Ready == nil || *g.Ready}
+	b := Backend{Group: g.ref(), Index: index, Labels: g.Labels, Ports: g.Ports, Subdomain: g.ServiceName, Ready: ptr.Deref(g.Ready, true) && index >= g.Unready}
 	if len(g.Nodes) == 0 {
 		g.Nodes = workers
 	}

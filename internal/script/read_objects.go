@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -29,31 +30,45 @@ const (
 
 // versions has the API version of each kind that a script can use.
 var versions = map[string]string{
-	serviceKind: "v1", sliceKind: "discovery.k8s.io/v1", namespaceKind: "v1", "Pod": "v1", "ReplicationController": "v1",
+	serviceKind: "v1", sliceKind: "discovery.k8s.io/v1", namespaceKind: "v1", "Endpoints": "v1", "Pod": "v1", "ReplicationController": "v1",
 	"Deployment": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "ReplicaSet": "apps/v1",
 }
 
+// object is one that a script can use, and where it stands.
 type object struct {
-	node  *yaml.Node
+	document
+
 	value runtime.Object
 }
 
-// applyAll applies objects with the workloads first, as a slice may refer to a backend that the file has after it.
-func (r *reader) applyAll(nodes []*yaml.Node) error {
-	objects, err := r.objects(nodes)
+func (o object) kind() string { return text(o.root, "kind") }
+
+// applyAll applies objects with the backends first, as a slice may refer to one that the file has after it.
+func (r *reader) applyAll(documents []document) error {
+	objects, err := r.objects(documents)
 	if err != nil {
 		return err
 	}
-	for _, o := range objects {
-		if w, is := asWorkload(o.value); is {
-			if err := r.applyWorkload(o.node, w, objects); err != nil {
-				return err
-			}
+	objects, err = r.mirrorEndpoints(objects)
+	if err != nil {
+		return err
+	}
+	names := map[Ref]bool{}
+	if err := r.applyWorkloads(objects, names); err != nil {
+		return err
+	}
+	if r.foreign {
+		for _, service := range servicesAmong(objects) {
+			r.adopt(service, objects)
+		}
+		if err := cmp.Or(r.supplyBackends(objects, names), r.standInForAddresses(objects, names)); err != nil {
+			return err
 		}
 	}
 	for _, o := range objects {
+		r.origin = o.origin
 		if action := r.applyAction(o.value); action != nil {
-			if err := r.do(o.node, action); err != nil {
+			if err := r.do(o.root, action); err != nil {
 				return err
 			}
 		}
@@ -62,16 +77,17 @@ func (r *reader) applyAll(nodes []*yaml.Node) error {
 }
 
 // objects returns those that a script can use, with any lists unpacked.
-func (r *reader) objects(nodes []*yaml.Node) (objects []object, err error) {
-	for _, node := range nodes {
-		if items := yamlfile.Field(node, "items"); items != nil && strings.HasSuffix(text(node, "kind"), "List") {
-			node = items
+func (r *reader) objects(documents []document) (objects []object, err error) {
+	for _, d := range documents {
+		r.origin = d.origin
+		if items := yamlfile.Field(d.root, "items"); items != nil && strings.HasSuffix(text(d.root, "kind"), "List") {
+			d.root = items
 		}
 		var found []object
-		if node.Kind == yaml.SequenceNode {
-			found, err = r.objects(node.Content)
+		if d.root.Kind == yaml.SequenceNode {
+			found, err = r.objects(documentsOf(d.origin, d.root.Content...))
 		} else {
-			found, err = r.object(node)
+			found, err = r.object(d)
 		}
 		if err != nil {
 			return nil, err
@@ -81,40 +97,45 @@ func (r *reader) objects(nodes []*yaml.Node) (objects []object, err error) {
 	return objects, nil
 }
 
-func text(node *yaml.Node, path ...string) string {
+func find(node *yaml.Node, path ...string) *yaml.Node {
 	for _, key := range path {
-		node = yamlfile.Field(node, key)
-		if node == nil {
-			return ""
+		if node != nil {
+			node = yamlfile.Field(node, key)
 		}
 	}
-	return node.Value
+	return node
 }
 
-func (r *reader) object(node *yaml.Node) ([]object, error) {
+func text(node *yaml.Node, path ...string) string { return orZero(find(node, path...)).Value }
+
+// object refuses only what is, or was meant to be, of a kind that would be applied.
+func (r *reader) object(d document) ([]object, error) {
+	node := d.root
 	version := text(node, "apiVersion")
 	kind := text(node, "kind")
 	name := text(node, "metadata", "name")
-	if version == "" || kind == "" || name == "" {
+	wanted, usable := versions[kind]
+	if version == "" || kind == "" || name == "" && usable {
 		return nil, r.errorf(node, "an object needs apiVersion, kind and metadata.name")
 	}
 	at := yamlfile.Field(node, "apiVersion")
-	value, unknown := scheme.Scheme.New(schema.FromAPIVersionAndKind(version, kind))
-	switch wanted, usable := versions[kind]; {
-	case removal(value) != "":
-		return nil, r.errorf(at, "%s %s %s", version, kind, removal(value))
+	named := schema.FromAPIVersionAndKind(version, kind)
+	value, unknown := scheme.Scheme.New(named)
+	meant, near := spelling.Nearest(kind, slices.Sorted(maps.Keys(versions)))
+	what := strings.TrimSpace(kind + " " + name)
+	switch custom := strings.Contains(named.Group, ".") && !scheme.Scheme.IsGroupRegistered(named.Group); {
 	case version == wanted:
-		return []object{{node, value}}, r.decode(node, "the "+kind, value)
-	case unknown != nil && !scheme.Scheme.IsGroupRegistered(schema.FromAPIVersionAndKind(version, kind).Group):
-		r.omit(kind+" "+name, "it is not applied, as its kind is not one of Kubernetes' own")
+		return []object{{d, value}}, cmp.Or(r.refuseRepeated(node), r.decode(node, "the "+kind, value))
+	case custom: // a group of one's own must have a dot
+		r.omit(what, "it is not applied, as its kind is not one of Kubernetes' own")
+	case usable && removal(value) != "":
+		return nil, r.errorf(at, "%s %s %s", version, kind, removal(value))
 	case usable:
 		return nil, r.errorf(at, "Kubernetes has no %s in %s, or has removed it; use %s", kind, version, wanted)
-	case unknown != nil:
-		return nil, r.errorf(at, "Kubernetes has no kind %q in %s, or has removed it; %s", kind, version, spelling.Hint(kind, slices.Sorted(maps.Keys(versions))))
-	case kind == "Endpoints":
-		return nil, r.errorf(at, "Endpoints are deprecated, and netdrill does not model them; write an EndpointSlice")
+	case unknown != nil && near:
+		return nil, r.errorf(at, "Kubernetes has no kind %q in %s, or has removed it; did you mean %q?", kind, version, meant)
 	default:
-		r.omit(kind+" "+name, "it is not applied, as the model does not cover its kind")
+		r.omit(what, "it is not applied, as the model does not cover its kind")
 	}
 	return nil, nil
 }
@@ -143,7 +164,7 @@ func (r *reader) applyAction(value runtime.Object) Action {
 	case *corev1.Service:
 		return ApplyService{&corev1.Service{ObjectMeta: r.portable(serviceKind, o.ObjectMeta), Spec: o.Spec}}
 	case *discoveryv1.EndpointSlice:
-		if strings.HasSuffix(o.Labels[discoveryv1.LabelManagedBy], "-controller.k8s.io") {
+		if writtenByKubernetes(o) {
 			r.omit(sliceKind+" "+RefTo(o).String(), "it is not applied, as Kubernetes writes such slices itself")
 			return nil
 		}
@@ -153,6 +174,10 @@ func (r *reader) applyAction(value runtime.Object) Action {
 	default:
 		return nil
 	}
+}
+
+func writtenByKubernetes(slice *discoveryv1.EndpointSlice) bool {
+	return strings.HasSuffix(slice.Labels[discoveryv1.LabelManagedBy], "-controller.k8s.io")
 }
 
 func (r *reader) portable(kind string, meta metav1.ObjectMeta) metav1.ObjectMeta {

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // mostReplicas is as many of a workload's pods as are worth running: more would show nothing new.
@@ -27,41 +28,82 @@ type workload struct {
 	onEveryWorker bool
 	// serviceName is set for a StatefulSet.
 	serviceName string
+	// ready is how many of its pods are, if it has a status. finished is set for a pod that has ended.
+	ready    *int32
+	finished bool
 }
+
+func (w workload) ref() Ref { return RefTo(&w.meta) }
 
 func asWorkload(value runtime.Object) (workload, bool) {
 	switch o := value.(type) {
 	case *appsv1.Deployment:
-		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template}, true
+		ready := shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
+		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template, ready: ready}, true
 	case *appsv1.ReplicaSet:
-		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template}, true
+		ready := shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
+		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template, ready: ready}, true
 	case *appsv1.StatefulSet:
-		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template, serviceName: cmp.Or(o.Spec.ServiceName, o.Name)}, true
+		ready := shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
+		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: o.Spec.Template, serviceName: cmp.Or(o.Spec.ServiceName, o.Name), ready: ready}, true
 	case *appsv1.DaemonSet:
-		return workload{meta: o.ObjectMeta, template: o.Spec.Template, onEveryWorker: true}, true
+		ready := shownReady(o.Status.ObservedGeneration, o.Status.DesiredNumberScheduled, o.Status.NumberReady)
+		return workload{meta: o.ObjectMeta, replicas: &o.Status.DesiredNumberScheduled, template: o.Spec.Template, onEveryWorker: true, ready: ready}, true
 	case *corev1.ReplicationController:
-		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: orZero(o.Spec.Template)}, true
+		ready := shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
+		return workload{meta: o.ObjectMeta, replicas: o.Spec.Replicas, template: orZero(o.Spec.Template), ready: ready}, true
 	case *corev1.Pod:
-		return workload{meta: o.ObjectMeta, template: corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}}, true
+		return podWorkload(o), true
 	default:
 		return workload{}, false
 	}
 }
 
+// applyWorkloads applies those that Services select first, so that it is the others that a large manifest has no room for.
+func (r *reader) applyWorkloads(objects []object, names map[Ref]bool) error {
+	services := servicesAmong(objects)
+	for _, wanted := range []bool{true, false} {
+		for _, o := range objects {
+			w, is := asWorkload(o.value)
+			selected := slices.ContainsFunc(services, func(s *corev1.Service) bool {
+				return len(s.Spec.Selector) > 0 && selects(s, w.ref().Namespace, w.template.Labels)
+			})
+			what := o.kind() + " " + w.ref().String()
+			switch {
+			case !is || selected != wanted || madeByAnother(w, objects):
+			case w.finished:
+				r.omit(what, "it is not applied, as it has finished")
+			case r.foreign && !selected && len(r.world.Backends)+mostReplicas > mostBackends:
+				r.omit(what, "it is not applied, as no Service selects it and there is no room for more backends")
+			default:
+				r.origin = o.origin
+				if err := r.applyWorkload(o.root, groupName(w, names), w, objects); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // applyWorkload puts echo backends in a workload's place. Applied again, it is scaled, or replaced if its pods differ.
-func (r *reader) applyWorkload(node *yaml.Node, w workload, beside []object) error {
-	name := RefTo(&w.meta)
+func (r *reader) applyWorkload(node *yaml.Node, name Ref, w workload, beside []object) error {
 	pod := w.template.Spec
 	g := group{Name: name.Name, Namespace: name.Namespace, Labels: map[string]string{}, ServiceName: w.serviceName, Ports: r.declaredPorts(name, pod)}
 	maps.Copy(g.Labels, w.template.Labels)
 	if len(g.Ports) == 0 {
 		g.Ports = r.targetedPorts(g, beside)
 	}
-	replicas := 1
+	pods := int(ptr.Deref(w.replicas, 1))
+	replicas := pods
 	if w.onEveryWorker {
 		replicas = r.world.profile.Nodes.Workers
-	} else if w.replicas != nil {
-		replicas = int(*w.replicas)
+	}
+	if w.ready != nil {
+		g.Unready = unreadyOf(min(replicas, mostReplicas), pods, int(*w.ready))
+	}
+	if g.Unready > 0 {
+		r.omit("why the pods of "+name.String()+" are not ready", fmt.Sprintf("%d of its backends are kept unready, as its status has it", g.Unready))
 	}
 	if replicas > mostReplicas {
 		r.omit(fmt.Sprintf("%d of the replicas of %s", replicas-mostReplicas, name), fmt.Sprintf("only %d are run", mostReplicas))
@@ -85,7 +127,15 @@ func (r *reader) applyWorkload(node *yaml.Node, w workload, beside []object) err
 		}
 	}
 	g.Replicas = new(min(replicas, mostReplicas))
-	return r.resize(node, g)
+	if err := r.resize(node, g); err != nil || w.meta.DeletionTimestamp == nil {
+		return err
+	}
+	for _, member := range r.members(name) {
+		if err := r.do(node, Terminate{member}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reader) declaredPorts(name Ref, pod corev1.PodSpec) (ports []Port) {
@@ -112,17 +162,12 @@ func (r *reader) targetedPorts(g group, beside []object) []Port {
 	for _, name := range Sorted(r.world.Services) {
 		services = append(services, r.world.Services[name])
 	}
-	for _, o := range beside {
-		if service, is := o.value.(*corev1.Service); is {
-			services = append(services, service)
-		}
-	}
+	services = append(services, servicesAmong(beside)...)
 	ports := []Port{}
 	for _, service := range services {
 		for _, port := range service.Spec.Ports {
 			target := Port{Port: cmp.Or(port.TargetPort.IntVal, port.Port), Protocol: Protocol(port.Protocol)}
-			valid := len(checkPortNumber(nil, target.Port)) == 0 && (target.Protocol == corev1.ProtocolTCP || target.Protocol == corev1.ProtocolUDP)
-			if selects(service, g.Namespace, g.Labels) && valid && port.TargetPort.Type == intstr.Int && !slices.Contains(ports, target) {
+			if selects(service, g.Namespace, g.Labels) && target.servable() && port.TargetPort.Type == intstr.Int && !slices.Contains(ports, target) {
 				ports = append(ports, target)
 			}
 		}

@@ -144,6 +144,11 @@ type Port struct {
 	Protocol corev1.Protocol `json:"protocol,omitempty"`
 }
 
+// servable reports whether a backend can listen there. Its protocol must be filled in.
+func (p Port) servable() bool {
+	return len(checkPortNumber(nil, p.Port)) == 0 && (p.Protocol == corev1.ProtocolTCP || p.Protocol == corev1.ProtocolUDP)
+}
+
 // Listens reports whether a backend has a port.
 func (b Backend) Listens(protocol corev1.Protocol, number int32) bool {
 	return slices.ContainsFunc(b.Ports, func(port Port) bool { return port.Port == number && Protocol(port.Protocol) == Protocol(protocol) })

@@ -20,10 +20,17 @@ func expand(node *yaml.Node) *yaml.Node {
 		expanded.Content = append(expanded.Content, expand(child))
 	}
 	for i := 0; expanded.Kind == yaml.MappingNode && i < len(expanded.Content); i += 2 {
-		if key, value := expanded.Content[i], expanded.Content[i+1]; key.Tag == "!!merge" && value.Kind == yaml.MappingNode {
-			expanded.Content = slices.Delete(expanded.Content, i, i+2)
-			merge(expanded, value)
-			break
+		others := []*yaml.Node{expanded.Content[i+1]}
+		if others[0].Kind == yaml.SequenceNode {
+			others = others[0].Content
+		}
+		if expanded.Content[i].Tag != "!!merge" || slices.ContainsFunc(others, func(other *yaml.Node) bool { return other.Kind != yaml.MappingNode }) {
+			continue
+		}
+		expanded.Content = slices.Delete(expanded.Content, i, i+2)
+		i -= 2
+		for _, other := range others {
+			merge(expanded, other)
 		}
 	}
 	return expanded

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/netdrill/netdrill/internal/base/spelling"
 )
@@ -37,13 +38,13 @@ func (s Shape) conform(node *yaml.Node, want reflect.Type, key string) error {
 		return nil
 	case s.Tag == "json" && reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()):
 		if err := Unmarshal(node, reflect.New(want).Interface()); err != nil {
-			return fmt.Errorf("%s:%d: %s cannot have that value", s.Origin, node.Line, Label(key))
+			return fmt.Errorf("%s:%d: %s %s", s.Origin, node.Line, Label(key), cmp.Or(forms[want], "cannot have that value"))
 		}
 		return nil
 	case node.Kind == yaml.MappingNode && want.Kind() == reflect.Struct:
 		return s.conformFields(node, want, key)
 	case node.Kind == yaml.MappingNode && want.Kind() == reflect.Map:
-		return nil
+		return s.conformValues(node, want.Elem(), key)
 	case node.Kind == yaml.SequenceNode && want.Kind() == reflect.Slice:
 		return s.conformItems(node, want.Elem(), key)
 	case node.Kind == yaml.ScalarNode && node.Decode(reflect.New(want).Interface()) == nil && (!whole(want) || node.Tag == "!!int"):
@@ -56,6 +57,23 @@ func (s Shape) conform(node *yaml.Node, want reflect.Type, key string) error {
 		subject = "each item of " + subject
 	}
 	return fmt.Errorf("%s:%d: %s must be %s", s.Origin, node.Line, subject, inWords(want))
+}
+
+// forms say how to write the values that read themselves.
+var forms = map[reflect.Type]string{
+	reflect.TypeFor[resource.Quantity](): "must be a quantity such as 512Mi, 1G or 250m, with no B at its end",
+}
+
+func (s Shape) conformValues(mapping *yaml.Node, want reflect.Type, section string) error {
+	if want.Kind() == reflect.Interface {
+		return nil
+	}
+	for name, value := range Entries(mapping) {
+		if err := s.conform(value, want, strings.TrimPrefix(section+"."+name.Value, ".")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s Shape) conformItems(list *yaml.Node, want reflect.Type, key string) error {

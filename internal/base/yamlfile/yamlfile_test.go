@@ -1,6 +1,7 @@
 package yamlfile_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -85,4 +86,28 @@ func TestTheLimitsHoldForAllDocumentsTogether(t *testing.T) {
 	reader, half := readerOf(1), strings.Repeat("x", 600_000)
 	g.Expect(values(reader, half)).To(HaveLen(1))
 	g.Expect(values(reader, half)).Error().To(MatchError(ContainSubstring("larger than 1 MiB")), "a second file counts with the first")
+}
+
+func TestAnyJSONIsRead(t *testing.T) {
+	for _, text := range []string{
+		`{"emoji": "\ud83d\ude00", "slash": "\/", "<<": "x", "number": "1", "none": "null", "control": "\u0000\u007f"}`,
+		"{\n\t\"a\"\n\t:\n\t[1, -0.5, 1e3, true, null, {}, []]\n}",
+		`{"` + strings.Repeat("k", 2000) + `": 1}`,
+	} {
+		g := NewWithT(t)
+		var want any
+		g.Expect(json.Unmarshal([]byte(text), &want)).To(Succeed())
+		g.Expect(values(readerOf(1), text)).To(Equal([]any{want}), text)
+	}
+}
+
+func TestJSONKeepsItsLinesAndMergedKeysAreFields(t *testing.T) {
+	g := NewWithT(t)
+	documents, err := readerOf(1).Read("f.json", strings.NewReader("{}\n{\n\"a\": [\n1,\n2]}"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(yamlfile.Line(documents[1], "a[1]")).To(Equal(5))
+
+	documents, err = readerOf(1).Read("f.yaml", strings.NewReader("<<: [{a: 1}, {a: 2, b: 3}]\nc: 4"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect([]string{yamlfile.Field(documents[0], "a").Value, yamlfile.Field(documents[0], "b").Value}).To(Equal([]string{"1", "3"}))
 }

@@ -94,5 +94,5 @@ func TestScriptsOfOneNameAreRefused(t *testing.T) {
 	p, err := profile.Load(profile.Default)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	const file = "../../../examples/scripts/udp-flows.yaml"
-	NewWithT(t).Expect(Scenarios([]string{file, file}, p)).Error().To(MatchError(ContainSubstring("both be reported as script/udp-flows")))
+	NewWithT(t).Expect(Sources{Each: []string{file, file}}.Scenarios(p)).Error().To(MatchError(ContainSubstring("both be reported as script/udp-flows")))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,21 +18,48 @@ import (
 	"github.com/netdrill/netdrill/internal/script"
 )
 
-// Scenarios reads scripts, and makes a scenario of each.
-func Scenarios(files []string, p profile.Profile) (scenarios []run.Scenario, err error) {
+// Sources are what is to be replayed.
+type Sources struct {
+	// Each is a script or a manifest: a file, a folder, or script.StandardInput.
+	Each []string
+	// Together are the files and folders of one more manifest.
+	Together []string
+	Stdin    io.Reader
+}
+
+// Load reads one script, or one manifest.
+func Load(files []string, stdin io.Reader, p profile.Profile) (script.Script, error) {
+	if info, err := os.Stat(files[0]); len(files) == 1 && files[0] != script.StandardInput && (err != nil || !info.IsDir()) {
+		return script.Load(files[0], p)
+	}
+	return script.LoadManifest(files, stdin, p)
+}
+
+// Scenarios reads the sources, and makes a scenario of each.
+func (from Sources) Scenarios(p profile.Profile) (scenarios []run.Scenario, err error) {
 	if err := CheckDeviations(p); err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		s, err := script.Load(file, p)
+	all := slices.Collect(slices.Chunk(from.Each, 1))
+	if len(from.Together) > 0 {
+		all = append(all, from.Together)
+	}
+	for _, files := range all {
+		s, err := Load(files, from.Stdin, p)
 		if err != nil {
 			return nil, err
 		}
+		file := files[0]
 		id := "script/" + cmp.Or(Slug(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), "unnamed")
 		if i := slices.Index(run.IDs(scenarios), id); i >= 0 {
-			return nil, fmt.Errorf("%s and %s would both be reported as %s; rename one", files[i], file, id)
+			return nil, fmt.Errorf("%s and %s would both be reported as %s; rename one", all[i][0], file, id)
 		}
-		scenarios = append(scenarios, Scenario(id, "replays "+filepath.Base(file), s))
+		scenario := Scenario(id, "replays "+filepath.Base(file), s)
+		if len(files) > 1 || file == script.StandardInput { // no one file plays it again
+			scenario.Summary = "replays one manifest from " + s.Origin
+			scenario.Program.Script = ""
+		}
+		scenarios = append(scenarios, scenario)
 	}
 	return scenarios, nil
 }
