@@ -62,8 +62,10 @@ func (p *jsonParser) value() *yaml.Node {
 		node.Value = token.String()
 		node.Tag = node.ShortTag()
 	case json.Delim:
-		node.Kind = map[json.Delim]yaml.Kind{'{': yaml.MappingNode, '[': yaml.SequenceNode}[token]
-		node.Tag = map[json.Delim]string{'{': "!!map", '[': "!!seq"}[token]
+		node.Kind, node.Tag = yaml.MappingNode, "!!map"
+		if token == '[' {
+			node.Kind, node.Tag = yaml.SequenceNode, "!!seq"
+		}
 		for p.decoder.More() {
 			node.Content = append(node.Content, p.value())
 		}
