@@ -112,22 +112,27 @@ func firstEngine(t *testing.T) (program string, environment []string) {
 	return program, environment
 }
 
-// listenBeside listens in the network namespace of another process.
-func listenBeside(ctx context.Context, pid int, address string) (listener net.Listener, err error) {
-	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", pid))
+// listenBeside listens in the network namespace of another process. Its thread is put back and not left to end: a
+// program is interrupted when the thread that started it ends, and this one may have started the engine.
+func listenBeside(ctx context.Context, pid int, address string) (net.Listener, error) {
+	runtime.LockOSThread()
+	ours, err := os.Open("/proc/thread-self/ns/net")
 	if err != nil {
 		return nil, err
 	}
-	defer namespace.Close()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		runtime.LockOSThread() // never unlocked, so that the thread ends here
-		err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET)
-		if err == nil {
-			listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address)
-		}
-	}()
-	<-done
-	return listener, err
+	defer ours.Close()
+	theirs, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", pid))
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	if err := unix.Setns(int(theirs.Fd()), unix.CLONE_NEWNET); err != nil {
+		return nil, err
+	}
+	listener, listening := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err := unix.Setns(int(ours.Fd()), unix.CLONE_NEWNET); err != nil {
+		return nil, err
+	}
+	runtime.UnlockOSThread()
+	return listener, listening
 }
