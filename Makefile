@@ -1,5 +1,5 @@
 # The logic lives in Go. Variables reach it through the environment, so that neither make nor the shell reads them.
-SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST SLOW BACKGROUND_SERVICES
+SETTINGS := PROFILE K8S FOCUS ARTIFACTS IMAGES KEEP SEED REPEAT HEADLINE JOBS SUMMARY SCRIPT FOR SKIP SHARD FAIL_FAST TIMEOUT VERBOSE AGAINST SLOW BACKGROUND_SERVICES ALLOW_RUN
 $(foreach name,$(SETTINGS),$(eval override export $(name) := $$(value $(name))))
 
 NETDRILL := bin/netdrill
@@ -28,11 +28,11 @@ help: ## Show this list
 	@echo
 	@echo "  make e2e takes PROFILE=name|file K8S=1.37 FOCUS=regexp ARTIFACTS=dir IMAGES=auto|official|built KEEP=1 SEED=n"
 	@echo "           HEADLINE=1 SKIP=regexp SHARD=2/4 REPEAT=n FAIL_FAST=1 TIMEOUT=10m VERBOSE=1 BACKGROUND_SERVICES=n;"
-	@echo "           or SCRIPT=file.yaml, to replay that in place of the scenarios"
+	@echo "           or SCRIPT=file.yaml, to replay that in place of the scenarios (ALLOW_RUN=1 lets it run commands)"
 	@echo "  make matrix takes all but KEEP and REPEAT, lists as PROFILE=a,b, and JOBS=n SUMMARY=file.md"
 
 e2e: build ## Set up, boot a cluster and run the scenarios
-	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) $(if $(SCRIPT),replay,run) $(RUN) $(PART) $(CONDUCT) $(KEPT) $${REPEAT:+"--repeat=$$REPEAT"} $${SCRIPT:+-- "$$SCRIPT"}
+	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) $(if $(SCRIPT),replay,run) $(RUN) $(PART) $(CONDUCT) $(KEPT) $${REPEAT:+"--repeat=$$REPEAT"} $${ALLOW_RUN:+"--allow-run=$$ALLOW_RUN"} $${SCRIPT:+-- "$$SCRIPT"}
 
 explore: build ## Search for bugs with generated scripts (FOR=10m says how long)
 	@NETDRILL_FROM_MAKE=1 exec $(NETDRILL) explore $(RUN) $(KEPT) $${FOR:+"--for=$$FOR"}

@@ -39,6 +39,7 @@
   claim: the denied name resolves
   violations: [wrong-records]
   diagnoses: [DNS]
+  culprit: ^coredns-
 - bug: kubernetes#122740
   profile: flannel-iptables
   broken: v1.30.3

@@ -77,7 +77,7 @@ func sameOutcome(a, b model.Expectation) bool {
 		return func(backend model.Backend) bool { return !hasBackend(e, backend) }
 	}
 	return !slices.ContainsFunc(a.Backends, lacking(b)) && !slices.ContainsFunc(b.Backends, lacking(a)) &&
-		(a.Serves() || a.Absence == b.Absence) && a.Status == b.Status && slices.Equal(a.Records, b.Records)
+		a.PartlyClosed == b.PartlyClosed && (a.Serves() || a.Absence == b.Absence) && a.Status == b.Status && slices.Equal(a.Records, b.Records)
 }
 
 func hasBackend(expected model.Expectation, backend model.Backend) bool {

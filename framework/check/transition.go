@@ -1,6 +1,7 @@
 package check
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -23,7 +24,7 @@ func (t trial) transitionFrom(previous history.Claim) (change transition, judgea
 	events := slices.DeleteFunc(slices.Clone(t.history.Events), func(e history.Event) bool {
 		return e.At.Before(t.claim.Cause.Began) || e.At.After(until)
 	})
-	if slices.ContainsFunc(events, t.brokenBy) {
+	if slices.ContainsFunc(events, t.brokenBy) || severalDiffer(previous.State.Policies, t.claim.State.Policies) {
 		return change, false
 	}
 	change.states = []model.Expectation{previous.Expect(t.stream)}
@@ -44,6 +45,18 @@ func (t trial) transitionFrom(previous history.Claim) (change transition, judgea
 	}
 	change.removed = t.removedPods(events, until)
 	return change, !t.dependsOnOthers(forms, change)
+}
+
+// severalDiffer reports whether more than one policy changes. They take effect one by one, and in any order.
+func severalDiffer(before, after []model.Policy) bool {
+	changed := map[string]bool{}
+	for _, policy := range slices.Concat(before, after) {
+		same := func(other model.Policy) bool { return reflect.DeepEqual(other, policy) }
+		if !slices.ContainsFunc(before, same) || !slices.ContainsFunc(after, same) {
+			changed[policy.Name] = true
+		}
+	}
+	return len(changed) > 1
 }
 
 // detouredIn returns the backends to which another node may take the stream, in any of some states.
@@ -147,7 +160,7 @@ func (t trial) intermediateStates(previous history.Claim, forms []model.Service,
 func (t trial) podsAt(previous history.Claim, at time.Time) model.Pods {
 	pods := t.claim.State.Pods.Where(func(pod model.Pod) bool {
 		return !t.claim.Transient.Has(pod.UID) && slices.ContainsFunc(previous.State.Pods, func(was model.Pod) bool {
-			return was.UID == pod.UID && was.Ready == pod.Ready && was.Terminating == pod.Terminating
+			return was.Unchanged(pod)
 		})
 	})
 	named := slices.Concat(t.claim.State.Pods, previous.State.Pods, t.claim.Transient)
@@ -166,7 +179,7 @@ func (t trial) removedPods(events []history.Event, until time.Time) func(model.P
 	deleted := map[string]bool{}
 	broken := map[string]bool{}
 	for _, event := range t.history.Events {
-		if event.Pod != nil && (event.Deleted || event.Pod.Terminating) && !event.At.After(until) {
+		if event.Pod != nil && (event.Deleted || event.Pod.Terminating || event.Pod.Ended) && !event.At.After(until) {
 			deleted[event.Pod.UID] = !t.claim.State.Pods.Has(event.Pod.UID)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"time"
 
+	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -53,7 +54,7 @@ type Drill struct {
 	stops      []func()
 	namespaces []string
 	services   []*Service
-	policies   []model.Policy
+	policies   []*networkingv1.NetworkPolicy
 	outages    []*Outage
 	cleanUps   []func(context.Context) error
 	diagnoses  []history.Diagnosis
@@ -141,7 +142,10 @@ func (d *Drill) record(event history.Event) history.Moment {
 // State returns what the model needs to know of some pods, and of the Services that CreateService made, as the caller
 // last left those.
 func (d *Drill) State(pods model.Pods) model.State {
-	state := model.State{Namespace: d.Namespace, Domain: d.Cluster.DNS.Domain, Nodes: kube.Nodes(d.Cluster), Pods: pods, Policies: d.policies}
+	state := model.State{Namespace: d.Namespace, Domain: d.Cluster.DNS.Domain, Nodes: kube.Nodes(d.Cluster), Pods: pods}
+	for _, policy := range d.policies {
+		state.Policies = append(state.Policies, kube.Policies(policy, kube.Namespace{Name: d.Namespace, Pods: pods})...)
+	}
 	for _, service := range d.services {
 		state.Services = append(state.Services, service.Current())
 	}

@@ -23,6 +23,11 @@ func (d *Drill) Dismiss(ctx context.Context, backend Backend) {
 	_ = d.order(ctx, backend, "dismissed") // it may exit before it replies, and otherwise goes in its own time
 }
 
+// SetReady tells a backend whether to pass its readiness probe.
+func (d *Drill) SetReady(ctx context.Context, backend Backend, ready bool) error {
+	return d.order(ctx, backend, fmt.Sprint("ready/", ready))
+}
+
 // order tells a backend something, from its own node or else from within its pod.
 func (d *Drill) order(ctx context.Context, backend Backend, path string) error {
 	url := fmt.Sprintf("http://%s/%s", netip.AddrPortFrom(backend.Pod.MainAddress(), backend.Port), path)

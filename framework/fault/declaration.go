@@ -19,10 +19,12 @@ type Declaration struct {
 	// Recovery chooses the deadline for traffic to be right once the fault is healed.
 	Recovery func(profile.Deadlines) history.Deadline
 
-	// OnNode makes a fault that is aimed at a node. It is nil if OfRemovedPod is set.
+	// OnNode makes a fault that is aimed at a node. Just one of it and the next two is set.
 	OnNode func(node string) Fault
 	// OfRemovedPod makes a fault that is aimed at a pod that has been deleted. Such a fault must be Momentary.
 	OfRemovedPod func(model.Pod) Fault
+	// OfCluster makes a fault that is aimed at nothing smaller.
+	OfCluster func() Fault
 
 	// NeedsLostNode is set for a fault that can only follow one that reaches ItsNode. No other may follow such a fault.
 	NeedsLostNode bool
@@ -37,6 +39,8 @@ type Reach int
 const (
 	// Momentary faults mend themselves, and are never held.
 	Momentary Reach = iota
+	// Controllers leaves out each Service whose endpoints the controller manager would have had to change.
+	Controllers
 	// ItsProxy leaves out what the node's proxy routes.
 	ItsProxy
 	// ItsPods leaves out what the node's proxy routes, and every Service with a backend on the node, as the backend's

@@ -29,6 +29,10 @@ func TestEveryDeclarationIsComplete(t *testing.T) {
 			g.Expect(d.Reach).To(Equal(Momentary), name)
 			continue
 		}
+		if d.OfCluster != nil {
+			g.Expect(d.OnNode).To(BeNil(), name)
+			continue
+		}
 		g.Expect(d.OnNode).NotTo(BeNil(), name)
 		g.Expect(ExtentOf(d.OnNode(worker))).To(HaveField("Node", worker), name)
 	}

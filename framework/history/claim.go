@@ -25,6 +25,8 @@ type Claim struct {
 	Transient model.Pods `json:"transient,omitempty"`
 	// Established means that its streams are, or may be taken for, flows from before the cause, to which the model allows more.
 	Established bool `json:"established,omitempty"`
+	// Connected means that its streams are TCP connections from before the cause, each of which must stay with its backend.
+	Connected bool `json:"connected,omitempty"`
 
 	// A claim about speed names the streams that set the pace, and how many times as long as theirs a probe may take.
 	Controls []int `json:"controls,omitempty"`
@@ -43,6 +45,10 @@ type Claim struct {
 
 // Expect returns what the claim requires of one of its streams.
 func (c Claim) Expect(stream Stream) model.Expectation {
+	if c.Connected {
+		accepted := stream.FirstBackend()
+		return c.State.ExpectConnection(accepted.UID, accepted.Port)
+	}
 	if c.Established {
 		return c.State.ExpectFlow(stream.Client, stream.Target)
 	}

@@ -150,6 +150,14 @@ func (s Stream) String() string {
 	return text
 }
 
+// FirstBackend returns the first that answered, or the zero one.
+func (s Stream) FirstBackend() Identity {
+	if i := slices.IndexFunc(s.Samples, func(sample Sample) bool { return sample.Outcome == Answered }); i >= 0 {
+		return s.Samples[i].Backend
+	}
+	return Identity{}
+}
+
 // Via names what decides where the stream's probes go: a node, for its proxy, or a balancer. A look-up depends on both the
 // client's node and the server, and one stream cannot tell which is at fault, so it names both.
 func (s Stream) Via() string {

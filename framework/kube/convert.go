@@ -34,7 +34,11 @@ func Pod(pod *corev1.Pod) model.Pod {
 	for _, container := range pod.Status.ContainerStatuses {
 		restarts += int(container.RestartCount)
 	}
-	addresses := cluster.PodAddresses(pod)
+	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+	var addresses []netip.Addr
+	if !ended {
+		addresses = cluster.PodAddresses(pod)
+	}
 	return model.Pod{
 		Name:        pod.Name,
 		UID:         string(pod.UID),
@@ -48,6 +52,7 @@ func Pod(pod *corev1.Pod) model.Pod {
 		Terminating: pod.DeletionTimestamp != nil,
 		Restarts:    restarts,
 		HostNetwork: pod.Spec.HostNetwork,
+		Ended:       ended,
 	}
 }
 
@@ -68,7 +73,7 @@ func Service(service *corev1.Service) model.Service {
 		ClusterIPv6:     model.IPv6.First(clusterIPs...),
 		BalancerIP:      model.IPv4.First(balancerIPs...),
 		BalancerIPv6:    model.IPv6.First(balancerIPs...),
-		SourceRanges:    sourceRanges(spec),
+		SourceRanges:    prefixes(spec.LoadBalancerSourceRanges...),
 		InternalLocal:   ptr.Deref(spec.InternalTrafficPolicy, "") == corev1.ServiceInternalTrafficPolicyLocal,
 		ExternalLocal:   spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal,
 		ClientAffinity:  spec.SessionAffinity == corev1.ServiceAffinityClientIP,
@@ -82,12 +87,9 @@ func Service(service *corev1.Service) model.Service {
 	if len(clusterIPs) > 0 { // no proxy handles any other Service
 		converted.ExternalIPs = model.ParseAddresses(spec.ExternalIPs...)
 	}
-	switch {
-	case spec.Type == corev1.ServiceTypeExternalName:
+	if spec.Type == corev1.ServiceTypeExternalName {
 		converted.Alias = strings.TrimSuffix(spec.ExternalName, ".")
 		converted.Opaque = "an ExternalName leads out of the sealed cluster"
-	case converted.Delegated:
-		converted.Opaque = "its label hands it to another proxy"
 	}
 	return converted
 }
@@ -123,10 +125,10 @@ func balancerAddresses(service *corev1.Service) []netip.Addr {
 	return addresses
 }
 
-func sourceRanges(spec corev1.ServiceSpec) []netip.Prefix {
+func prefixes(texts ...string) []netip.Prefix {
 	var ranges []netip.Prefix
-	for _, text := range spec.LoadBalancerSourceRanges {
-		if allowed, err := netip.ParsePrefix(strings.TrimSpace(text)); err == nil { // the API allows space around each
+	for _, text := range texts {
+		if allowed, err := netip.ParsePrefix(strings.TrimSpace(text)); err == nil { // the API allows space around a source range
 			ranges = append(ranges, allowed)
 		}
 	}
@@ -151,9 +153,12 @@ var preferences = map[string]model.Preference{
 }
 
 func prefersSomeBackends(service *corev1.Service) bool {
-	return service.Spec.TrafficDistribution != nil ||
-		service.Annotations[corev1.AnnotationTopologyMode] != "" ||
-		service.Annotations[corev1.DeprecatedAnnotationTopologyAwareHints] != ""
+	return service.Spec.TrafficDistribution != nil || HasTopologyMode(service)
+}
+
+// HasTopologyMode reports whether a Service has an annotation that takes precedence over trafficDistribution.
+func HasTopologyMode(service *corev1.Service) bool {
+	return service.Annotations[corev1.AnnotationTopologyMode] != "" || service.Annotations[corev1.DeprecatedAnnotationTopologyAwareHints] != ""
 }
 
 func nodeStatus(node *corev1.Node) history.NodeStatus {

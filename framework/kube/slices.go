@@ -41,6 +41,8 @@ func AddSlice(service *model.Service, slice *discoveryv1.EndpointSlice, pods mod
 			continue
 		}
 		written := model.Endpoint{Pod: pods[i], Family: model.FamilyOf(address), Sockets: sockets, Node: ptr.Deref(endpoint.NodeName, "")}
+		written.Pod.Hostname = ptr.Deref(endpoint.Hostname, "")
+		written.Pod.Subdomain = service.Name
 		written.Ready, written.Serving, written.Terminating = Conditions(endpoint)
 		service.Written = append(service.Written, written)
 		service.Uneven = service.Uneven || endpoint.Hints != nil

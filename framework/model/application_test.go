@@ -51,7 +51,8 @@ func TestAProxyMayIgnoreAPreferenceUnlessItIsKnownNotTo(t *testing.T) {
 func TestAPolicyAdmitsOnlyWhomItNames(t *testing.T) {
 	g, state := NewWithT(t), edited(externalLocal)
 	state.Policies = []model.Policy{{
-		Selector: selector, FromPods: []map[string]string{{"app": "db"}}, FromRanges: []netip.Prefix{netip.PrefixFrom(outside.Address, 32)},
+		Isolates: []netip.Addr{state.Pods[0].Address, state.Pods[1].Address},
+		Rules:    []model.Rule{{Pods: []netip.Addr{ip("10.244.1.6")}, Blocks: []model.Block{{Range: netip.PrefixFrom(outside.Address, 32)}}}},
 	}}
 	db := model.Client{Vantage: model.InPod, Node: "a", Pod: "db", Address: ip("10.244.1.6")}
 	stranger := model.Client{Vantage: model.Outside, Address: outside.Address.Next()}

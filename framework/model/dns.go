@@ -65,7 +65,7 @@ func (s State) named(client Client, target Target) Expectation {
 	service, _ := s.Service(target.Service)
 	switch target.Lookup.Type {
 	case SRV:
-		return Expectation{Records: s.portRecords(service, target.Lookup.Name)}
+		return Expectation{Records: s.portRecords(target.Service, target.Lookup.Name)}
 	case PTR:
 		return Expectation{Records: s.reverseRecords(service, target.Lookup.Name)}
 	case CNAME:
@@ -97,6 +97,14 @@ func (s State) nameOf(service Service) string {
 	return s.Domain.ServiceName(cmp.Or(service.Namespace, s.Namespace), service.Name)
 }
 
+// PodName returns the name that a headless Service gives to a pod, or "" if it gives none of the pod's choosing.
+func (s State) PodName(service Service, pod Pod) string {
+	if !service.Headless || pod.Subdomain != service.Name || pod.Hostname == "" {
+		return ""
+	}
+	return pod.Hostname + "." + s.nameOf(service)
+}
+
 // addressed is for a look-up of addresses, in a state of one family.
 func (s State) addressed(client Client, target Target) Expectation {
 	service, exists := s.Service(target.Service)
@@ -106,55 +114,89 @@ func (s State) addressed(client Client, target Target) Expectation {
 		if target.Protocol != "" {
 			target.Route = ByClusterIP
 			target.Address = service.ClusterIP
-			expected = s.proxied(client, target)
+			expected = s.policed(client, target, s.proxied(client, target))
 		}
 		expected.Records = []string{service.ClusterIP.String()}
 		return expected
 	}
 
 	pods := service.readyAnywhere(s.Pods).Where(func(pod Pod) bool {
-		hasName := pod.Subdomain == service.Name && target.Lookup.Name == s.Domain.PodName(s.Namespace, service.Name, pod.Hostname)
-		return service.Headless && pod.Address.IsValid() && (wholeService || hasName)
+		return service.Headless && pod.Address.IsValid() && (wholeService || target.Lookup.Name == s.PodName(service, pod))
 	})
 	var expected Expectation
 	if target.Protocol != "" {
 		expected = s.direct(client, pods, target.Port)
+		expected.Tolerated = s.sharingSockets(expected.Backends, target.Protocol.Transport())
+		expected = s.policed(client, target, expected)
 	}
 	for _, pod := range pods {
 		expected.Records = append(expected.Records, pod.Address.String())
 	}
 	slices.Sort(expected.Records)
+	expected.Records = slices.Compact(expected.Records) // pods in one node's network share an address
 	return expected
 }
 
 // portRecords returns the SRV records of a name. It covers pods with hostnames, as what the others are called is
 // left to the DNS server.
-func (s State) portRecords(service Service, name string) []string {
-	port, named := find(service.Ports, func(port Port) bool { return name == s.Domain.PortName(s.Namespace, service.Name, port) })
+func (s State) portRecords(key, name string) []string {
+	service, _ := s.Service(key)
+	family := IPv4
+	if service.IPv6Only {
+		family = IPv6
+	}
+	s = s.in(family)
+	service, _ = s.Service(key)
+	namespace := cmp.Or(service.Namespace, s.Namespace)
+	port, named := find(service.Ports, func(port Port) bool { return name == s.Domain.PortName(namespace, service.Name, port) })
 	if !named {
 		return nil
 	}
 	if !service.Headless {
-		return []string{fmt.Sprintf("%s:%d", s.Domain.ServiceName(s.Namespace, service.Name), port.Port)}
+		return []string{fmt.Sprintf("%s:%d", s.nameOf(service), port.Port)}
 	}
 	var records []string
-	for _, pod := range service.ReadyEndpoints(s.Pods) {
-		records = append(records, fmt.Sprintf("%s:%d", s.Domain.PodName(s.Namespace, service.Name, pod.Hostname), port.TargetPort))
+	for _, e := range where(service.endpoints(s.Pods, port), func(e endpoint) bool { return e.ready }) {
+		records = append(records, fmt.Sprintf("%s:%d", s.PodName(service, e.pod), e.port))
 	}
 	slices.Sort(records)
-	return records
+	return slices.Compact(records)
 }
 
 // reverseRecords returns the PTR records of a Service's cluster IP, or of a pod to which it gives a name.
 func (s State) reverseRecords(service Service, name string) (records []string) {
-	isAsked := func(address netip.Addr) bool { return ReverseName(address) == name }
-	if slices.ContainsFunc(service.ClusterIPs(), isAsked) {
+	if slices.ContainsFunc(service.ClusterIPs(), reverseOf(name)) {
 		records = append(records, s.nameOf(service))
 	}
-	for _, pod := range service.ReadyEndpoints(s.Pods) {
-		if service.Headless && pod.Subdomain == service.Name && slices.ContainsFunc(pod.Addresses(), isAsked) {
-			records = append(records, s.Domain.PodName(s.Namespace, service.Name, pod.Hostname))
+	for _, pod := range service.readyAnywhere(s.Pods) {
+		if s.PodName(service, pod) != "" && slices.ContainsFunc(pod.Addresses(), reverseOf(name)) {
+			records = append(records, s.PodName(service, pod))
 		}
 	}
 	return records
+}
+
+func reverseOf(name string) func(netip.Addr) bool {
+	return func(address netip.Addr) bool { return ReverseName(address) == name }
+}
+
+// unknownName says why the DNS specification does not settle a look-up, or returns "".
+func (s State) unknownName(service Service, target Target) string {
+	ready := service.readyAnywhere(s.Pods)
+	isAsked := func(pod Pod) bool { return slices.ContainsFunc(pod.Addresses(), reverseOf(target.Lookup.Name)) }
+	alsoNames := func(other Service) bool {
+		return other.Key() != service.Key() && other.Headless && slices.ContainsFunc(other.readyAnywhere(s.Pods), isAsked)
+	}
+	switch {
+	case !service.Headless:
+		return ""
+	case target.Lookup.Type == SRV && slices.ContainsFunc(ready, func(pod Pod) bool { return s.PodName(service, pod) == "" }):
+		return "the DNS server chooses what to call a pod that has no hostname in the Service"
+	case target.Lookup.Type == PTR && slices.ContainsFunc(s.Services, alsoNames):
+		return "the DNS server chooses what another headless Service calls the pod"
+	case target.Protocol != "" && slices.ContainsFunc(ready, func(pod Pod) bool { return !pod.listens(target.Protocol.Transport(), target.Port) }):
+		return "not all its pods listen on that port"
+	default:
+		return ""
+	}
 }

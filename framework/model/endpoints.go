@@ -52,7 +52,12 @@ func (s Service) endpoints(pods Pods, port Port) []endpoint {
 			add(endpoint{written.Pod, number, conditions{written.Node, written.Ready, written.Serving, written.Terminating}})
 		}
 	}
-	return all
+	// An address passes to a new pod while the old one is still listed as terminating. It is the new one's then.
+	return where(all, func(e endpoint) bool {
+		return e.ready || !e.terminating || !slices.ContainsFunc(all, func(other endpoint) bool {
+			return e.at(other) && other.node == e.node && other.ready && !other.terminating
+		})
+	})
 }
 
 // Lists reports whether a backend is an endpoint at one of the Service's ports, or at any port of its slices; and whether

@@ -29,6 +29,8 @@ type Expectation struct {
 	Records []string
 	// Uneven means that no backend is owed a share.
 	Uneven bool
+	// PartlyClosed means that a request may also go to a backend that does not listen, and be refused.
+	PartlyClosed bool
 	// Tolerated may answer as well, but need not.
 	Tolerated []Backend
 	// Why gives the reason for which a Service has no backend for this client.
@@ -73,7 +75,7 @@ func (s State) Expect(client Client, target Target) Expectation {
 	s = s.in(target.Family())
 	switch target.Route {
 	case ByPodIP:
-		return s.policed(client, s.direct(client, s.Pods.Where(func(pod Pod) bool { return pod.Address == target.Address }), target.Port))
+		return s.policed(client, target, s.direct(client, s.Pods.Where(func(pod Pod) bool { return pod.Address == target.Address }), target.Port))
 	case ByHostPort:
 		return s.atHostPort(target)
 	case ByHealthCheck:
@@ -84,7 +86,7 @@ func (s State) Expect(client Client, target Target) Expectation {
 		if target.Leader != "" {
 			return s.redirected(client, target)
 		}
-		return s.policed(client, s.proxied(client, target))
+		return s.policed(client, target, s.proxied(client, target))
 	}
 }
 
@@ -136,7 +138,7 @@ func (s State) proxied(client Client, target Target) Expectation {
 	case local:
 		usable = serviceable(onNode(all, ingress))
 		expected.Absence = Dropped
-	case s.FollowsPreferences && service.Prefers != "":
+	case s.FollowsPreferences && service.Prefers != "" && !target.Relayed(client): // either of two nodes may route that
 		usable = s.preferred(service.Prefers, usable, ingress)
 		expected.Uneven = false
 	}
@@ -151,14 +153,33 @@ func (s State) proxied(client Client, target Target) Expectation {
 		}
 		expected.Backends = append(expected.Backends, backend)
 	}
+	expected.Tolerated = s.sharingSockets(expected.Backends, port.Transport)
 	switch {
 	case len(usable) == 0:
 		expected.Why = service.whyNone(s.Pods, port)
 	case len(expected.Backends) == 0:
 		expected.Absence = Closed
 		expected.Why = fmt.Sprintf("%s does not listen on %d/%s", usable[0].pod.Name, usable[0].port, port.Transport)
+	case len(expected.Backends) < len(usable):
+		expected.PartlyClosed = true
+		expected.Responders = len(usable)
 	}
 	return expected
+}
+
+// sharingSockets returns the other pods that listen where some backends do. Pods in one node's network can, and no
+// proxy tells them apart.
+func (s State) sharingSockets(backends []Backend, transport Protocol) (others []Backend) {
+	for _, backend := range where(backends, func(b Backend) bool { return b.Pod.HostNetwork }) {
+		for _, pod := range s.Pods.Without(backend.Pod) {
+			if pod.Address == backend.Pod.Address && len(pod.Sockets) > 0 && pod.listens(transport, backend.Port) {
+				other := backend
+				other.Pod = pod
+				others = append(others, other)
+			}
+		}
+	}
+	return others
 }
 
 // ExpectFlow is Expect for a flow that is older than the state. Policies and affinity say where new traffic goes, so it
@@ -171,11 +192,15 @@ func (s State) ExpectFlow(client Client, target Target) Expectation {
 	for i := range expected.Backends {
 		expected.Backends[i].AnySource = true
 	}
+	for i := range expected.Tolerated {
+		expected.Tolerated[i].AnySource = true
+	}
 	s = s.in(target.Family())
 	service, _ := s.Service(target.Service)
 	if port, exposed := service.portAt(target); exposed {
 		for _, endpoint := range alive(service.endpoints(s.Pods, port)) {
 			expected.Tolerated = append(expected.Tolerated, Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: true})
+			expected.PartlyClosed = expected.PartlyClosed || expected.Serves() && !endpoint.pod.listens(port.Transport, endpoint.port)
 		}
 	}
 	return expected

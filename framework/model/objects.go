@@ -8,6 +8,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"time"
@@ -22,7 +23,7 @@ type State struct {
 	Domain    Domain    `json:"domain,omitempty"`
 	// FailingProxy names a node whose proxy cannot write its rules.
 	FailingProxy string `json:"failingProxy,omitempty"`
-	// Policies are the namespace's NetworkPolicies, where the cluster enforces them.
+	// Policies are the NetworkPolicies, where the cluster enforces them.
 	Policies []Policy `json:"policies,omitempty"`
 	// FollowsPreferences means that the proxy is known to act on trafficDistribution, which Kubernetes lets it ignore.
 	FollowsPreferences bool `json:"followsPreferences,omitempty"`
@@ -59,6 +60,8 @@ type Pod struct {
 	Sockets []Socket `json:"sockets,omitempty"`
 	// HostNetwork means that its addresses are a host's, and not of the pod network.
 	HostNetwork bool `json:"hostNetwork,omitempty"`
+	// Ended means that its containers have stopped for good. It then has no address, although the API shows its last.
+	Ended bool `json:"ended,omitempty"`
 }
 
 // Socket is a port of a pod, or of an EndpointSlice.
@@ -72,6 +75,11 @@ type Socket struct {
 
 func (p Pod) listens(transport Protocol, port uint16) bool {
 	return len(p.Sockets) == 0 || slices.ContainsFunc(p.Sockets, func(s Socket) bool { return s.Transport == transport && s.Port == port })
+}
+
+// Unchanged reports whether a later form is of the same pod, and is an endpoint of the same Services in the same way.
+func (p Pod) Unchanged(later Pod) bool {
+	return p.UID == later.UID && p.Ready == later.Ready && p.Terminating == later.Terminating && maps.Equal(p.Labels, later.Labels)
 }
 
 func (p Pod) String() string { return fmt.Sprintf("%s (%s)", p.Name, cmp.Or(p.Node, string(Outside))) }

@@ -14,12 +14,16 @@ func (s State) Unknown(client Client, target Target) string {
 	switch inside := client.Vantage != Outside; {
 	case !exists, !exposed && target.Route != ByName && target.Route != ByHealthCheck:
 		return ""
+	case service.Alias != "" && target.Lookup.Type == CNAME:
+		return ""
 	case service.Opaque != "":
 		return service.Opaque
 	case service.PublishNotReady && slices.ContainsFunc(service.Written, func(e Endpoint) bool { return !e.Ready }):
 		return "publishNotReadyAddresses may or may not overrule a hand-written slice"
 	case target.Route == ByName:
-		return ""
+		return s.unknownName(service, target)
+	case target.Route == ByHealthCheck && service.Delegated:
+		return "its label hands its health check to another proxy"
 	case target.Route == ByHealthCheck:
 		return s.unknownHealth(service, target.Node)
 	case slices.ContainsFunc(s.Services, func(other Service) bool { return other.Exposes(target) && other.Key() != service.Key() }):
@@ -31,18 +35,19 @@ func (s State) Unknown(client Client, target Target) string {
 	case inside && target.Route == ByNodePort && service.ExternalLocal:
 		return "externalTrafficPolicy Local may or may not bind a client inside the cluster at a node port"
 	default:
-		return unknownEndpoints(service.endpoints(s.Pods, port), port)
+		return service.unknownEndpoints(s.Pods, port)
 	}
 }
 
-func unknownEndpoints(all []endpoint, port Port) string {
+func (s Service) unknownEndpoints(pods Pods, port Port) string {
+	all := s.endpoints(pods, port)
 	for i, e := range all {
 		if slices.ContainsFunc(all[:i], e.at) {
 			return "an endpoint is listed twice, in different ways"
 		}
 	}
-	if open := len(listening(alive(all), port)); open > 0 && open < len(alive(all)) {
-		return "only some of its backends listen on the target port"
+	if open := len(listening(alive(all), port)); open > 0 && open < len(alive(all)) && (s.ClientAffinity || s.Uneven) {
+		return "only some of its backends listen on the target port, and a client may be kept to the others"
 	}
 	return ""
 }
@@ -55,7 +60,7 @@ func (s State) unknownHealth(service Service, node string) string {
 		return "a ready endpoint that has none of the Service's ports may or may not count as healthy"
 	}
 	for _, port := range service.Ports {
-		if why := unknownEndpoints(service.endpoints(s.Pods, port), port); why != "" {
+		if why := service.unknownEndpoints(s.Pods, port); why != "" {
 			return why
 		}
 	}

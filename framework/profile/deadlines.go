@@ -53,6 +53,8 @@ type Deadlines struct {
 	// NewName is for a name that was denied to resolve. No cache excuses it, as a new pod's peers wait on that name.
 	// It equals Programming, however much longer DNS is.
 	NewName history.Deadline
+	// Reverse is for a PTR record, which lies outside the cluster's zone and so is cached.
+	Reverse history.Deadline
 	// Repair is for a proxy to put back rules that were removed behind its back.
 	Repair history.Deadline
 	// Reconnect is for a proxy that was cut off from the API server to catch up.
@@ -99,6 +101,7 @@ func (p Profile) Deadlines() Deadlines {
 	if p.Before(uncachedSince) {
 		d.DNS = derive("dns", p.Limits.DNS, d.Programming.Limit+dnsCache, "programming %s + the cache's %s", d.Programming.Limit, dnsCache)
 	}
+	d.Reverse = derive("reverse", 0, d.DNS.Limit+dnsCache, "DNS %s + the cache's %s", d.DNS.Limit, dnsCache)
 	d.NewName = d.Programming
 	if d.DNS.Limit < d.Programming.Limit {
 		d.NewName = d.DNS

@@ -29,7 +29,7 @@ func exploreCommand(catalogue Catalogue) *cobra.Command {
 	addClusterFlags(command, &options)
 	flags := command.Flags()
 	flags.Int64Var(&options.Seed, "seed", 0, "the seed, which decides the scripts (default: random)")
-	flags.DurationVar(&search.For, "for", 10*time.Minute, "how long to search; shrinking and confirming the findings may go on after that")
+	flags.DurationVar(&search.For, "for", 10*time.Minute, "how long to take, with shrinking and confirming")
 	flags.IntVar(&search.Parallel, "parallel", min(scriptsPerCore*runtime.NumCPU(), mostByDefault), "how many scripts to play at once")
 	return command
 }

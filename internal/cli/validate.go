@@ -106,7 +106,7 @@ func (v validator) checkScript(file string) (summary string, notes []string, err
 		return "", nil, err
 	}
 	for _, omission := range s.Omissions {
-		notes = append(notes, "not checked: "+omission.What+": "+omission.Why)
+		notes = append(notes, "not checked: "+omission.String())
 	}
 	return "a valid script for " + p.Name, notes, nil
 }

@@ -19,6 +19,9 @@ const againArtifacts = "_again"
 // again returns the command that runs one scenario again as a round did.
 func (p plan) again(scenario Scenario, in *round) string {
 	words := []string{filepath.Base(os.Args[0]), "run"}
+	if scenario.Program != nil && len(scenario.Program.Arguments) > 0 {
+		p.Make = false // which takes only one file
+	}
 	if p.Make {
 		words = []string{"make", "e2e"}
 	}
@@ -29,6 +32,8 @@ func (p plan) again(scenario Scenario, in *round) string {
 	switch program := scenario.Program; {
 	case program == nil:
 		settings = append(settings, provider.Flag{Name: "focus", Value: "^" + scenario.ID + "$"})
+	case len(program.Arguments) > 0:
+		words = []string{words[0], "replay", shellescape.QuoteCommand(program.Arguments)}
 	case program.Script == "":
 		return ""
 	case p.Make:

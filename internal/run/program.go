@@ -17,6 +17,8 @@ import (
 type Program struct {
 	// Script is the file that plays it again, if there is one.
 	Script string
+	// Arguments are what `netdrill replay` takes in its place, where one file is not enough.
+	Arguments []string
 	// BackgroundServices is how many the cluster is filled to before it plays.
 	BackgroundServices int
 	Play               func(context.Context, Handle) (*history.History, error)

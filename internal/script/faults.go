@@ -22,6 +22,9 @@ func (f Fault) String() string {
 	if f.Declaration().OfRemovedPod != nil {
 		return f.Name + " of " + f.Backend
 	}
+	if f.Node == "" {
+		return f.Name
+	}
 	return f.Name + " on " + f.Node
 }
 
@@ -58,11 +61,23 @@ func (f Fault) Of() Ref { return parseRef(f.Backend) }
 // Gravest returns the fault that reaches furthest of those held on a node, or one that is Momentary if there is none.
 func (w *World) Gravest(node string) (gravest Fault) {
 	for _, held := range w.Faults {
-		if held.Node == node && held.Reach() > gravest.Reach() {
+		if held.Node == node && node != "" && held.Reach() > gravest.Reach() {
 			gravest = held
 		}
 	}
 	return gravest
+}
+
+// ControllersStopped reports whether a fault is held that stops the controller manager.
+func (w *World) ControllersStopped() bool {
+	return slices.ContainsFunc(w.Faults, func(held Fault) bool { return held.Reach() == fault.Controllers })
+}
+
+func (w *World) requireControllers(refusal string) error {
+	if w.ControllersStopped() {
+		return fmt.Errorf("%s until %s is healed", refusal, fault.StopControllerManagerName)
+	}
+	return nil
 }
 
 func (w *World) requireKubelet(node string) error {
@@ -95,6 +110,9 @@ func (a Inject) change(w *World) error {
 	switch {
 	case declared.Reach >= fault.ItsPods && slices.Contains(w.profile.Nodes.ControlPlaneNames(), f.Node):
 		return fmt.Errorf("%s is only for workers, as the script itself needs the control plane", f.Name)
+	case declared.Reach >= fault.ItsPods && w.ControllersStopped(),
+		declared.Reach == fault.Controllers && slices.ContainsFunc(w.Faults, func(held Fault) bool { return held.Reach() >= fault.ItsPods }):
+		return fmt.Errorf("%s cannot be held with a fault that breaks a node's pods, as nothing would notice their loss or return", fault.StopControllerManagerName)
 	case slices.Contains(w.Faults, f):
 		return fmt.Errorf("%s is already held", f)
 	case declared.NeedsLostNode && !nodeLost:
@@ -112,7 +130,13 @@ func (a Inject) change(w *World) error {
 func (w *World) checkFaultTarget(f Fault) error {
 	if f.Declaration().OfRemovedPod != nil {
 		if f.Node != "" || !w.removed[f.Of()] {
-			return fmt.Errorf("%s takes no node, but a backend that has been removed", f.Name)
+			return fmt.Errorf("%s takes no node, but a backend that has been removed or has failed", f.Name)
+		}
+		return nil
+	}
+	if f.Declaration().OfCluster != nil {
+		if f.Node != "" || f.Backend != "" {
+			return fmt.Errorf("%s takes no node and no backend", f.Name)
 		}
 		return nil
 	}

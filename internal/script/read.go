@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -57,6 +57,10 @@ type reader struct {
 	script Script
 	world  *World
 	groups map[Ref]group
+	// names are what the backends of workloads, and those that stand in for addresses, are named after.
+	names map[identity]Ref
+	// standInNodes are the workers that stand for another cluster's nodes.
+	standInNodes map[string]string
 	// burst is the step being read, and origin the file.
 	burst  []Action
 	origin string
@@ -65,7 +69,10 @@ type reader struct {
 }
 
 func newReader(origin string, p profile.Profile) *reader {
-	return &reader{script: Script{Origin: origin}, origin: origin, world: NewWorld(p), groups: map[Ref]group{}}
+	return &reader{
+		script: Script{Origin: origin}, origin: origin, world: NewWorld(p),
+		groups: map[Ref]group{}, names: map[identity]Ref{}, standInNodes: map[string]string{},
+	}
 }
 
 func (r *reader) finish(err error) (Script, error) {
@@ -120,7 +127,9 @@ func (r *reader) step(node *yaml.Node, read func(*yaml.Node) error) error {
 	return err
 }
 
-var verbs = []string{"start", "scale", "ready", "unready", "terminate", "remove", "apply", "patch", "delete", "inject", "heal", "together"}
+var verbs = []string{
+	"start", "scale", "ready", "unready", "terminate", "remove", "fail", "label", "apply", "patch", "delete", "inject", "heal", "run", "wait", "together",
+}
 
 func (r *reader) verb(step *yaml.Node) error {
 	if step.Kind != yaml.MappingNode || len(step.Content) != 2 {
@@ -137,6 +146,14 @@ func (r *reader) verb(step *yaml.Node) error {
 		return r.eachBackend(node, func(name Ref) Action { return Terminate{name} })
 	case "remove":
 		return r.eachBackend(node, func(name Ref) Action { return Remove{name} })
+	case "fail":
+		return r.eachBackend(node, func(name Ref) Action { return Fail{name} })
+	case "label":
+		return r.label(node)
+	case "run":
+		return r.run(node)
+	case "wait":
+		return r.wait(node)
 	case "apply":
 		return r.applyAll(documentsOf(r.origin, node))
 	case "patch":
@@ -174,6 +191,44 @@ func (r *reader) fault(node *yaml.Node, action func(Fault) Action) error {
 	return r.do(node, action(f))
 }
 
+func (r *reader) run(node *yaml.Node) error {
+	var run Run
+	if err := r.decode(node, "run", &run); err != nil {
+		return err
+	}
+	return r.do(node, run)
+}
+
+func (r *reader) wait(node *yaml.Node) error {
+	length, err := time.ParseDuration(node.Value)
+	if err != nil {
+		return r.errorf(node, "wait takes a time with its unit, such as 30s or 2m")
+	}
+	return r.do(node, Wait{length})
+}
+
+// labelling is a label step. A label that is null is taken away.
+type labelling struct {
+	Node    string      `json:"node,omitempty"`
+	Backend string      `json:"backend,omitempty"`
+	Labels  LabelChange `json:"labels"`
+}
+
+func (r *reader) label(node *yaml.Node) error {
+	var l labelling
+	if err := r.decode(node, "label", &l); err != nil {
+		return err
+	}
+	switch {
+	case len(l.Labels) == 0 || (l.Node == "") == (l.Backend == ""):
+		return r.errorf(node, "label takes labels, and either a node or a backend")
+	case l.Node != "":
+		return r.do(node, LabelNode{l.Node, l.Labels})
+	default:
+		return r.eachBackend(yamlfile.Field(node, "backend"), func(name Ref) Action { return LabelBackend{name, l.Labels} })
+	}
+}
+
 // do adds an action to the step, or says where in its node the trouble is.
 func (r *reader) do(node *yaml.Node, action Action) error {
 	if err := r.world.Do(action); err != nil {
@@ -209,11 +264,7 @@ func (r *reader) decode(node *yaml.Node, subject string, into any) error {
 	return nil
 }
 
-func (r *reader) omit(what, why string) {
-	if omission := (Omission{what, why}); !slices.Contains(r.script.Omissions, omission) {
-		r.script.Omissions = append(r.script.Omissions, omission)
-	}
-}
+func (r *reader) note(weight Weight, what, why string) { r.script.Omissions.Add(weight, what, why) }
 
 func (r *reader) errorf(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", r.origin, node.Line, fmt.Errorf(format, args...))

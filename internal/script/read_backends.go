@@ -34,8 +34,6 @@ type group struct {
 	Ready     *bool             `json:"ready,omitempty"`
 	// ServiceName makes them a StatefulSet's pods, which that headless Service names.
 	ServiceName string `json:"serviceName,omitempty"`
-	// Unready is how many of the first are so, whatever Ready says.
-	Unready int `json:"-"`
 }
 
 func (g group) ref() Ref { return newRef(g.Namespace, g.Name) }
@@ -44,7 +42,7 @@ func defaultLabels(name string) map[string]string { return map[string]string{"ap
 
 // backend returns one of the group. They take turns over its nodes.
 func (g group) backend(index int, workers []string) Backend {
-	b := Backend{Group: g.ref(), Index: index, Labels: g.Labels, Ports: g.Ports, Subdomain: g.ServiceName, Ready: ptr.Deref(g.Ready, true) && index >= g.Unready}
+	b := Backend{Group: g.ref(), Index: index, Labels: g.Labels, Ports: g.Ports, Subdomain: g.ServiceName, Ready: ptr.Deref(g.Ready, true)}
 	if len(g.Nodes) == 0 {
 		g.Nodes = workers
 	}
@@ -74,7 +72,7 @@ func (r *reader) startGroup(node *yaml.Node, g group) error {
 	switch {
 	case g.Name == "":
 		return r.errorf(node, "backends need a name")
-	case len(r.members(g.ref())) > 0:
+	case len(r.world.Members(g.ref())) > 0 || r.world.Workloads[g.ref()].Kind != "":
 		return r.errorf(node, "%s is already started; scale it, or remove it first", g.ref())
 	case g.Replicas == nil:
 		g.Replicas = new(max(len(g.Nodes), 1))
@@ -91,12 +89,20 @@ func (r *reader) scale(node *yaml.Node) error {
 	if err := r.decode(node, "scale", &wanted); err != nil {
 		return err
 	}
-	g, err := lookUp("group of backends", r.groups, newRef(wanted.Namespace, wanted.Name))
-	if err != nil {
-		return r.errorf(node, "%w", err)
-	}
 	if wanted.Replicas == nil {
 		return r.errorf(node, "scale needs replicas")
+	}
+	name := newRef(wanted.Namespace, wanted.Name)
+	if w, isWorkload := r.world.Workloads[name]; isWorkload {
+		if w.Kind == Pod || w.Kind == DaemonSet {
+			return r.errorf(node, "%s is a %s, which has no replicas", name, w.Kind)
+		}
+		w.Replicas = *wanted.Replicas
+		return r.do(node, ApplyWorkload{w})
+	}
+	g, err := lookUp("group of backends", r.groups, name)
+	if err != nil {
+		return r.errorf(node, "%w", err)
 	}
 	g.Replicas = wanted.Replicas
 	return r.resize(node, g)
@@ -108,22 +114,18 @@ func (r *reader) resize(node *yaml.Node, g group) (err error) {
 		return r.errorf(node, "replicas cannot be negative")
 	}
 	r.groups[g.ref()] = g
-	for _, name := range r.members(g.ref()) {
+	for _, name := range r.world.Members(g.ref()) {
 		if r.world.Backends[name].Index >= *g.Replicas {
 			err = cmp.Or(err, r.do(node, Remove{name}))
 		}
 	}
 	for i := 0; i < *g.Replicas && err == nil; i++ {
 		backend := g.backend(i, r.world.profile.Nodes.WorkerNames())
-		if !slices.Contains(r.members(g.ref()), backend.Ref()) {
+		if !slices.Contains(r.world.Members(g.ref()), backend.Ref()) {
 			err = r.do(node, Start{backend})
 		}
 	}
 	return err
-}
-
-func (r *reader) members(of Ref) []Ref {
-	return slices.DeleteFunc(Sorted(r.world.Backends), func(name Ref) bool { return r.world.Backends[name].Group != of })
 }
 
 // eachBackend acts on the backend that a node names, or on all of a group.
@@ -131,7 +133,7 @@ func (r *reader) eachBackend(node *yaml.Node, action func(Ref) Action) error {
 	if node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		return r.errorf(node, "this step takes the name of a backend, such as web-0, or of a group, such as web")
 	}
-	names := r.members(parseRef(node.Value))
+	names := r.world.Members(parseRef(node.Value))
 	if len(names) == 0 {
 		names = []Ref{parseRef(node.Value)}
 	}

@@ -8,16 +8,18 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
-	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/model"
 )
 
 // This file makes sense of what `kubectl get -o yaml` prints, and of what suits only the cluster that a manifest was written for.
 
 // madeByAnother reports whether a workload is there only because another of the objects is.
-func madeByAnother(w workload, beside []object) bool {
+func madeByAnother(w pasted, beside []object) bool {
 	owner := metav1.GetControllerOf(&w.meta)
 	if owner == nil {
 		return false
@@ -25,12 +27,48 @@ func madeByAnother(w workload, beside []object) bool {
 	// A pod names only its ReplicaSet, which a dump may lack.
 	deployment, hashed := strings.CutSuffix(owner.Name, "-"+w.meta.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
 	return slices.ContainsFunc(beside, func(o object) bool {
-		other, is := asWorkload(o.value)
+		other, is := asPasted(o.value)
 		if !is || other.ref().Namespace != w.ref().Namespace {
 			return false
 		}
 		return o.kind() == owner.Kind && other.meta.Name == owner.Name || hashed && o.kind() == "Deployment" && other.meta.Name == deployment
 	})
+}
+
+// kubernetesWrites reports whether an object is a slice or Endpoints that is not the user's to apply, and notes that.
+func (r *reader) kubernetesWrites(value runtime.Object, beside []object) bool {
+	switch o := value.(type) {
+	case *discoveryv1.EndpointSlice:
+		if strings.HasSuffix(o.Labels[discoveryv1.LabelManagedBy], "-controller.k8s.io") {
+			r.note(Immaterial, sliceKind+" "+RefTo(o).String(), "it is not applied, as Kubernetes writes such slices itself")
+			return true
+		}
+	case *Endpoints:
+		if why := r.whyNotMirrored(o, beside); why != "" {
+			r.note(Replaced, endpointsKind+" "+RefTo(o).String(), "it is not applied, as "+why)
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) whyNotMirrored(endpoints *Endpoints, beside []object) string {
+	service := r.world.Services[RefTo(endpoints)]
+	for _, other := range servicesAmong(beside) {
+		if RefTo(other) == RefTo(endpoints) {
+			service = other
+		}
+	}
+	switch {
+	case service == nil && r.foreign:
+		return "there is no Service of that name"
+	case service != nil && len(service.Spec.Selector) > 0:
+		return "its Service has a selector, so Kubernetes writes it itself"
+	case endpoints.Labels[discoveryv1.LabelSkipMirror] == "true" || endpoints.Annotations[resourcelock.LeaderElectionRecordAnnotationKey] != "":
+		return "Kubernetes would make no slice of it"
+	default:
+		return ""
+	}
 }
 
 // shownReady returns how many of a workload's pods its status says are ready, or nil if it has none.
@@ -39,15 +77,6 @@ func shownReady(observed int64, pods, ready int32) *int32 {
 		return nil
 	}
 	return &ready
-}
-
-func podWorkload(pod *corev1.Pod) workload {
-	w := workload{meta: pod.ObjectMeta, template: corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}}
-	w.finished = pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	if (len(pod.Status.Conditions) > 0 || pod.Status.Phase == corev1.PodPending) && !cluster.PodReady(pod) {
-		w.ready = new(int32(0))
-	}
-	return w
 }
 
 // unreadyOf returns how many of the backends that stand for a workload's pods are unready. Where some pods are, and some are not,
@@ -61,22 +90,6 @@ func unreadyOf(backends, pods, ready int) int {
 	default:
 		return min(max(backends*(pods-ready)/pods, 1), backends-1)
 	}
-}
-
-// longestGroupName leaves room in a DNS label for a backend's number.
-const longestGroupName = 61
-
-// groupName returns what a workload's backends are named after. An object's own name may have dots, and be another kind's too.
-func groupName(w workload, taken map[Ref]bool) Ref {
-	name := w.ref()
-	base := strings.ReplaceAll(name.Name, ".", "-")
-	with := func(suffix string) string { return base[:min(len(base), longestGroupName-len(suffix))] + suffix }
-	name.Name = with("")
-	for n := 2; taken[name]; n++ {
-		name.Name = with(fmt.Sprint("-v", n))
-	}
-	taken[name] = true
-	return name
 }
 
 // adopt replaces what a Service has that only its own cluster could give it.
@@ -96,7 +109,7 @@ func (r *reader) adopt(service *corev1.Service, beside []object) {
 			spares[written] = spareNodePort(beside)
 		}
 		*port = spares[written]
-		r.omit(fmt.Sprintf("the node port %d of %s", written, name), fmt.Sprintf("%d stands for it, as it is outside the usual range", *port))
+		r.note(Replaced, fmt.Sprintf("the node port %d of %s", written, name), fmt.Sprintf("%d stands for it, as it is outside the usual range", *port))
 	}
 
 	p := r.world.profile
@@ -111,7 +124,7 @@ func (r *reader) adopt(service *corev1.Service, beside []object) {
 		if spec.ClusterIP != corev1.ClusterIPNone {
 			spec.ClusterIP = ""
 		}
-		r.omit("the IP families of "+name.String(), fmt.Sprintf("it gets only %s, which is all that %s has", p.MainFamily(), p.Name))
+		r.note(Replaced, "the IP families of "+name.String(), fmt.Sprintf("it gets only %s, which is all that %s has", p.MainFamily(), p.Name))
 	}
 }
 

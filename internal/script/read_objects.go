@@ -12,11 +12,13 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/spelling"
 	"github.com/netdrill/netdrill/internal/base/yamlfile"
 )
@@ -25,13 +27,15 @@ import (
 const (
 	serviceKind   = "Service"
 	sliceKind     = "EndpointSlice"
+	endpointsKind = "Endpoints"
+	policyKind    = "NetworkPolicy"
 	namespaceKind = "Namespace"
 )
 
 // versions has the API version of each kind that a script can use.
 var versions = map[string]string{
-	serviceKind: "v1", sliceKind: "discovery.k8s.io/v1", namespaceKind: "v1", "Endpoints": "v1", "Pod": "v1", "ReplicationController": "v1",
-	"Deployment": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "ReplicaSet": "apps/v1",
+	serviceKind: "v1", sliceKind: "discovery.k8s.io/v1", namespaceKind: "v1", endpointsKind: "v1", policyKind: "networking.k8s.io/v1",
+	"Pod": "v1", "ReplicationController": "v1", "Deployment": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "ReplicaSet": "apps/v1",
 }
 
 // object is one that a script can use, and where it stands.
@@ -49,29 +53,34 @@ func (r *reader) applyAll(documents []document) error {
 	if err != nil {
 		return err
 	}
-	objects, err = r.mirrorEndpoints(objects)
-	if err != nil {
-		return err
-	}
-	names := map[Ref]bool{}
-	if err := r.applyWorkloads(objects, names); err != nil {
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return r.kubernetesWrites(o.value, objects) })
+	if err := r.applyWorkloads(objects); err != nil {
 		return err
 	}
 	if r.foreign {
 		for _, service := range servicesAmong(objects) {
 			r.adopt(service, objects)
 		}
-		if err := cmp.Or(r.supplyBackends(objects, names), r.standInForAddresses(objects, names)); err != nil {
+		if err := r.supplyBackends(objects); err != nil {
 			return err
 		}
 	}
 	for _, o := range objects {
 		r.origin = o.origin
-		if action := r.applyAction(o.value); action != nil {
-			if err := r.do(o.root, action); err != nil {
-				return err
-			}
+		if err := r.apply(o.root, o.value); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// apply applies an object that is no workload.
+func (r *reader) apply(node *yaml.Node, value runtime.Object) error {
+	if err := r.standInForAddresses(node, value); err != nil {
+		return err
+	}
+	if action := r.applyAction(value); action != nil {
+		return r.do(node, action)
 	}
 	return nil
 }
@@ -127,7 +136,7 @@ func (r *reader) object(d document) ([]object, error) {
 	case version == wanted:
 		return []object{{d, value}}, cmp.Or(r.refuseRepeated(node), r.decode(node, "the "+kind, value))
 	case custom: // a group of one's own must have a dot
-		r.omit(what, "it is not applied, as its kind is not one of Kubernetes' own")
+		r.note(weightOfKind(kind), what, "it is not applied, as its kind is not one of Kubernetes' own")
 	case usable && removal(value) != "":
 		return nil, r.errorf(at, "%s %s %s", version, kind, removal(value))
 	case usable:
@@ -135,9 +144,20 @@ func (r *reader) object(d document) ([]object, error) {
 	case unknown != nil && near:
 		return nil, r.errorf(at, "Kubernetes has no kind %q in %s, or has removed it; did you mean %q?", kind, version, meant)
 	default:
-		r.omit(what, "it is not applied, as the model does not cover its kind")
+		r.note(weightOfKind(kind), what, "it is not applied, as the model does not cover its kind")
 	}
 	return nil, nil
+}
+
+// routingKinds are words in the kinds of object, Kubernetes' own or not, that steer traffic.
+var routingKinds = []string{"Policy", "Ingress", "Gateway", "Route", "Service", "Endpoint", "Network", "Pool", "Rule"}
+
+func weightOfKind(kind string) Weight {
+	steers := slices.ContainsFunc(routingKinds, func(word string) bool { return strings.Contains(kind, word) })
+	if steers && kind != "ServiceAccount" {
+		return Unjudged
+	}
+	return Immaterial
 }
 
 // removal says when an object's API version was removed, if it was.
@@ -160,14 +180,20 @@ func removal(value runtime.Object) string {
 func (r *reader) applyAction(value runtime.Object) Action {
 	switch o := value.(type) {
 	case *corev1.Namespace:
-		return ApplyNamespace{newRef(o.Name, "").Namespace}
+		maps.DeleteFunc(o.Labels, func(key, _ string) bool {
+			return key == corev1.LabelMetadataName || strings.HasPrefix(key, podSecurityLabels)
+		})
+		return ApplyNamespace{newRef(o.Name, "").Namespace, o.Labels}
 	case *corev1.Service:
-		return ApplyService{&corev1.Service{ObjectMeta: r.portable(serviceKind, o.ObjectMeta), Spec: o.Spec}}
-	case *discoveryv1.EndpointSlice:
-		if writtenByKubernetes(o) {
-			r.omit(sliceKind+" "+RefTo(o).String(), "it is not applied, as Kubernetes writes such slices itself")
-			return nil
+		return ApplyService{&corev1.Service{ObjectMeta: r.portable(serviceKind, o.ObjectMeta), Spec: o.Spec, Status: balancerStatus(o)}}
+	case *Endpoints:
+		return ApplyEndpoints{&Endpoints{ObjectMeta: r.portable(endpointsKind, o.ObjectMeta), Subsets: o.Subsets}}
+	case *networkingv1.NetworkPolicy:
+		if lack := r.world.profile.Lacks(profile.NetworkPolicies); lack != "" {
+			r.note(Unjudged, policyKind+" "+RefTo(o).String(), "it is ignored, and traffic is judged as if it were not there: it "+lack)
 		}
+		return ApplyPolicy{&networkingv1.NetworkPolicy{ObjectMeta: r.portable(policyKind, o.ObjectMeta), Spec: o.Spec}}
+	case *discoveryv1.EndpointSlice:
 		o.TypeMeta = metav1.TypeMeta{}
 		o.ObjectMeta = r.portable(sliceKind, o.ObjectMeta)
 		return ApplySlice{o}
@@ -176,16 +202,35 @@ func (r *reader) applyAction(value runtime.Object) Action {
 	}
 }
 
-func writtenByKubernetes(slice *discoveryv1.EndpointSlice) bool {
-	return strings.HasSuffix(slice.Labels[discoveryv1.LabelManagedBy], "-controller.k8s.io")
+// podSecurityLabels would have a namespace refuse the backends, which are not the pods that they were meant for.
+const podSecurityLabels = "pod-security.kubernetes.io/"
+
+// balancerStatus returns what a Service's status says of its balancer, if that is no plain address: those are netdrill's to give.
+func balancerStatus(service *corev1.Service) (status corev1.ServiceStatus) {
+	ingress := service.Status.LoadBalancer.Ingress
+	plain := func(in corev1.LoadBalancerIngress) bool {
+		return in.IP != "" && orZero(in.IPMode) != corev1.LoadBalancerIPModeProxy
+	}
+	if !slices.ContainsFunc(ingress, plain) {
+		status.LoadBalancer.Ingress = ingress
+	}
+	return status
 }
 
 func (r *reader) portable(kind string, meta metav1.ObjectMeta) metav1.ObjectMeta {
 	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
 	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
-		r.omit(fmt.Sprintf("the annotation %s of the %s %s", key, kind, RefTo(&meta)), "it is applied, but the model expects nothing of it")
+		r.note(weightOfAnnotation(key), fmt.Sprintf("the annotation %s of the %s %s", key, kind, RefTo(&meta)), "it is applied, but the model expects nothing of it")
 	}
 	return metav1.ObjectMeta{Name: meta.Name, Namespace: RefTo(&meta).Namespace, Labels: meta.Labels, Annotations: meta.Annotations}
+}
+
+// weightOfAnnotation picks out those that a proxy, a CNI or a balancer may act on.
+func weightOfAnnotation(key string) Weight {
+	if slices.ContainsFunc([]string{"service.", "cilium.io", "metallb", "projectcalico.org", "kube-router.io"}, func(part string) bool { return strings.Contains(key, part) }) {
+		return Unjudged
+	}
+	return Immaterial
 }
 
 // named returns the kind and the name of the object that a patch or a deletion is for.
@@ -203,12 +248,16 @@ func (r *reader) named(node *yaml.Node, kinds ...string) (string, Ref, error) {
 }
 
 func (r *reader) patch(node *yaml.Node) error {
-	kind, name, err := r.named(node, serviceKind, sliceKind)
+	kind, name, err := r.named(node, serviceKind, sliceKind, endpointsKind, policyKind)
 	switch {
 	case err != nil:
 		return err
 	case kind == serviceKind:
 		return patched(r, node, kind, r.world.Services, name)
+	case kind == endpointsKind:
+		return patched(r, node, kind, r.world.Endpoints, name)
+	case kind == policyKind:
+		return patched(r, node, kind, r.world.Policies, name)
 	default:
 		return patched(r, node, kind, r.world.Slices, name)
 	}
@@ -234,10 +283,7 @@ func patched[T any, Object interface {
 	if err != nil {
 		return r.errorf(node, "%w", err)
 	}
-	if action := r.applyAction(merged); action != nil {
-		return r.do(node, action)
-	}
-	return nil
+	return r.apply(node, merged)
 }
 
 func merge(old runtime.Object, patch []byte, into runtime.Object) error {
@@ -252,7 +298,7 @@ func merge(old runtime.Object, patch []byte, into runtime.Object) error {
 }
 
 func (r *reader) delete(node *yaml.Node) error {
-	kind, name, err := r.named(node, serviceKind, sliceKind, namespaceKind)
+	kind, name, err := r.named(node, slices.Sorted(maps.Keys(versions))...)
 	switch {
 	case err != nil:
 		return err
@@ -260,7 +306,13 @@ func (r *reader) delete(node *yaml.Node) error {
 		return r.do(node, DeleteService{name})
 	case kind == sliceKind:
 		return r.do(node, DeleteSlice{name})
-	default:
+	case kind == endpointsKind:
+		return r.do(node, DeleteEndpoints{name})
+	case kind == policyKind:
+		return r.do(node, DeletePolicy{name})
+	case kind == namespaceKind:
 		return r.do(node, DeleteNamespace{newRef(name.Name, "").Namespace})
+	default:
+		return r.deleteWorkload(node, identity{kind, name})
 	}
 }

@@ -5,11 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netdrill/netdrill/framework/profile"
@@ -26,7 +23,7 @@ type Script struct {
 	// AllowNoAnswers means that it may pass although no backend ever answers for its Services.
 	AllowNoAnswers bool
 	// Omissions are the parts of the file that are left out, or that have no place in the model.
-	Omissions []Omission
+	Omissions Omissions
 }
 
 // Step is one action, or a burst of them. Traffic is judged after each step.
@@ -47,14 +44,66 @@ func (s Step) String() string {
 	return strings.Join(texts, ", ")
 }
 
-// Omission is something that is not checked.
-type Omission struct{ What, Why string }
+// Omission is something that is not checked, or that is not played as it was written.
+type Omission struct {
+	What, Why string
+	Weight    Weight
+}
+
+func (o Omission) String() string { return o.What + ": " + o.Why }
+
+// Weight is how likely an omission is to hide what a script is about.
+type Weight int
+
+// The weights, from the greatest to the least.
+const (
+	// Unjudged is for traffic that is not checked, or something that would have changed where it goes.
+	Unjudged Weight = iota
+	// Replaced is for something that has a stand-in.
+	Replaced
+	// Immaterial is for something that seldom bears on networking.
+	Immaterial
+)
+
+// Omissions are in order of weight, and have none twice.
+type Omissions []Omission
+
+// Add adds one after the others of its weight.
+func (o *Omissions) Add(weight Weight, what, why string) {
+	omission := Omission{what, why, weight}
+	if slices.Contains(*o, omission) {
+		return
+	}
+	at, _ := slices.BinarySearchFunc(*o, weight+1, func(other Omission, w Weight) int { return cmp.Compare(other.Weight, w) })
+	*o = slices.Insert(*o, at, omission)
+}
 
 // HasService reports whether any step applies one.
-func (s Script) HasService() bool {
-	return slices.ContainsFunc(s.Steps, func(step Step) bool {
-		return slices.ContainsFunc(step.Actions, func(action Action) bool { _, applies := action.(ApplyService); return applies })
-	})
+func (s Script) HasService() bool { return len(StepsWith[ApplyService](s)) > 0 }
+
+// StepsWith returns the steps that have an action of some type.
+func StepsWith[A Action](s Script) []Step {
+	return slices.DeleteFunc(slices.Clone(s.Steps), func(step Step) bool { return !Has[A](step) })
+}
+
+// Has reports whether a step has an action of some type.
+func Has[A Action](step Step) bool {
+	return slices.ContainsFunc(step.Actions, func(action Action) bool { _, is := action.(A); return is })
+}
+
+// ChangedWhileTerminating returns the groups that have a backend whose readiness changes while it terminates.
+func (s Script) ChangedWhileTerminating(p profile.Profile) map[Ref]bool {
+	groups := map[Ref]bool{}
+	world := NewWorld(p)
+	for _, step := range s.Steps {
+		for _, action := range step.Actions {
+			if set, sets := action.(SetReady); sets && world.Backends[set.Backend].Terminating {
+				groups[world.Backends[set.Backend].Group] = true
+			}
+			_ = world.Do(action) // playing it says what is wrong
+		}
+	}
+	return groups
 }
 
 // Check returns the first step that cannot follow those before it on a profile's cluster.
@@ -119,107 +168,4 @@ func Referred(text string) (Ref, bool) {
 	inner, opened := strings.CutPrefix(text, "$(")
 	inner, closed := strings.CutSuffix(inner, ")")
 	return parseRef(inner), opened && closed
-}
-
-// Backend is one echo pod.
-type Backend struct {
-	// Group is what was started. Its pods are numbered from 0.
-	Group  Ref
-	Index  int
-	Node   string
-	Labels map[string]string
-	Ports  []Port
-	// Subdomain is the headless Service of a StatefulSet's pod.
-	Subdomain          string
-	Ready, Terminating bool
-}
-
-// Ref returns the pod's name.
-func (b Backend) Ref() Ref { return Ref{b.Group.Namespace, b.Group.Name + "-" + strconv.Itoa(b.Index)} }
-
-// Port is where a backend listens.
-type Port struct {
-	Name     string          `json:"name,omitempty"`
-	Port     int32           `json:"port"`
-	Protocol corev1.Protocol `json:"protocol,omitempty"`
-}
-
-// servable reports whether a backend can listen there. Its protocol must be filled in.
-func (p Port) servable() bool {
-	return len(checkPortNumber(nil, p.Port)) == 0 && (p.Protocol == corev1.ProtocolTCP || p.Protocol == corev1.ProtocolUDP)
-}
-
-// Listens reports whether a backend has a port.
-func (b Backend) Listens(protocol corev1.Protocol, number int32) bool {
-	return slices.ContainsFunc(b.Ports, func(port Port) bool { return port.Port == number && Protocol(port.Protocol) == Protocol(protocol) })
-}
-
-// numberOf returns the port that has a name, or 0.
-func (b Backend) numberOf(name string, protocol corev1.Protocol) int32 {
-	for _, port := range b.Ports {
-		if port.Name == name && Protocol(port.Protocol) == Protocol(protocol) {
-			return port.Port
-		}
-	}
-	return 0
-}
-
-// Protocol returns a protocol with its default filled in.
-func Protocol(given corev1.Protocol) corev1.Protocol { return cmp.Or(given, corev1.ProtocolTCP) }
-
-// Action is one change. Its String says what is done: "starting web-0".
-type Action interface {
-	fmt.Stringer
-	change(*World) error
-}
-
-// The actions. They and the objects in them are never changed once they are made.
-type (
-	// Start creates a backend.
-	Start struct{ Backend Backend }
-	// SetReady changes a backend's readiness. It goes on answering either way.
-	SetReady struct {
-		Backend Ref
-		Ready   bool
-	}
-	// Terminate deletes a backend gracefully. It goes on serving until it is removed.
-	Terminate struct{ Backend Ref }
-	// Remove deletes a backend at once.
-	Remove struct{ Backend Ref }
-	// ApplyService creates or replaces a Service.
-	ApplyService struct{ Service *corev1.Service }
-	// ApplySlice creates or replaces an EndpointSlice.
-	ApplySlice struct{ Slice *discoveryv1.EndpointSlice }
-	// ApplyNamespace creates a namespace, as its first use would.
-	ApplyNamespace struct{ Name string }
-	// DeleteService deletes a Service, and leaves its hand-written slices.
-	DeleteService struct{ Service Ref }
-	// DeleteSlice deletes an EndpointSlice.
-	DeleteSlice struct{ Slice Ref }
-	// DeleteNamespace deletes a namespace, and all that is in it.
-	DeleteNamespace struct{ Name string }
-	// Inject breaks the cluster.
-	Inject struct{ Fault Fault }
-	// Heal mends it.
-	Heal struct{ Fault Fault }
-)
-
-func (a Start) String() string        { return "starting " + a.Backend.Ref().String() }
-func (a Terminate) String() string    { return "terminating " + a.Backend.String() }
-func (a Remove) String() string       { return "removing " + a.Backend.String() }
-func (a ApplyService) String() string { return "applying the Service " + RefTo(a.Service).String() }
-
-func (a ApplySlice) String() string      { return "applying the EndpointSlice " + RefTo(a.Slice).String() }
-func (a ApplyNamespace) String() string  { return "applying the namespace " + a.Name }
-func (a DeleteService) String() string   { return "deleting the Service " + a.Service.String() }
-func (a DeleteSlice) String() string     { return "deleting the EndpointSlice " + a.Slice.String() }
-func (a DeleteNamespace) String() string { return "deleting the namespace " + a.Name }
-func (a Inject) String() string          { return "injecting " + a.Fault.String() }
-func (a Heal) String() string            { return "healing " + a.Fault.String() }
-
-func (a SetReady) String() string {
-	if a.Ready {
-		return "making " + a.Backend.String() + " ready"
-	}
-	return "making " + a.Backend.String() + " unready"
 }

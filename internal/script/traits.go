@@ -1,6 +1,7 @@
 package script
 
 import (
+	"net/netip"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // A trait is a way in which a Service differs from the plainest one. Coverage is counted in them, findings are told
@@ -25,6 +27,16 @@ const longName = 40
 
 func anyPort(match func(corev1.ServicePort) bool) func(*corev1.Service) bool {
 	return func(s *corev1.Service) bool { return slices.ContainsFunc(s.Spec.Ports, match) }
+}
+
+// ProxyAddresses returns those of a Service's balancer that only the balancer itself may answer.
+func ProxyAddresses(service *corev1.Service) (addresses []netip.Addr) {
+	for _, ingress := range service.Status.LoadBalancer.Ingress {
+		if orZero(ingress.IPMode) == corev1.LoadBalancerIPModeProxy {
+			addresses = append(addresses, model.ParseAddresses(ingress.IP)...)
+		}
+	}
+	return addresses
 }
 
 func ofType(kind corev1.ServiceType) func(*corev1.Service) bool {
@@ -42,6 +54,7 @@ var serviceTraits = []trait[*corev1.Service]{
 	{"long name", func(s *corev1.Service) bool { return len(s.Name) > longName }},
 	{"externalIPs", func(s *corev1.Service) bool { return len(s.Spec.ExternalIPs) > 0 }},
 	{"loadBalancerIP", func(s *corev1.Service) bool { return s.Spec.LoadBalancerIP != "" }},
+	{"ipMode Proxy", func(s *corev1.Service) bool { return len(ProxyAddresses(s)) > 0 }},
 	{"loadBalancerSourceRanges", func(s *corev1.Service) bool { return len(s.Spec.LoadBalancerSourceRanges) > 0 }},
 	{"source range with spaces", func(s *corev1.Service) bool {
 		return slices.ContainsFunc(s.Spec.LoadBalancerSourceRanges, func(text string) bool { return strings.TrimSpace(text) != text })
@@ -99,6 +112,8 @@ const (
 	repeatedBackend    = "has had a backend in two slices"
 	halfNamedPort      = "port unnamed in only Service or slice"
 	terminatingBackend = "backend terminating"
+	failedBackend      = "backend failed"
+	writtenEndpoints   = "hand-written Endpoints"
 	readyNotServing    = "endpoint ready but not serving"
 )
 
@@ -116,6 +131,9 @@ func (w *World) Traits(name Ref) (traits []string) {
 			traits = append(traits, t.name)
 		}
 	}
+	if w.Endpoints[name] != nil {
+		traits = append(traits, writtenEndpoints)
+	}
 	if len(written) > 1 {
 		traits = append(traits, severalSlices)
 	}
@@ -128,6 +146,9 @@ func (w *World) Traits(name Ref) (traits []string) {
 	for _, backend := range w.Backends {
 		if service == nil || service.Spec.Selector == nil || !selects(service, backend.Group.Namespace, backend.Labels) {
 			continue
+		}
+		if backend.Failed {
+			traits = append(traits, failedBackend)
 		}
 		if backend.Terminating {
 			traits = append(traits, terminatingBackend)
@@ -207,5 +228,5 @@ func AllTraits() (traits []string) {
 	for _, t := range sliceTraits {
 		traits = append(traits, t.name)
 	}
-	return append(traits, severalSlices, repeatedBackend, halfNamedPort, terminatingBackend)
+	return append(traits, severalSlices, repeatedBackend, halfNamedPort, writtenEndpoints, terminatingBackend, failedBackend)
 }

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -97,7 +98,7 @@ func (w *World) checkBackend(b Backend) error {
 				unless(unique, path.Child("name"), port.Name, "another port has that name"))
 		}
 	}
-	return cmp.Or(first(problems), w.checkNode(b.Node))
+	return first(problems)
 }
 
 func (w *World) checkService(service, old *corev1.Service) error {
@@ -169,9 +170,7 @@ func (w *World) checkServiceAddresses(path *field.Path, spec corev1.ServiceSpec)
 		problems = append(problems, unless(valid, path.Child("externalIPs").Index(i), text, "it must be an address, or a node's, such as $(worker)")...)
 	}
 	for i, text := range spec.LoadBalancerSourceRanges {
-		_, err := netip.ParsePrefix(strings.TrimSpace(text))
-		valid := err == nil || strings.TrimSpace(text) == Reference(Ref{Name: Outside})
-		problems = append(problems, unless(valid, path.Child("loadBalancerSourceRanges").Index(i), text, "it must be a range such as 10.0.0.0/8, or $(outside)")...)
+		problems = append(problems, checkRange(path.Child("loadBalancerSourceRanges").Index(i), strings.TrimSpace(text))...)
 	}
 	return problems
 }
@@ -179,6 +178,50 @@ func (w *World) checkServiceAddresses(path *field.Path, spec corev1.ServiceSpec)
 func isAddress(text string) bool {
 	address, err := netip.ParseAddr(text)
 	return err == nil && address.Zone() == "" && !address.Is4In6()
+}
+
+func (w *World) checkEndpoints(endpoints *Endpoints) error {
+	problems := checkMeta(endpoints.ObjectMeta, validation.IsDNS1123Subdomain)
+	for i, subset := range endpoints.Subsets {
+		path := field.NewPath("subsets").Index(i)
+		for j, port := range subset.Ports {
+			path := path.Child("ports").Index(j)
+			problems = slices.Concat(problems, checkPortNumber(path.Child("port"), port.Port), oneOf(path.Child("protocol"), port.Protocol, protocols...),
+				unless(port.Name != "" || len(subset.Ports) == 1, path.Child("name"), "", "each of several ports needs a name"))
+		}
+		for _, address := range slices.Concat(subset.Addresses, subset.NotReadyAddresses) {
+			if err := w.checkEndpointAddress(address.IP, discoveryv1.AddressType(w.familyOf(address.IP))); err != nil {
+				problems = append(problems, field.Invalid(path.Child("addresses"), address.IP, err.Error()))
+			}
+		}
+	}
+	return first(problems)
+}
+
+// familyOf returns that of an address, or the main one for a reference to a backend.
+func (w *World) familyOf(text string) model.Family {
+	if address, err := netip.ParseAddr(text); err == nil {
+		return model.FamilyOf(address)
+	}
+	return w.profile.MainFamily()
+}
+
+func checkPolicy(policy *networkingv1.NetworkPolicy) error {
+	problems := slices.Concat(
+		checkMeta(policy.ObjectMeta, validation.IsDNS1123Subdomain),
+		metavalidation.ValidateLabelSelector(&policy.Spec.PodSelector, metavalidation.LabelSelectorValidationOptions{}, field.NewPath("spec", "podSelector")),
+	)
+	for _, peer := range PeersOf(policy) {
+		if peer.IPBlock != nil {
+			problems = append(problems, checkRange(field.NewPath("spec"), peer.IPBlock.CIDR)...)
+		}
+	}
+	return first(problems)
+}
+
+func checkRange(path *field.Path, text string) field.ErrorList {
+	_, err := netip.ParsePrefix(text)
+	return unless(err == nil || text == Reference(Ref{Name: Outside}), path, text, "it must be a range such as 10.0.0.0/8, or $(outside)")
 }
 
 func (w *World) checkSlice(slice, old *discoveryv1.EndpointSlice) error {
@@ -217,7 +260,7 @@ func (w *World) checkEndpointAddress(text string, kind discoveryv1.AddressType) 
 	case refers && !w.profile.Has(model.Family(kind)):
 		return fmt.Errorf("backends have no %s address on %s", kind, w.profile.Name)
 	case refers:
-		_, err := lookUp("backend", w.Backends, backend)
+		_, err := w.running(backend)
 		return err
 	case kind != discoveryv1.AddressTypeFQDN && (!isAddress(text) || netip.MustParseAddr(text).Is6() != is6):
 		return fmt.Errorf("it must be an %s address, or a backend's, such as $(web-0)", kind)

@@ -5,26 +5,34 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/spelling"
 )
-
-// mostBackends keeps a script within what a few nodes on one machine can run and still be timed.
-const mostBackends = 40
 
 // World is what some actions have asked for. It needs no cluster.
 type World struct {
 	Backends map[Ref]Backend
 	Services map[Ref]*corev1.Service
 	Slices   map[Ref]*discoveryv1.EndpointSlice
+	// Endpoints are the hand-written ones.
+	Endpoints map[Ref]*Endpoints
+	Policies  map[Ref]*networkingv1.NetworkPolicy
+	Workloads map[Ref]Workload
 	// Faults are those that are yet to be healed.
 	Faults []Fault
 
 	profile    profile.Profile
+	nodeLabels map[string]map[string]string
 	namespaces map[string]bool
 	removed    map[Ref]bool
 	// repeated are the Services that have at some time had a backend in two slices.
@@ -37,7 +45,11 @@ func NewWorld(p profile.Profile) *World {
 		Backends:   map[Ref]Backend{},
 		Services:   map[Ref]*corev1.Service{},
 		Slices:     map[Ref]*discoveryv1.EndpointSlice{},
+		Endpoints:  map[Ref]*Endpoints{},
+		Policies:   map[Ref]*networkingv1.NetworkPolicy{},
+		Workloads:  map[Ref]Workload{},
 		profile:    p,
+		nodeLabels: nodeLabels(p),
 		namespaces: map[string]bool{},
 		removed:    map[Ref]bool{},
 		repeated:   map[Ref]bool{},
@@ -47,6 +59,9 @@ func NewWorld(p profile.Profile) *World {
 // Do makes a change, or returns why the change is not possible.
 func (w *World) Do(action Action) error {
 	err := action.change(w)
+	if err == nil {
+		err = w.runControllers()
+	}
 	w.noteRepeats()
 	return err
 }
@@ -56,14 +71,18 @@ func Sorted[T any](objects map[Ref]T) []Ref {
 	return slices.SortedFunc(maps.Keys(objects), Ref.Compare)
 }
 
-// Rebuild returns the actions that lead straight to the world's backends and objects.
+// Rebuild returns the actions that lead straight to the world's backends and objects. It must have no workload.
 func (w *World) Rebuild() (actions []Action) {
 	for _, name := range Sorted(w.Backends) {
 		backend := w.Backends[name]
 		backend.Terminating = false
+		backend.Failed = false
 		actions = append(actions, Start{backend})
 		if w.Backends[name].Terminating {
 			actions = append(actions, Terminate{name})
+		}
+		if w.Backends[name].Failed {
+			actions = append(actions, Fail{name})
 		}
 	}
 	for _, name := range Sorted(w.Services) {
@@ -71,6 +90,9 @@ func (w *World) Rebuild() (actions []Action) {
 	}
 	for _, name := range Sorted(w.Slices) {
 		actions = append(actions, ApplySlice{w.Slices[name]})
+	}
+	for _, name := range Sorted(w.Endpoints) {
+		actions = append(actions, ApplyEndpoints{w.Endpoints[name]})
 	}
 	return actions
 }
@@ -80,12 +102,15 @@ func Owner(slice *discoveryv1.EndpointSlice) Ref {
 	return newRef(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName])
 }
 
-// SlicesOf returns a Service's hand-written slices.
+// SlicesOf returns a Service's hand-written slices, and those that its Endpoints stand for.
 func (w *World) SlicesOf(service Ref) (found []*discoveryv1.EndpointSlice) {
 	for _, name := range Sorted(w.Slices) {
 		if Owner(w.Slices[name]) == service {
 			found = append(found, w.Slices[name])
 		}
+	}
+	if endpoints := w.Endpoints[service]; endpoints != nil {
+		found = append(found, kube.Mirror(endpoints, w.profile.MainFamily())...)
 	}
 	return found
 }
@@ -105,57 +130,6 @@ func lookUp[T any](kind string, objects map[Ref]T, name Ref) (T, error) {
 	return object, fmt.Errorf("there is no %s %q at this step; %s", kind, name, spelling.Hint(name.String(), names))
 }
 
-func (a Start) change(w *World) error {
-	name := a.Backend.Ref()
-	if _, exists := w.Backends[name]; exists {
-		return fmt.Errorf("the backend %s is already there", name)
-	}
-	if len(w.Backends) >= mostBackends {
-		return fmt.Errorf("a script may have at most %d backends at once", mostBackends)
-	}
-	if err := errors.Join(w.checkBackend(a.Backend), w.requireKubelet(a.Backend.Node)); err != nil {
-		return err
-	}
-	w.Backends[name] = a.Backend
-	w.namespaces[name.Namespace] = true
-	delete(w.removed, name)
-	return nil
-}
-
-// alter changes a backend that its kubelet still attends to.
-func (w *World) alter(name Ref, change func(*Backend)) error {
-	backend, err := lookUp("backend", w.Backends, name)
-	if err != nil {
-		return err
-	}
-	if backend.Terminating {
-		return fmt.Errorf("%s is terminating, and can only be removed", name)
-	}
-	if err := w.requireKubelet(backend.Node); err != nil {
-		return err
-	}
-	change(&backend)
-	w.Backends[name] = backend
-	return nil
-}
-
-func (a SetReady) change(w *World) error {
-	return w.alter(a.Backend, func(backend *Backend) { backend.Ready = a.Ready })
-}
-
-func (a Terminate) change(w *World) error {
-	return w.alter(a.Backend, func(backend *Backend) { backend.Terminating = true })
-}
-
-func (a Remove) change(w *World) error {
-	_, err := lookUp("backend", w.Backends, a.Backend)
-	if err == nil {
-		delete(w.Backends, a.Backend)
-		w.removed[a.Backend] = true
-	}
-	return err
-}
-
 func (a ApplyService) change(w *World) error {
 	name := RefTo(a.Service)
 	err := w.checkService(a.Service, w.Services[name])
@@ -164,6 +138,9 @@ func (a ApplyService) change(w *World) error {
 	}
 	if old := w.Services[name]; old != nil && w.regroups(old, a.Service) {
 		w.repeated[name] = true
+	}
+	if len(a.Service.Spec.Selector) > 0 { // Kubernetes then writes them itself
+		delete(w.Endpoints, name)
 	}
 	w.Services[name] = a.Service
 	w.namespaces[name.Namespace] = true
@@ -180,20 +157,55 @@ func (a ApplySlice) change(w *World) error {
 	return nil
 }
 
+func (a ApplyEndpoints) change(w *World) error {
+	name := RefTo(a.Endpoints)
+	if service := w.Services[name]; service != nil && len(service.Spec.Selector) > 0 {
+		return fmt.Errorf("the Service %s has a selector, so Kubernetes writes its Endpoints itself", name)
+	}
+	if err := w.checkEndpoints(a.Endpoints); err != nil {
+		return err
+	}
+	w.Endpoints[name] = a.Endpoints
+	w.namespaces[name.Namespace] = true
+	return nil
+}
+
+func (a ApplyPolicy) change(w *World) error {
+	if err := checkPolicy(a.Policy); err != nil {
+		return err
+	}
+	w.Policies[RefTo(a.Policy)] = a.Policy
+	w.namespaces[RefTo(a.Policy).Namespace] = true
+	return nil
+}
+
 func (a ApplyNamespace) change(w *World) error {
 	w.namespaces[a.Name] = true
-	return first(checkNamespace(a.Name))
+	return first(slices.Concat(checkNamespace(a.Name), metavalidation.ValidateLabels(a.Labels, field.NewPath("metadata", "labels"))))
 }
 
 func (a DeleteService) change(w *World) error {
 	_, err := lookUp("Service", w.Services, a.Service)
 	delete(w.Services, a.Service)
+	delete(w.Endpoints, a.Service) // as the API server does
 	return err
 }
 
 func (a DeleteSlice) change(w *World) error {
 	_, err := lookUp("EndpointSlice", w.Slices, a.Slice)
 	delete(w.Slices, a.Slice)
+	return err
+}
+
+func (a DeleteEndpoints) change(w *World) error {
+	_, err := lookUp("hand-written Endpoints", w.Endpoints, a.Endpoints)
+	delete(w.Endpoints, a.Endpoints)
+	return err
+}
+
+func (a DeletePolicy) change(w *World) error {
+	_, err := lookUp("NetworkPolicy", w.Policies, a.Policy)
+	delete(w.Policies, a.Policy)
 	return err
 }
 
@@ -204,7 +216,13 @@ func (a DeleteNamespace) change(w *World) error {
 	if !w.namespaces[a.Name] {
 		return fmt.Errorf("there is no namespace %q at this step", a.Name)
 	}
+	if err := w.requireControllers("a namespace cannot be deleted"); err != nil {
+		return err
+	}
 	delete(w.namespaces, a.Name)
+	deleteInNamespace(w.Endpoints, a.Name)
+	deleteInNamespace(w.Policies, a.Name)
+	deleteInNamespace(w.Workloads, a.Name)
 	deleteInNamespace(w.Backends, a.Name)
 	deleteInNamespace(w.Services, a.Name)
 	deleteInNamespace(w.Slices, a.Name)
@@ -213,4 +231,24 @@ func (a DeleteNamespace) change(w *World) error {
 
 func deleteInNamespace[T any](objects map[Ref]T, namespace string) {
 	maps.DeleteFunc(objects, func(name Ref, _ T) bool { return name.Namespace == namespace })
+}
+
+func (a Run) change(w *World) error {
+	if a.Command == "" {
+		return errors.New("run needs a node and a command")
+	}
+	if w.Gravest(a.Node).Reach() == fault.ItsNode {
+		return fmt.Errorf("%s is lost at this step", a.Node)
+	}
+	return w.checkNode(a.Node)
+}
+
+// longestWait keeps a history, which has every probe, within memory.
+const longestWait = 30 * time.Minute
+
+func (a Wait) change(*World) error {
+	if a.For <= 0 || a.For > longestWait {
+		return fmt.Errorf("a wait must be more than 0 and at most %s, not %s", longestWait, a.For)
+	}
+	return nil
 }

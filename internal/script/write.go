@@ -21,7 +21,7 @@ import (
 // tree is an object as JSON has it.
 type tree = map[string]any
 
-// Marshal returns the script as a file, below a comment. Each of its groups must have just one backend.
+// Marshal returns the script as a file, below a comment. Each of its groups must have just one backend, and it no workload.
 func (s Script) Marshal(p profile.Profile, comment string) ([]byte, error) {
 	world := NewWorld(p)
 	var steps []tree
@@ -78,6 +78,14 @@ func write(action Action, before *World) (tree, error) {
 		return tree{"terminate": a.Backend.String()}, nil
 	case Remove:
 		return tree{"remove": a.Backend.String()}, nil
+	case Fail:
+		return tree{"fail": a.Backend.String()}, nil
+	case LabelBackend:
+		return tree{"label": labelling{Backend: a.Backend.String(), Labels: a.Labels}}, nil
+	case ApplyEndpoints:
+		return applied(endpointsKind, a.Endpoints, nil)
+	case DeleteEndpoints:
+		return tree{"delete": identify(tree{}, endpointsKind, a.Endpoints)}, nil
 	case ApplyService:
 		return applied(serviceKind, a.Service, before.Services)
 	case ApplySlice:
@@ -113,6 +121,8 @@ func (b Backend) group() group {
 	return g
 }
 
+var emptyStatus = tree{"loadBalancer": tree{}}
+
 // applied writes a new object whole, and one that was there as the patch that shows what changes.
 func applied[Object metav1.Object](kind string, object Object, before map[Ref]Object) (tree, error) {
 	old, existed := before[RefTo(object)]
@@ -138,7 +148,7 @@ func applied[Object metav1.Object](kind string, object Object, before map[Ref]Ob
 	if existed {
 		return tree{"patch": written}, nil
 	}
-	maps.DeleteFunc(written, func(key string, value any) bool { return key == "status" || value == nil })
+	maps.DeleteFunc(written, func(key string, value any) bool { return value == nil || reflect.DeepEqual(value, emptyStatus) })
 	written["apiVersion"] = versions[kind]
 	return tree{"apply": written}, nil
 }

@@ -28,8 +28,6 @@ const (
 	searchID = "explore/search"
 	// shrinkers is how many findings are shrunk at once beside the search. When that ends, more take its place.
 	shrinkers = 2
-	// leastAllowance is the time that shrinking gets after even a short search.
-	leastAllowance = 3 * time.Minute
 	// mostBrokenOff is how many scripts may break off before the cluster is taken to be beyond use.
 	mostBrokenOff = 10
 )
@@ -43,6 +41,7 @@ const (
 
 // Options say how much to search.
 type Options struct {
+	// For is how long it all takes, with shrinking and confirming.
 	For      time.Duration
 	Parallel int
 }
@@ -70,9 +69,12 @@ type exploration struct {
 	slots *semaphore.Weighted
 	// spare has one place fewer than slots. The search and the shrinking of known deviations take from both, so that a
 	// slot is always left for a new bug.
-	spare  *semaphore.Weighted
-	triage *triage
-	tally  tally
+	spare    *semaphore.Weighted
+	triage   *triage
+	schedule schedule
+	tally    tally
+	// failed means that a finding has been confirmed.
+	failed bool
 }
 
 func (o Options) explore(ctx context.Context, handle run.Handle) (*history.History, error) {
@@ -82,12 +84,13 @@ func (o Options) explore(ctx context.Context, handle run.Handle) (*history.Histo
 	}
 	defer player.Close()
 	e := &exploration{
-		Options: o,
-		handle:  handle,
-		profile: handle.Cluster.Profile,
-		player:  player,
-		slots:   semaphore.NewWeighted(int64(o.Parallel + shrinkers)),
-		spare:   semaphore.NewWeighted(int64(o.Parallel + shrinkers - 1)),
+		Options:  o,
+		handle:   handle,
+		profile:  handle.Cluster.Profile,
+		player:   player,
+		schedule: schedule{time.Now(), o.For},
+		slots:    semaphore.NewWeighted(int64(o.Parallel + shrinkers)),
+		spare:    semaphore.NewWeighted(int64(o.Parallel + shrinkers - 1)),
 	}
 	e.triage = newTriage(e.shrinkLead)
 	for _, dir := range []string{generatedDir, findingsDir, leadsDir} {
@@ -96,9 +99,10 @@ func (o Options) explore(ctx context.Context, handle run.Handle) (*history.Histo
 		}
 	}
 
-	searchErr := handle.Log.Step("search for "+o.For.String(), func() error { return e.search(ctx) })
+	searchErr := handle.Log.Step("search", func() error { return e.search(ctx) })
 	_ = handle.Log.Step("follow the remaining leads", func() error {
-		e.triage.finish(ctx, max(o.For/2, leastAllowance))
+		news, _ := e.triage.outstanding()
+		e.triage.finish(ctx, e.schedule.shrinkingEnds(news))
 		return nil
 	})
 	findings, err := e.confirm(ctx)
@@ -119,7 +123,7 @@ func (e *exploration) search(ctx context.Context) error {
 	}
 	defer e.spare.Release(int64(e.Parallel))
 	began := time.Now()
-	inTime := func() bool { return time.Since(began) < e.For }
+	inTime := func() bool { return time.Now().Before(e.schedule.searchEnds(e.triage.outstanding())) }
 	errs := make([]error, e.Parallel)
 	var next atomic.Int64
 	var workers sync.WaitGroup

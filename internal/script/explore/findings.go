@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -33,7 +34,9 @@ func (e *exploration) origin(l lead) string {
 
 // confirm replays each finding from its saved file, as a user would, and returns the table of them.
 func (e *exploration) confirm(ctx context.Context) (table []history.Observation, err error) {
-	slices.SortFunc(e.triage.findings, func(a, b *finding) int { return strings.Compare(a.title(), b.title()) })
+	slices.SortFunc(e.triage.findings, func(a, b *finding) int { // the new ones first
+		return cmp.Or(strings.Compare(a.Known, b.Known), strings.Compare(a.title(), b.title()))
+	})
 	for i, f := range e.triage.findings {
 		name := replay.Slug(fmt.Sprint(i+1, " ", f.Symptom))
 		file, err := e.save(f.script, findingsDir, name, e.origin(f.lead))
@@ -69,13 +72,19 @@ func (e *exploration) confirm(ctx context.Context) (table []history.Observation,
 }
 
 // replayFinding plays a finding, unless it is a known bug that the profile does not excuse, which would fail every
-// search.
+// search. When the time is up, it plays one only if that could change the verdict.
 func (e *exploration) replayFinding(ctx context.Context, scenario run.Scenario, f *finding) check.Verdict {
 	if f.Blocks {
 		e.handle.Withhold(scenario, check.Skipped, "already found, and fails when it is replayed: "+f.Known)
 		return check.Skipped
 	}
-	return e.handle.Play(ctx, scenario).Verdict
+	if time.Now().After(e.schedule.confirmingEnds()) && (f.Known != "" || e.failed) {
+		e.handle.Withhold(scenario, check.Skipped, "there was no time left to replay "+scenario.Program.Script)
+		return check.Skipped
+	}
+	verdict := e.handle.Play(ctx, scenario).Verdict
+	e.failed = e.failed || verdict == check.Fail
+	return verdict
 }
 
 // saveLeads keeps the leads that came to nothing, as one may be a bug that depends on timing.

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -17,6 +16,8 @@ const (
 	longestBurst   = 4
 	mostServices   = 2
 	mostBackends   = 4
+	// scriptsToAStop is in one of how many the controller manager is stopped, for which all the others wait.
+	scriptsToAStop = 12
 	// attempts is how often a move is drawn before the generator gives up on finding one that is valid.
 	attempts = 100
 )
@@ -50,6 +51,10 @@ func generate(seed int64, index int, p profile.Profile) trial {
 	if g.oneIn(3) && p.Lacks(restart.Needs) == "" {
 		restartAt = 1 + g.IntN(stepsToAScript-1)
 	}
+	stopAt := -1
+	if g.oneIn(scriptsToAStop) {
+		stopAt = 1 + g.IntN(stepsToAScript-1)
+	}
 	for step := range stepsToAScript {
 		g.burst = nil
 		switch {
@@ -60,6 +65,11 @@ func generate(seed int64, index int, p profile.Profile) trial {
 		case step == restartAt:
 			g.do(script.Inject{Fault: script.Fault{Name: restart.Name, Node: pick(g, t.options.PodOn, t.options.Node)}})
 			g.move(g.IntN(longestBurst))
+		case step == stopAt: // in one step, as the other scripts need the controllers
+			stop := script.Fault{Name: fault.StopControllerManagerName}
+			g.do(script.Inject{Fault: stop})
+			g.move(longestBurst)
+			g.do(script.Heal{Fault: stop})
 		case g.oneIn(4):
 			g.move(2 + g.IntN(longestBurst-1))
 		default:
@@ -103,6 +113,9 @@ var moves = []choice[func(*generator)]{
 	{"start a backend", 2, always, (*generator).startBackend},
 	{"terminate a backend", 2, often, (*generator).terminateBackend},
 	{"remove a backend", 2, often, (*generator).removeBackend},
+	{"relabel a backend", 6, often, (*generator).relabelBackend},
+	{"fail a backend", 1, often, (*generator).failBackend},
+	{"write Endpoints", 10, seldom, (*generator).writeEndpoints},
 }
 
 // choice is one of some things that may be drawn.
@@ -145,52 +158,4 @@ func anyOf[T any](g *generator, objects map[script.Ref]T) (name script.Ref, obje
 	}
 	object, exists = objects[name]
 	return name, object, exists
-}
-
-func (g *generator) startBackend() {
-	b := script.Backend{
-		Group:  script.Ref{Name: fmt.Sprintf("%c", 'a'+g.IntN(mostBackends))},
-		Node:   pick(g, g.profile.Nodes.WorkerNames()...),
-		Labels: map[string]string{"app": "echo", "colour": pick(g, colours...)},
-		Ports:  script.DefaultPorts(),
-		Ready:  !g.oneIn(8),
-	}
-	if len(g.world.Backends) < 2 {
-		b.Group.Name = fmt.Sprintf("%c", 'a'+len(g.world.Backends))
-	}
-	if g.oneIn(4) { // so that a named target port has two numbers
-		for i := 0; i < len(b.Ports); i += 2 {
-			b.Ports[i].Name, b.Ports[i+1].Name = b.Ports[i+1].Name, b.Ports[i].Name
-		}
-	}
-	g.do(script.Start{Backend: b})
-}
-
-var colours = []string{"red", "blue"}
-
-func (g *generator) flipReadiness() {
-	name, backend, _ := anyOf(g, g.world.Backends)
-	selected := slices.ContainsFunc(script.Sorted(g.world.Services), func(name script.Ref) bool { return g.world.Services[name].Spec.Selector != nil })
-	if selected && (!backend.Ready || g.oneIn(2)) {
-		g.do(script.SetReady{Backend: name, Ready: !backend.Ready})
-	}
-}
-
-func (g *generator) terminateBackend() {
-	name, _, _ := anyOf(g, g.world.Backends)
-	g.do(script.Terminate{Backend: name})
-}
-
-func (g *generator) removeBackend() {
-	if len(g.world.Backends) < 2 {
-		return
-	}
-	name, _, _ := anyOf(g, g.world.Backends)
-	for _, sliceName := range script.Sorted(g.world.Slices) {
-		old := g.world.Slices[sliceName]
-		if slice := withoutBackend(old, name); len(slice.Endpoints) < len(old.Endpoints) {
-			g.do(script.ApplySlice{Slice: slice})
-		}
-	}
-	g.do(script.Remove{Backend: name})
 }

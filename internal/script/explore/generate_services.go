@@ -86,6 +86,7 @@ func clash(a, b corev1.ServiceSpec) bool {
 func fitType(service *corev1.Service) {
 	spec := &service.Spec
 	if spec.Type != corev1.ServiceTypeLoadBalancer {
+		service.Status = corev1.ServiceStatus{}
 		spec.LoadBalancerIP = ""
 		spec.LoadBalancerSourceRanges = nil
 		spec.AllocateLoadBalancerNodePorts = nil
@@ -197,6 +198,13 @@ var serviceEdits = []choice[func(*generator, *corev1.Service)]{
 	}},
 	{"loadBalancerIP", 3, often, func(g *generator, s *corev1.Service) {
 		s.Spec.LoadBalancerIP = pick(g, append(externalAddresses, "")...)
+	}},
+	{"ipMode", 3, often, func(_ *generator, s *corev1.Service) {
+		proxied := len(script.ProxyAddresses(s)) > 0
+		s.Status.LoadBalancer.Ingress = nil
+		if !proxied {
+			s.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: externalAddresses[0], IPMode: new(corev1.LoadBalancerIPModeProxy)}}
+		}
 	}},
 	{"loadBalancerSourceRanges", 6, often, func(g *generator, s *corev1.Service) {
 		outside := script.Reference(script.Ref{Name: script.Outside})

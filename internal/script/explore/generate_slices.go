@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -127,7 +128,7 @@ func onEndpoint(edit func(*generator, *discoveryv1.Endpoint)) func(*generator, *
 }
 
 func (g *generator) addEndpoint(s *discoveryv1.EndpointSlice) {
-	if name, backend, exists := anyOf(g, g.world.Backends); exists && len(withoutBackend(s, name).Endpoints) == len(s.Endpoints) {
+	if name, backend, exists := anyOf(g, g.world.Backends); exists && !backend.Failed && len(withoutBackend(s, name).Endpoints) == len(s.Endpoints) {
 		s.Endpoints = append(s.Endpoints, discoveryv1.Endpoint{Addresses: []string{script.Reference(name)}, NodeName: &backend.Node})
 	}
 }
@@ -136,6 +137,37 @@ func withoutBackend(slice *discoveryv1.EndpointSlice, backend script.Ref) *disco
 	slice = slice.DeepCopy()
 	slice.Endpoints = slices.DeleteFunc(slice.Endpoints, func(e discoveryv1.Endpoint) bool { return e.Addresses[0] == script.Reference(backend) })
 	return slice
+}
+
+// writeEndpoints gives a Service without a selector some backends in the older way, or takes those away.
+func (g *generator) writeEndpoints() {
+	name, service, exists := anyOf(g, g.world.Services)
+	if !exists || g.oneIn(4) {
+		g.do(script.DeleteEndpoints{Endpoints: name})
+		return
+	}
+	like := g.emptySlice(service.Name)
+	var subset corev1.EndpointSubset //nolint:staticcheck // as script.Endpoints
+	for _, port := range like.Ports {
+		subset.Ports = append(subset.Ports, corev1.EndpointPort{Name: *port.Name, Port: *port.Port, Protocol: *port.Protocol})
+	}
+	g.addEndpoint(like)
+	g.addEndpoint(like)
+	for _, endpoint := range like.Endpoints {
+		addresses := pick(g, &subset.Addresses, &subset.Addresses, &subset.NotReadyAddresses)
+		*addresses = append(*addresses, corev1.EndpointAddress{IP: endpoint.Addresses[0], NodeName: endpoint.NodeName})
+	}
+	if len(subset.Ports) > 0 && len(like.Endpoints) > 0 {
+		endpoints := &script.Endpoints{ObjectMeta: metav1.ObjectMeta{Name: service.Name}}
+		endpoints.Subsets = append(endpoints.Subsets, subset)
+		g.do(script.ApplyEndpoints{Endpoints: endpoints})
+	}
+}
+
+func lists(endpoints *script.Endpoints, backend script.Ref) bool {
+	return slices.ContainsFunc(kube.Mirror(endpoints, ""), func(slice *discoveryv1.EndpointSlice) bool {
+		return len(withoutBackend(slice, backend).Endpoints) < len(slice.Endpoints)
+	})
 }
 
 // matchPorts gives a slice its Service's ports, with numbers of its own.

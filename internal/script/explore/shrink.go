@@ -69,10 +69,9 @@ func (s *shrinker) shrink(original script.Script, service script.Ref) bool {
 	// Most bugs need only a state and one change, however long the way to that state was.
 	last := len(original.Steps) - 1
 	starts := []draft{s.collapse(original, last).with(onlyService(service)), s.collapse(original, last)}
-	if !s.cursory {
-		starts = append(starts, s.collapse(original, max(0, last-2)), newDraft(original.Steps))
-	}
-	if !slices.ContainsFunc(starts, s.try) {
+	longer := []draft{s.collapse(original, max(0, last-2)), newDraft(original.Steps)}
+	tryInTime := func(d draft) bool { return !s.cursory && !s.isLate() && s.try(d) }
+	if !slices.ContainsFunc(starts, s.try) && !slices.ContainsFunc(longer, tryInTime) {
 		return false
 	}
 	// Backends go early, as starting them is most of what each later try costs.
@@ -101,10 +100,12 @@ func (s *shrinker) reduce(edits []edit) {
 	s.reduce(edits[len(edits)/2:])
 }
 
+func (s *shrinker) isLate() bool { return s.late != nil && s.late() }
+
 func (s *shrinker) try(d draft) bool {
 	candidate := d.script()
 	repeated := slices.ContainsFunc(s.tried, func(earlier script.Script) bool { return reflect.DeepEqual(earlier, candidate) })
-	spent := len(s.tried) >= mostTries || s.best != nil && s.late != nil && s.late()
+	spent := len(s.tried) >= mostTries || s.best != nil && s.isLate()
 	if repeated || spent || !candidate.HasService() || candidate.Check(s.profile) != nil {
 		return false
 	}

@@ -92,7 +92,7 @@ func triaged(t *testing.T, bugs []string, leads ...lead) (result *triage, follow
 		result.add(t.Context(), l)
 		result.working.Wait()
 	}
-	result.finish(t.Context(), time.Hour)
+	result.finish(t.Context(), time.Now().Add(time.Hour))
 	return result, followed
 }
 

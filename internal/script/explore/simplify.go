@@ -47,6 +47,10 @@ func serviceOf(action script.Action) (script.Ref, bool) {
 		return a.Service, true
 	case script.ApplySlice:
 		return script.Owner(a.Slice), true
+	case script.ApplyEndpoints:
+		return script.RefTo(a.Endpoints), true
+	case script.DeleteEndpoints:
+		return a.Endpoints, true
 	default:
 		return script.Ref{}, false
 	}
@@ -95,6 +99,10 @@ func dropBackend(name script.Ref) edit {
 		case script.SetReady:
 			return unless(a.Backend == name, action)
 		case script.Terminate:
+			return unless(a.Backend == name, action)
+		case script.Fail:
+			return unless(a.Backend == name, action)
+		case script.LabelBackend:
 			return unless(a.Backend == name, action)
 		case script.Remove:
 			return unless(a.Backend == name, action)
@@ -174,6 +182,7 @@ func plainFields(draft) []edit {
 	return []edit{
 		shortNames, plainBackends,
 		inServices(func(s *corev1.Service) { s.Labels = nil }),
+		inServices(func(s *corev1.Service) { s.Status = corev1.ServiceStatus{} }),
 		inServices(func(s *corev1.Service) { s.Spec.IPFamilyPolicy = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.IPFamilies = nil }),
 		inServices(func(s *corev1.Service) { s.Spec.TrafficDistribution = nil }),
@@ -231,9 +240,22 @@ func plainBackends(_, _ int, action script.Action) script.Action {
 func shortNames(step, index int, action script.Action) script.Action {
 	const keptLength = 7 // the generator's ordinary names are no longer
 	short := func(name string) string { return name[max(0, len(name)-keptLength):] }
-	if deletion, deletes := action.(script.DeleteService); deletes {
-		deletion.Service.Name = short(deletion.Service.Name)
-		return deletion
+	switch a := action.(type) {
+	case script.DeleteService:
+		a.Service.Name = short(a.Service.Name)
+		return a
+	case script.DeleteEndpoints:
+		a.Endpoints.Name = short(a.Endpoints.Name)
+		return a
+	case script.ApplyEndpoints:
+		a.Endpoints = a.Endpoints.DeepCopy()
+		a.Endpoints.Name = short(a.Endpoints.Name)
+		for _, subset := range a.Endpoints.Subsets {
+			for i, port := range subset.Ports {
+				subset.Ports[i].Name = short(port.Name)
+			}
+		}
+		return a
 	}
 	action = inServices(func(s *corev1.Service) {
 		s.Name = short(s.Name)

@@ -65,7 +65,7 @@ type triage struct {
 	// shrink shrinks a lead, or says that it did not show again.
 	shrink func(context.Context, lead) (lead, bool)
 
-	// late is set once the leads have had their time. Only a symptom that has no finding yet is then followed.
+	// late is set once the leads have had their time. Only the first lead of a new symptom is then followed.
 	late    atomic.Bool
 	working sync.WaitGroup
 	mu      sync.Mutex
@@ -116,13 +116,33 @@ func (t *triage) add(ctx context.Context, l lead) {
 	})
 }
 
-// finish gives the leads that are being followed some more time, and then as much to the suspects, one by one.
-func (t *triage) finish(ctx context.Context, allowance time.Duration) {
+// outstanding returns how many new bugs there seem to be, and how many suspects wait.
+func (t *triage) outstanding() (news, suspects int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for k, waiting := range t.waiting {
+		if k.known == "" && (waiting > 0 || t.hasFindingOf(k)) {
+			news++
+		}
+	}
+	return news, len(t.suspects)
+}
+
+func (t *triage) hasFindingOf(k kind) bool {
+	return slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Failure) == k })
+}
+
+// finish follows the leads that are left, and then the suspects one by one. Those get half the time, if there are any.
+func (t *triage) finish(ctx context.Context, until time.Time) {
+	allowance := time.Until(until)
+	if len(t.suspects) > 0 {
+		allowance /= 2
+	}
 	timer := time.AfterFunc(allowance, func() { t.late.Store(true) })
 	defer timer.Stop()
 	t.working.Wait()
-	timer.Reset(allowance)
-	t.late.Store(false)
+	t.late.Store(!time.Now().Before(until))
+	timer.Reset(time.Until(until))
 
 	var causes []lead
 	uncleared := slices.Clone(t.suspects)
@@ -166,7 +186,7 @@ func (t *triage) examine(ctx context.Context, l lead, limit int) bool {
 			return false
 		}
 		k := kindOf(l.Failure)
-		dispensable := l.Symptom.OfControl() && !l.cursory || slices.ContainsFunc(t.findings, func(f *finding) bool { return kindOf(f.Failure) == k })
+		dispensable := l.Symptom.OfControl() && !l.cursory || k.known != "" || t.hasFindingOf(k) || !l.Symptom.OfControl() && t.followed[k] > 0
 		t.followed[k]++
 		if t.followed[k] > limit || dispensable && t.late.Load() || ctx.Err() != nil {
 			return setAside(&t.unfollowed)

@@ -22,14 +22,16 @@ type change struct {
 	played   script.Step
 	// refusals are the actions that the API server would not have.
 	refusals []error
+	// before is the state that it began in.
+	before model.State
 	// interim are the states that the cluster may have passed through on its way.
 	interim []model.State
 }
 
 // passThrough notes the state after an action, and the same with the pods of before the step, as kubelet reports late.
-func (c *change) passThrough(state model.State, before model.Pods) {
+func (c *change) passThrough(state model.State) {
 	lagging := state
-	lagging.Pods = before
+	lagging.Pods = c.before.Pods
 	c.interim = append(c.interim, state, lagging)
 }
 
@@ -37,10 +39,7 @@ func (c *change) passThrough(state model.State, before model.Pods) {
 func (c *change) transient(final model.State) (pods model.Pods) {
 	for _, state := range c.interim {
 		for _, pod := range state.Pods {
-			same := func(p model.Pod) bool {
-				return p.UID == pod.UID && p.Ready == pod.Ready && p.Terminating == pod.Terminating
-			}
-			if !slices.ContainsFunc(final.Pods, same) && !pods.Has(pod.UID) {
+			if !slices.ContainsFunc(final.Pods, pod.Unchanged) && !pods.Has(pod.UID) {
 				pods = append(pods, pod)
 			}
 		}
@@ -56,11 +55,7 @@ func (c *change) allow(deadline history.Deadline) {
 
 // takeTurn waits until a step may be played, and returns what ends its turn.
 func (p *Player) takeTurn(step script.Step) func() {
-	injects := func(action script.Action) bool {
-		_, is := action.(script.Inject)
-		return is
-	}
-	if slices.ContainsFunc(step.Actions, injects) {
+	if script.Has[script.Inject](step) {
 		p.turn.Lock()
 		return p.turn.Unlock
 	}
@@ -68,14 +63,21 @@ func (p *Player) takeTurn(step script.Step) func() {
 	return p.turn.RUnlock
 }
 
-// act carries out a step. Its cause takes effect when the last of its actions does.
-func (p *play) act(ctx context.Context, step script.Step) (change, error) {
-	p.number++
-	c := change{cause: history.Moment{What: step.String(), Began: history.Now()}, deadline: p.cluster.Profile.Deadlines().Programming}
+// beginChange ends what was claimed until now.
+func (p *play) beginChange(what string) change {
+	c := change{cause: history.Moment{What: what, Began: history.Now()}, deadline: p.cluster.Profile.Deadlines().Programming, before: p.state()}
+	c.cause.At = c.cause.Began
 	p.drill.Recorder.EndClaims(c.cause.Began)
 	p.stop(func(s *stream) bool { return s.spent })
 	p.share(nil, nil, p.streams)
-	before := p.state().Pods
+	return c
+}
+
+// act carries out a step. Its cause takes effect when the last of its actions does.
+func (p *play) act(ctx context.Context, step script.Step) (change, error) {
+	p.number++
+	p.stage = fmt.Sprint("step ", p.number)
+	c := p.beginChange(step.String())
 	for _, action := range step.Actions {
 		err := p.do(ctx, action, &c)
 		if isRefusal(err) {
@@ -90,20 +92,28 @@ func (p *play) act(ctx context.Context, step script.Step) (change, error) {
 		}
 		c.played.Actions = append(c.played.Actions, action)
 		state := p.state()
-		c.passThrough(state, before)
+		c.passThrough(state)
 		p.recordServices(state)
 	}
 	if err := p.awaitMomentary(ctx); err != nil {
 		return c, err
 	}
-	at, err := p.awaitBackends(ctx)
+	err := p.endChange(ctx, &c)
+	return c, err
+}
+
+// endChange waits until a change has taken effect in the API.
+func (p *play) endChange(ctx context.Context, c *change) (err error) {
+	c.cause.At, err = p.awaitBackends(ctx)
 	if err != nil {
-		return c, err
+		return err
 	}
-	c.cause.At = at
+	p.judged = nil
 	p.recordServices(p.state())
+	p.noteUnplaced()
+	p.noteStale(*c)
 	maps.DeleteFunc(p.selected, func(name script.Ref, _ bool) bool { return p.services[name] == nil })
-	return c, p.readAbandoned(ctx)
+	return p.readAbandoned(ctx)
 }
 
 // isRefusal reports whether the API server would not have a write, and is itself in order.
@@ -161,6 +171,28 @@ func (p *play) write(ctx context.Context, action script.Action, earlier script.S
 		return p.terminate(ctx, a.Backend)
 	case script.Remove:
 		return p.remove(ctx, a.Backend)
+	case script.Fail:
+		return p.fail(ctx, a.Backend)
+	case script.LabelBackend:
+		return p.labelBackend(ctx, a.Backend, a.Labels)
+	case script.LabelNode:
+		return p.labelNode(ctx, a)
+	case script.ApplyWorkload:
+		return p.applyWorkload(ctx, a.Workload)
+	case script.DeleteWorkload:
+		return p.deleteWorkload(ctx, a.Workload)
+	case script.ApplyEndpoints:
+		return p.applyEndpoints(ctx, a.Endpoints)
+	case script.DeleteEndpoints:
+		return discard(ctx, p, p.endpoints, a.Endpoints)
+	case script.ApplyPolicy:
+		return p.applyPolicy(ctx, a.Policy)
+	case script.DeletePolicy:
+		return discard(ctx, p, p.policies, a.Policy)
+	case script.Run:
+		return p.run(ctx, a)
+	case script.Wait:
+		return wait(ctx, a.For)
 	case script.ApplyService:
 		return p.applyService(ctx, a.Service)
 	case script.DeleteService:
@@ -168,10 +200,9 @@ func (p *play) write(ctx context.Context, action script.Action, earlier script.S
 	case script.ApplySlice:
 		return p.applySlice(ctx, a.Slice)
 	case script.DeleteSlice:
-		return p.deleteSlice(ctx, a.Slice)
+		return discard(ctx, p, p.slices, a.Slice)
 	case script.ApplyNamespace:
-		_, err := p.namespace(ctx, a.Name)
-		return err
+		return p.applyNamespace(ctx, a)
 	case script.DeleteNamespace:
 		return p.deleteNamespace(ctx, a.Name)
 	default:

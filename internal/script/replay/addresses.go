@@ -57,13 +57,18 @@ func (p *play) localize(spec *corev1.ServiceSpec) error {
 		}
 	}
 	for i, text := range spec.LoadBalancerSourceRanges {
-		spec.LoadBalancerSourceRanges[i] = strings.Replace(text, script.Reference(script.Ref{Name: script.Outside}), p.outsideRange().String(), 1)
+		spec.LoadBalancerSourceRanges[i] = p.localRange(text)
 	}
 	reserve(&spec.HealthCheckNodePort)
 	for i := range spec.Ports {
 		reserve(&spec.Ports[i].NodePort)
 	}
 	return errors.Join(failures...)
+}
+
+// localRange fills in a reference to the outside host's addresses.
+func (p *play) localRange(text string) string {
+	return strings.Replace(text, script.Reference(script.Ref{Name: script.Outside}), p.outsideRange().String(), 1)
 }
 
 func (p *play) outsideRange() netip.Prefix {

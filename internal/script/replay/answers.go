@@ -31,7 +31,9 @@ func requireAnAnswer(h *history.History) error {
 	return fmt.Errorf("no backend ever answered for the script's Services%s; if that is meant, say so with allowNoAnswers: true", why)
 }
 
-// fromBackend takes a headless Service's records for answers, as no request is sent to those.
+// fromBackend takes the records of a headless or an ExternalName Service for answers, as no request is sent to those.
 func fromBackend(sample history.Sample, service model.Service) bool {
-	return sample.Outcome == history.Answered || sample.Outcome == history.Resolved && service.Headless
+	return sample.Outcome == history.Answered || sample.Outcome == history.Resolved && onlyAName(service)
 }
+
+func onlyAName(service model.Service) bool { return service.Headless || service.Alias != "" }

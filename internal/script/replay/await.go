@@ -132,6 +132,7 @@ func (p *play) share(urgent, others, inTransit []*stream) {
 		case slices.Contains(inTransit, s):
 			interval = third
 		}
+		interval = s.limited(interval)
 		if interval != s.interval {
 			s.interval = interval
 			p.drill.Prober.Pace(s.index, interval)

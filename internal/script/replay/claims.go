@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/netdrill/netdrill/framework/check"
@@ -13,14 +12,19 @@ import (
 
 // The situations that a step's claims are named after, and by which known deviations name them.
 const (
-	controlStays   = "the control Service is answered"
-	controlFollows = "the control Service follows a change"
-	newFlows       = "new flows are right"
-	names          = "names resolve"
-	healthChecks   = "health checks are right"
-	connections    = "new connections"
-	heldFlows      = "held flows"
-	answered       = "are answered"
+	controlStays      = "the control Service is answered"
+	controlFollows    = "the control Service follows a change"
+	newFlows          = "new flows are right"
+	openedConnections = "opened connections are answered"
+	heldConnections   = "held connections stay open"
+	bulkTransfers     = "bulk transfers are answered"
+	names             = "names resolve"
+	reverseNames      = "addresses have their names"
+	headlessTraffic   = "headless Services are answered"
+	healthChecks      = "health checks are right"
+	connections       = "new connections"
+	heldFlows         = "held flows"
+	answered          = "are answered"
 )
 
 var absences = []struct {
@@ -36,7 +40,7 @@ func Situations() (all []string) {
 			all = append(all, subject+" "+a.text)
 		}
 	}
-	return append(all, newFlows, names, healthChecks)
+	return append(all, newFlows, openedConnections, heldConnections, bulkTransfers, names, reverseNames, headlessTraffic, healthChecks)
 }
 
 func situation(s *stream, expected model.Expectation) string {
@@ -47,6 +51,10 @@ func situation(s *stream, expected model.Expectation) string {
 	switch {
 	case s.service == controlName:
 		return controlStays
+	case s.isConnection():
+		return heldConnections
+	case s.target.Route == model.ByName && s.target.Protocol != "":
+		return headlessTraffic
 	case s.target.Route == model.ByName:
 		return names
 	case s.target.Route == model.ByHealthCheck:
@@ -89,16 +97,17 @@ func (p *play) claim(streams []*stream, c change, given string) []claim {
 	state := p.state()
 	var claims []claim
 	for _, s := range streams {
-		if held := p.blockingFault(state, s.path); held.Reach() != fault.Momentary {
-			p.omit("traffic that depends on "+held.Node, "nothing is expected of it while "+held.Name+" is held")
+		if blocking := p.blockingFault(state, s.path); blocking.Reach() != fault.Momentary {
+			p.omit("traffic that depends on "+cmp.Or(blocking.Node, "the controller manager"), "nothing is expected of it while "+blocking.Name+" is held")
 			continue
 		}
 		service := serviceIn(state, s.target)
-		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || service.Headless)
-		p.withheld = p.withheld || service.Withholds(state.Pods)
+		p.substantial = p.substantial || s.service != controlName && (s.target.Route != model.ByName || onlyAName(service))
+		expected := state.Expect(s.client, s.target)
+		p.withheld = p.withheld || service.Withholds(state.Pods) || expected.Forbidden && p.policed
 		p.followBackends(s, state, c.interim...)
 
-		about := topic{situation: cmp.Or(given, situation(s, state.Expect(s.client, s.target)))}
+		about := topic{situation: cmp.Or(given, situation(s, expected))}
 		known := p.known(about.situation, s.client.Vantage, append(p.traits(s), faultTraits(c.played, s.path)...))
 		about.narrowing = narrowing(known)
 		i := slices.IndexFunc(claims, func(other claim) bool { return other.topic == about })
@@ -113,6 +122,7 @@ func (p *play) claim(streams []*stream, c change, given string) []claim {
 	for _, made := range claims {
 		p.drill.Recorder.AddClaim(made.Claim)
 	}
+	p.judged = append(p.judged, claims...)
 	return claims
 }
 
@@ -123,12 +133,13 @@ func (p *play) newClaim(about topic, like *stream, c change, state model.State) 
 	}
 	return claim{topic: about, Claim: history.Claim{
 		Kind:        history.Settles,
-		Name:        fmt.Sprintf("step %d: %s", p.number, about.title()),
+		Name:        p.stage + ": " + about.title(),
 		Made:        history.Now(),
 		Cause:       c.cause,
 		Deadline:    c.deadline,
 		State:       state,
 		Transient:   c.transient(state),
 		Established: like.mayBeOld() && about.situation != newFlows,
+		Connected:   about.situation == heldConnections,
 	}}
 }

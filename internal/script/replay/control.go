@@ -40,7 +40,11 @@ func (p *play) createControl(ctx context.Context) error {
 	if _, err := p.api.DiscoveryV1().EndpointSlices(p.namespaces[""]).Create(ctx, p.nextControlSlice(), metav1.CreateOptions{}); err != nil {
 		return err
 	}
-	return p.reconcile()
+	routes, err := p.plan(ctx)
+	if err != nil {
+		return err
+	}
+	return p.attend(routes)
 }
 
 // findControlBackends finds the resident pods on nodes that work.
@@ -48,7 +52,7 @@ func (p *play) findControlBackends(ctx context.Context) error {
 	pods, err := p.cluster.ReadyPods(ctx, p.cluster.ClientNamespace, clients.PodSelector)
 	p.control.backends = nil
 	for _, pod := range pods {
-		if !slices.Contains(p.brokenNodes(), pod.Spec.NodeName) {
+		if !p.broken(pod.Spec.NodeName) {
 			p.control.backends = append(p.control.backends, kube.Pod(&pod))
 		}
 	}

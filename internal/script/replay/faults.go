@@ -24,6 +24,9 @@ func (p *play) fault(f script.Fault) fault.Fault {
 	if declared.OfRemovedPod != nil {
 		return declared.OfRemovedPod(p.removed[f.Of()])
 	}
+	if declared.OfCluster != nil {
+		return declared.OfCluster()
+	}
 	return declared.OnNode(f.Node)
 }
 
@@ -71,6 +74,20 @@ func (p *play) awaitMomentary(ctx context.Context) error {
 	return nil
 }
 
+// noteStale records the Services whose endpoints a step would have had the controller manager change, if that is stopped.
+func (p *play) noteStale(c change) {
+	if !p.world.ControllersStopped() {
+		clear(p.stale)
+		return
+	}
+	for _, state := range append(slices.Clip(c.interim), p.state()) {
+		for name := range p.services {
+			key := model.Service{Name: name.Name, Namespace: p.qualifier(name.Namespace)}.Key()
+			p.stale[key] = p.stale[key] || (p.selected[name] || p.mirrored[name]) && differs(c.before, state, key)
+		}
+	}
+}
+
 // blockingFault returns the held fault that leaves nothing to expect of a path, or one that is Momentary if none does.
 func (p *play) blockingFault(state model.State, of path) script.Fault {
 	service := serviceIn(state, of.target)
@@ -79,6 +96,7 @@ func (p *play) blockingFault(state model.State, of path) script.Fault {
 		written := slices.ContainsFunc(service.Written, func(e model.Endpoint) bool { return e.Pod.Node == held.Node })
 		switch reach := held.Reach(); {
 		case of.through(held.Node),
+			reach == fault.Controllers && p.stale[of.target.Service],
 			reach == fault.ItsPods && (selected || written || of.target.Route == model.ByName), // a DNS replica may be there
 			reach == fault.ItsNode && (written || selected && service.PublishNotReady):
 			return held

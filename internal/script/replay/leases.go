@@ -12,16 +12,18 @@ const (
 	firstClusterIP, clusterIPs = 32, 224
 	externalAddresses          = 64
 	unroutedAddresses          = 60
+	hostGroups                 = 120
 )
 
 // pools hold what scripts may ask for by number, but cannot share.
-type pools struct{ nodePorts, clusterIPs, external, unrouted *pool }
+type pools struct{ nodePorts, clusterIPs, external, unrouted, hostGroups *pool }
 
 func newPools() pools {
 	sized := func(what string, size int) *pool { return &pool{what: what, taken: make([]bool, size)} }
 	return pools{
 		sized("node ports", nodePorts), sized("chosen cluster IPs", clusterIPs),
 		sized("external addresses", externalAddresses), sized("endpoint addresses that are no backend's", unroutedAddresses),
+		sized("workloads in the nodes' network", hostGroups),
 	}
 }
 

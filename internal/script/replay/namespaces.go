@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -18,10 +22,28 @@ func (p *play) namespace(ctx context.Context, alias string) (string, error) {
 		return name, nil
 	}
 	name, err := p.drill.AddNamespace(ctx, alias)
-	if err == nil {
-		p.namespaces[alias] = name
+	if err != nil {
+		return "", err
 	}
-	return name, err
+	return name, p.adoptNamespace(ctx, alias, name)
+}
+
+// adoptNamespace gives a new one the service account without which it takes no pod, as its controller may be late or stopped.
+func (p *play) adoptNamespace(ctx context.Context, alias, name string) error {
+	p.namespaces[alias] = name
+	return client.IgnoreAlreadyExists(p.objects.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default", Namespace: name}}))
+}
+
+func (p *play) applyNamespace(ctx context.Context, a script.ApplyNamespace) error {
+	name, err := p.namespace(ctx, a.Name)
+	if err != nil {
+		return err
+	}
+	change := script.ChangeTo(p.namespaceLabels[a.Name], a.Labels)
+	delete(change, kube.RunLabel)
+	p.namespaceLabels[a.Name] = a.Labels
+	_, err = p.api.CoreV1().Namespaces().Patch(ctx, name, types.MergePatchType, labelsPatch(change), metav1.PatchOptions{})
+	return err
 }
 
 // qualifier returns a namespace as the model has it.
@@ -46,6 +68,9 @@ func (p *play) deleteNamespace(ctx context.Context, alias string) error {
 	forget(p.pods, alias)
 	forget(p.services, alias)
 	forget(p.slices, alias)
+	forget(p.endpoints, alias)
+	forget(p.policies, alias)
+	delete(p.namespaceLabels, alias)
 	delete(p.namespaces, alias)
 	return cluster.Await(ctx, "its Services to go", func(ctx context.Context) error {
 		services, err := p.api.CoreV1().Services(name).List(ctx, metav1.ListOptions{})

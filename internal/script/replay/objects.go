@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
@@ -35,27 +37,39 @@ func (p *play) applyService(ctx context.Context, written *corev1.Service) error 
 		service, err = services.Update(ctx, service, metav1.UpdateOptions{})
 	}
 	if err == nil && service.Spec.Type == corev1.ServiceTypeLoadBalancer {
-		service, err = p.balance(ctx, service, cmp.Or(written.Spec.LoadBalancerIP, name.String()))
+		service, err = p.balance(ctx, service, written)
 	}
 	if err != nil {
 		return err
 	}
 	p.reduced[name] = p.reduced[name] || loses(p.services[name], service)
 	p.services[name] = service
-	p.selected[name] = p.selected[name] || len(service.Spec.Selector) > 0
+	p.writes++
+	p.applied[name] = p.writes
+	if len(service.Spec.Selector) > 0 {
+		p.selected[name] = true
+		delete(p.endpoints, name)
+	}
 	return nil
 }
 
-// balance gives a Service the external address that a name stands for, in each of its families.
-func (p *play) balance(ctx context.Context, service *corev1.Service, name string) (*corev1.Service, error) {
+// balance gives a Service an external address in each of its families, unless it was written with only a balancer's name.
+func (p *play) balance(ctx context.Context, service, written *corev1.Service) (*corev1.Service, error) {
 	service.ResourceVersion = ""
-	service.Status.LoadBalancer.Ingress = nil
-	for _, family := range service.Spec.IPFamilies {
-		address, err := p.externalAddress(name, model.Family(family))
-		if err != nil {
-			return nil, err
+	service.Status.LoadBalancer = written.Status.LoadBalancer
+	var mode *corev1.LoadBalancerIPMode
+	if len(script.ProxyAddresses(written)) > 0 {
+		mode = new(corev1.LoadBalancerIPModeProxy)
+	}
+	if mode != nil || len(written.Status.LoadBalancer.Ingress) == 0 {
+		service.Status.LoadBalancer.Ingress = nil
+		for _, family := range service.Spec.IPFamilies {
+			address, err := p.externalAddress(cmp.Or(written.Spec.LoadBalancerIP, script.RefTo(written).String()), model.Family(family))
+			if err != nil {
+				return nil, err
+			}
+			service.Status.LoadBalancer.Ingress = append(service.Status.LoadBalancer.Ingress, corev1.LoadBalancerIngress{IP: address.String(), IPMode: mode})
 		}
-		service.Status.LoadBalancer.Ingress = append(service.Status.LoadBalancer.Ingress, corev1.LoadBalancerIngress{IP: address.String()})
 	}
 	return p.api.CoreV1().Services(service.Namespace).UpdateStatus(ctx, service, metav1.UpdateOptions{})
 }
@@ -66,7 +80,9 @@ func (p *play) deleteService(ctx context.Context, name script.Ref) error {
 		return err
 	}
 	delete(p.services, name)
+	delete(p.endpoints, name)
 	delete(p.reduced, name)
+	delete(p.rezoned, name)
 	return p.api.CoreV1().Services(namespace).Delete(ctx, name.Name, metav1.DeleteOptions{})
 }
 
@@ -86,16 +102,57 @@ func (p *play) applySlice(ctx context.Context, written *discoveryv1.EndpointSlic
 			}
 		}
 	}
-	slices := p.api.DiscoveryV1().EndpointSlices(slice.Namespace)
-	if p.slices[name] == nil {
-		slice, err = slices.Create(ctx, slice, metav1.CreateOptions{})
-	} else {
-		slice, err = slices.Update(ctx, slice, metav1.UpdateOptions{})
+	return put(ctx, p, p.slices, name, slice)
+}
+
+func (p *play) applyEndpoints(ctx context.Context, written *script.Endpoints) error {
+	name := script.RefTo(written)
+	namespace, err := p.namespace(ctx, name.Namespace)
+	if err != nil {
+		return err
 	}
+	endpoints := written.DeepCopy()
+	endpoints.Namespace = namespace
+	for _, subset := range endpoints.Subsets {
+		for _, addresses := range [][]corev1.EndpointAddress{subset.Addresses, subset.NotReadyAddresses} {
+			for i, address := range addresses {
+				addresses[i].IP, err = p.endpointAddress(ctx, address.IP, p.cluster.MainFamily())
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	// An update of this kind also creates. They may be there already, from when their Service had a selector.
+	err = p.objects.Update(ctx, endpoints)
 	if err == nil {
-		p.slices[name] = slice
+		p.endpoints[name] = endpoints
+		p.mirrored[name] = true
 	}
 	return err
+}
+
+// put creates or replaces an object, and keeps what the API server made of it.
+func put[Object client.Object](ctx context.Context, p *play, kept map[script.Ref]Object, name script.Ref, object Object) (err error) {
+	if _, exists := kept[name]; exists {
+		err = p.objects.Update(ctx, object)
+	} else {
+		err = p.objects.Create(ctx, object)
+	}
+	if err == nil {
+		kept[name] = object
+	}
+	return err
+}
+
+// discard deletes an object that was kept.
+func discard[Object client.Object](ctx context.Context, p *play, kept map[script.Ref]Object, name script.Ref) error {
+	object, exists := kept[name]
+	if !exists { // the API server refused to create it
+		return apierrors.NewNotFound(schema.GroupResource{}, name.String())
+	}
+	delete(kept, name)
+	return p.objects.Delete(ctx, object)
 }
 
 func (p *play) endpointAddress(ctx context.Context, text string, family model.Family) (string, error) {
@@ -103,22 +160,13 @@ func (p *play) endpointAddress(ctx context.Context, text string, family model.Fa
 	if !refers {
 		return p.unroutedAddress(text)
 	}
-	address := func() netip.Addr { return family.First(p.pods[backend].Addresses()...) }
-	if !address().IsValid() {
+	if len(p.pods[backend].Addresses()) == 0 {
 		if _, err := p.awaitBackends(ctx); err != nil {
 			return "", err
 		}
 	}
-	return address().String(), nil
-}
-
-func (p *play) deleteSlice(ctx context.Context, name script.Ref) error {
-	namespace, err := p.namespace(ctx, name.Namespace)
-	if err != nil {
-		return err
-	}
-	delete(p.slices, name)
-	return p.api.DiscoveryV1().EndpointSlices(namespace).Delete(ctx, name.Name, metav1.DeleteOptions{})
+	pod, err := p.podOf(ctx, backend)
+	return family.First(pod.Addresses()...).String(), err
 }
 
 func (p *play) lostSelector(name script.Ref) bool {

@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/internal/script"
@@ -32,11 +32,13 @@ type route struct {
 	sender  probe.Sender
 	service script.Ref
 	place   place
+	// gone means that the Service no longer has the address.
+	gone bool
 }
 
 // brokenNodes returns the nodes whose clients cannot be counted on.
 func (p *play) brokenNodes() []string {
-	return slices.DeleteFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Gravest(node).Reach() < fault.ItsPods })
+	return slices.DeleteFunc(p.cluster.NodeNames(), func(node string) bool { return !p.broken(node) })
 }
 
 // findSenders is needed again after a node's loss or return, as its pods then have other addresses.
@@ -55,12 +57,20 @@ func (p *play) findSenders(ctx context.Context) error {
 }
 
 // routes returns every way in which the clients can come to the Services.
-func (p *play) routes(state model.State) (routes []route) {
+func (p *play) routes(state model.State, senders []probe.Sender) (routes []route) {
 	for i, name := range append([]script.Ref{controlName}, script.Sorted(p.services)...) { // as the state has them
-		for _, to := range p.destinations(name, state.Services[i]) {
-			for _, sender := range p.senders {
-				if client := sender.Client(to.target); reaches(client, to.target) && p.watches(path{client, to.target}) {
-					routes = append(routes, route{path{client, to.target}, sender, name, to.place})
+		if service := state.Services[i]; service.Uneven && service.Prefers == "" {
+			p.omit("how "+name.String()+" shares its traffic", p.whyNotPreferred(name, kube.Service(p.services[name])))
+		}
+		for _, to := range p.destinations(state, name, state.Services[i]) {
+			for _, sender := range slices.Backward(senders) {
+				on := path{sender.Client(to.target), to.target}
+				if !reaches(on.client, on.target) || !p.watches(on) || on.client.Pod != "" && name == controlName {
+					continue
+				}
+				routes = append(routes, route{path: on, sender: sender, service: name, place: to.place})
+				if to.place.kind == atRecord { // the Service's own name shows that every node reaches the server
+					break
 				}
 			}
 		}
@@ -69,6 +79,9 @@ func (p *play) routes(state model.State) (routes []route) {
 }
 
 func reaches(client model.Client, target model.Target) bool {
+	if client.Pod != "" { // a backend, which is a client only for the sake of policies
+		return target.Route == model.ByClusterIP
+	}
 	switch outside, steered := client.Vantage == model.Outside, client.Gateway != ""; target.Route {
 	case model.ByName:
 		return client.Vantage == model.InPod
@@ -91,6 +104,8 @@ const (
 	atExternalIP  addressKind = "external IP"
 	atHealthCheck addressKind = "health check"
 	atName        addressKind = "name"
+	atRecord      addressKind = "record"
+	atProxy       addressKind = "proxying balancer's address"
 )
 
 // place is a target as the script would call it: "web 80/TCP at its node port".
@@ -100,7 +115,7 @@ type place struct {
 }
 
 func (p place) String() string {
-	if p.kind == atName {
+	if p.kind == atName || p.kind == atRecord {
 		return p.label + " by name"
 	}
 	return p.label + " at its " + string(p.kind)
@@ -112,7 +127,7 @@ type destination struct {
 	target model.Target
 }
 
-func (p *play) destinations(name script.Ref, service model.Service) (destinations []destination) {
+func (p *play) destinations(state model.State, name script.Ref, service model.Service) (destinations []destination) {
 	main := p.cluster.MainFamily()
 	families := []corev1.IPFamily{corev1.IPFamily(main)}
 	if object := p.services[name]; object != nil && len(object.Spec.IPFamilies) > 0 {
@@ -125,7 +140,7 @@ func (p *play) destinations(name script.Ref, service model.Service) (destination
 			label += " in " + string(family)
 		}
 		for _, port := range service.Ports {
-			destinations = append(destinations, p.portDestinations(fmt.Sprintf("%s %d/%s", label, port.Port, port.Transport), service, port, family)...)
+			destinations = append(destinations, p.portDestinations(fmt.Sprintf("%s %d/%s", label, port.Port, port.Transport), service, port, family, p.proxyAddresses(name))...)
 		}
 		for _, node := range p.cluster.Nodes {
 			if service.HealthCheckPort != 0 {
@@ -136,14 +151,20 @@ func (p *play) destinations(name script.Ref, service model.Service) (destination
 			}
 		}
 		if name != controlName {
-			lookup := model.Lookup{Name: model.UsualDomain.ServiceName(p.namespaces[name.Namespace], name.Name), Type: family.Record(), Server: p.resolver, Transport: model.UDP}
-			destinations = append(destinations, destination{place{label, atName}, model.Target{Route: model.ByName, Service: service.Key(), Lookup: lookup}})
+			destinations = append(destinations, p.nameDestinations(state, name, service, label, family)...)
 		}
 	}
 	return destinations
 }
 
-func (p *play) portDestinations(label string, service model.Service, port model.Port, family model.Family) (destinations []destination) {
+func (p *play) proxyAddresses(name script.Ref) []netip.Addr {
+	if service := p.services[name]; service != nil {
+		return script.ProxyAddresses(service)
+	}
+	return nil
+}
+
+func (p *play) portDestinations(label string, service model.Service, port model.Port, family model.Family, proxies []netip.Addr) (destinations []destination) {
 	if port.Transport != model.TCP && port.Transport != model.UDP {
 		p.omit(label, "the clients do not speak "+string(port.Transport))
 		return nil
@@ -163,6 +184,7 @@ func (p *play) portDestinations(label string, service model.Service, port model.
 		}
 	}
 	add(atBalancer, model.ByExternalIP, port.Port, service.BalancerIPs()...)
+	add(atProxy, model.ByExternalIP, port.Port, proxies...) // which no node may answer
 	if p.externalIPsOff && len(service.ExternalIPs) > 0 {
 		p.omit(place{label, atExternalIP}.String(), "kube-proxy has been told to ignore externalIPs")
 	} else {

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"sync"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/probe"
 )
@@ -15,6 +17,8 @@ import (
 type Player struct {
 	cluster *cluster.Cluster
 	api     *cluster.API
+	// objects writes those of any kind.
+	objects client.Client
 	// links is what each play's prober is forked from.
 	links          *probe.Prober
 	resolver       netip.AddrPort
@@ -38,7 +42,11 @@ func NewPlayer(ctx context.Context, c *cluster.Cluster) (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Player{cluster: c, api: api, links: probe.New(c, nil), resolver: resolver, externalIPsOff: externalIPsOff, pools: newPools()}, nil
+	objects, err := client.New(api.RESTConfig(), client.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return &Player{cluster: c, api: api, objects: objects, links: probe.New(c, nil), resolver: resolver, externalIPsOff: externalIPsOff, pools: newPools()}, nil
 }
 
 // Close ends its connections to the clients.

@@ -23,15 +23,17 @@ type reach struct {
 func (p *play) reachTable(h *history.History) (table []history.Observation) {
 	var reaches []*reach
 	var all []*stream
-	for _, claim := range h.Claims {
-		for _, s := range p.streams {
-			if !claim.Until.IsZero() || s.held || s.service == controlName || !slices.Contains(claim.Streams, s.index) {
+	for _, claim := range p.judged {
+		for _, s := range claim.streams {
+			if s.manner != fresh || s.service == controlName {
 				continue
 			}
 			expected := claim.Expect(h.Streams[s.index])
 			like := &reach{place: s.place, expected: allowed(expected), why: expected.Why}
 			if s.gone {
 				like.why = "the Service no longer has it"
+			} else if s.place.kind == atProxy {
+				like.why = "its ipMode is Proxy, so only the balancer may answer there"
 			}
 			i := slices.IndexFunc(reaches, func(r *reach) bool { return r.place == like.place && r.expected == like.expected && r.why == like.why })
 			if i < 0 {
@@ -40,8 +42,9 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 			}
 			all = append(all, s)
 			reaches[i].streams = append(reaches[i].streams, s)
-			for _, sample := range h.Streams[s.index].Samples {
-				if sample.Start.After(settled(h, claim)) {
+			samples := h.Streams[s.index].Samples
+			for _, sample := range samples {
+				if sample.Start.After(settled(h, claim.Claim, samples[len(samples)-1].Start)) {
 					reaches[i].seen = append(reaches[i].seen, seen(sample))
 				}
 			}
@@ -58,12 +61,12 @@ func (p *play) reachTable(h *history.History) (table []history.Observation) {
 	return table
 }
 
-// settled returns a claim's deadline or, if the script ended before that, the start of its last hold.
-func settled(h *history.History, claim history.Claim) time.Time {
-	if deadline := claim.Cause.At.Add(claim.Deadline.Limit); deadline.Add(replayPace.idle).Before(h.Ended) {
+// settled returns a claim's deadline or, if a stream ended before that, the start of its last hold.
+func settled(h *history.History, claim history.Claim, ended time.Time) time.Time {
+	if deadline := claim.Cause.At.Add(claim.Deadline.Limit); deadline.Add(replayPace.idle).Before(ended) {
 		return deadline
 	}
-	return h.Ended.Add(-h.FinalHold)
+	return ended.Add(-h.FinalHold)
 }
 
 func allowed(expected model.Expectation) string {

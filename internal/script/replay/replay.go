@@ -23,13 +23,12 @@ type Request struct {
 
 // Replay plays a script to the standard of a scenario, and returns its history and what it could not check. It stops at
 // the first step that does not pass, unless a known deviation explains that.
-func (p *Player) Replay(ctx context.Context, request Request) (*history.History, []script.Omission) {
-	play := p.newPlay(replayPace)
+func (p *Player) Replay(ctx context.Context, request Request) (*history.History, script.Omissions) {
+	play := p.newPlay(request.Script, replayPace)
 	defer play.leases.release()
-	play.unchecked = slices.Clone(request.Script.Omissions)
 	stopped := play.replay(ctx, request)
 	h := play.drill.Finish(ctx, stopped)
-	h.Observations = play.reachTable(h)
+	h.Observations = slices.Concat(play.reachTable(h), h.Observations)
 	return h, play.unchecked
 }
 
@@ -68,26 +67,72 @@ func (p *play) replayStep(ctx context.Context, step script.Step) error {
 	if err := errors.Join(append(change.refusals, err)...); err != nil {
 		return err
 	}
-	// What the step breaks may break late, so the probes that count start at the deadline.
-	programmed := change.cause.At.Add(p.cluster.Profile.Deadlines().Programming.Limit)
-	outcomes, err := p.judgeTraffic(ctx, change, programmed)
-	if err != nil {
+	if err := p.judge(ctx, change); err != nil {
 		return err
 	}
-	if err := p.goOn(ctx, outcomes); err != nil {
+	due, err := p.dueToGo(ctx)
+	if err != nil || len(due) == 0 {
 		return err
 	}
+	p.stage = fmt.Sprintf("step %d, after eviction", p.number)
+	change = p.beginChange("replacing the lost node's pods")
+	if err := p.awaitEvictions(ctx, due); err != nil {
+		return err
+	}
+	if err := p.endChange(ctx, &change); err != nil {
+		return err
+	}
+	return p.judge(ctx, change)
+}
 
-	// Only now, as the sync that this causes could make up for one that the step failed to cause.
-	control, err := p.changeControl(ctx, change.deadline)
+// judge claims that all traffic follows a change, in as many turns as that takes.
+func (p *play) judge(ctx context.Context, c change) error {
+	routes, err := p.plan(ctx)
 	if err != nil {
 		return err
 	}
-	flows, err := p.openFlows(outcomes)
-	if err != nil {
-		return err
+	turns := p.turns(routes, c.before, p.state())
+	stage := p.stage
+	// What the step breaks may break late, so the probes that count start at the deadline.
+	since := c.cause.At.Add(p.cluster.Profile.Deadlines().Programming.Limit)
+	for i, turn := range turns {
+		if i > 0 {
+			p.stage = fmt.Sprintf("%s, turn %d", stage, i+1)
+			c = p.beginChange("taking the next turn")
+			since = c.cause.At
+		}
+		outcomes, err := p.judgeTraffic(ctx, turn, c, since)
+		if err != nil {
+			return err
+		}
+		if err := p.goOn(ctx, outcomes); err != nil {
+			return err
+		}
+		further, err := p.followUp(ctx, c, proven(outcomes), len(turns) > 1, i == len(turns)-1)
+		if err != nil {
+			return err
+		}
+		if err := p.goOn(ctx, p.await(ctx, further, c.cause.At)); err != nil {
+			return err
+		}
 	}
-	return p.goOn(ctx, p.await(ctx, append(control, flows...), change.cause.At))
+	return nil
+}
+
+// followUp makes the claims that build on some streams' being right.
+func (p *play) followUp(ctx context.Context, c change, right []*stream, inTurns, last bool) (claims []claim, err error) {
+	if last { // only now, as the sync that this causes could make up for one that the step failed to cause
+		claims, err = p.changeControl(ctx, c.deadline)
+		if err != nil {
+			return nil, err
+		}
+	}
+	holding, err := p.hold(right, inTurns)
+	if err != nil {
+		return nil, err
+	}
+	reverse, err := p.askInReverse(right)
+	return slices.Concat(claims, holding, reverse), err
 }
 
 // goOn returns why the script must stop, if it must. A known deviation is diagnosed before the next step hides it.

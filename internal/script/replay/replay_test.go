@@ -86,8 +86,8 @@ func TestWhatIsReachedIsShownEvenIfTheScriptEndsBeforeTheDeadline(t *testing.T) 
 	within := func(limit time.Duration) history.Claim {
 		return history.Claim{Cause: history.Moment{At: time.Unix(0, 0)}, Deadline: history.Deadline{Limit: limit}}
 	}
-	g.Expect(settled(h, within(5*time.Second))).To(Equal(time.Unix(5, 0)))
-	g.Expect(settled(h, within(time.Minute))).To(Equal(time.Unix(15, 0)))
+	g.Expect(settled(h, within(5*time.Second), h.Ended)).To(Equal(time.Unix(5, 0)))
+	g.Expect(settled(h, within(time.Minute), h.Ended)).To(Equal(time.Unix(15, 0)))
 }
 
 func TestScriptsOfOneNameAreRefused(t *testing.T) {

@@ -25,6 +25,8 @@ type Sources struct {
 	// Together are the files and folders of one more manifest.
 	Together []string
 	Stdin    io.Reader
+	// AllowRun lets scripts run commands of their own.
+	AllowRun bool
 }
 
 // Load reads one script, or one manifest.
@@ -49,6 +51,10 @@ func (from Sources) Scenarios(p profile.Profile) (scenarios []run.Scenario, err 
 		if err != nil {
 			return nil, err
 		}
+		if steps := script.StepsWith[script.Run](s); len(steps) > 0 && !from.AllowRun {
+			return nil, fmt.Errorf("%s:%d: this step runs a command as root in a privileged container, which can reach this machine; if you trust it, give --allow-run",
+				s.Origin, steps[0].Line)
+		}
 		file := files[0]
 		id := "script/" + cmp.Or(Slug(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))), "unnamed")
 		if i := slices.Index(run.IDs(scenarios), id); i >= 0 {
@@ -59,9 +65,23 @@ func (from Sources) Scenarios(p profile.Profile) (scenarios []run.Scenario, err 
 			scenario.Summary = "replays one manifest from " + s.Origin
 			scenario.Program.Script = ""
 		}
+		scenario.Program.Arguments = arguments(files, s)
 		scenarios = append(scenarios, scenario)
 	}
 	return scenarios, nil
+}
+
+// arguments returns what replays a script, if its one file does not.
+func arguments(files []string, s script.Script) (words []string) {
+	if len(script.StepsWith[script.Run](s)) > 0 {
+		return []string{"--allow-run", files[0]}
+	}
+	if len(files) > 1 || files[0] == script.StandardInput {
+		for _, file := range files {
+			words = append(words, "-f", file)
+		}
+	}
+	return words
 }
 
 var unfit = regexp.MustCompile(`[^a-z0-9]+`)
@@ -86,7 +106,7 @@ func Scenario(id, summary string, s script.Script) run.Scenario {
 		if len(unchecked) > 0 {
 			lines := []string{"not checked:"}
 			for _, omission := range unchecked {
-				lines = append(lines, omission.What+": "+omission.Why)
+				lines = append(lines, omission.String())
 			}
 			rest := run.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &run.Program{Script: s.Origin}}
 			handle.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))

@@ -70,7 +70,7 @@ func (l SearchOptions) watches(on path) bool {
 // Search plays a script as fast as the cluster follows it. It shows each step to visit, until that returns false or the
 // control Service fails. What it sees is a lead to be replayed, and no verdict.
 func (p *Player) Search(ctx context.Context, s script.Script, options SearchOptions, visit func(StepResult) bool) (err error) {
-	play := p.newPlay(searchPace)
+	play := p.newPlay(s, searchPace)
 	defer play.leases.release()
 	play.watches = options.watches
 	play.familiar = options.Familiar
@@ -111,12 +111,16 @@ func (p *play) searchStep(ctx context.Context, step script.Step) (result StepRes
 	if len(result.Failures) > 0 {
 		return result, nil
 	}
-	outcomes, err := p.judgeTraffic(ctx, change, history.Now())
+	routes, err := p.plan(ctx)
+	if err != nil {
+		return result, err
+	}
+	outcomes, err := p.judgeTraffic(ctx, routes, change, history.Now())
 	if err != nil {
 		return result, err
 	}
 	p.note(&result, outcomes)
-	flows, err := p.openFlows(outcomes)
+	flows, err := p.hold(proven(outcomes), false)
 	p.note(&result, p.await(ctx, flows, change.cause.At))
 	return result, err
 }
@@ -171,7 +175,7 @@ func (p *play) note(result *StepResult, outcomes []outcome) {
 			if detail.Verdict == check.Fail && !seen {
 				result.Failures = append(result.Failures, p.failure(o.Claim.Name, symptom, s))
 			}
-			if detail.Verdict == check.Fail && !s.mayBeOld() { // or each later step would wait out its deadline
+			if detail.Verdict == check.Fail && !s.mayBeOld() && s.manner == fresh { // or each later step would wait out its deadline
 				p.muted[s.path] = true
 				s.spent = true
 			}

@@ -2,12 +2,14 @@ package replay
 
 import (
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -18,12 +20,22 @@ const shortestAffinity = 5 * time.Second
 func (p *play) state() model.State {
 	state := p.drill.State(nil)
 	state.Services = []model.Service{p.control.service}
-	for _, name := range script.Sorted(p.world.Backends) {
-		backend := p.world.Backends[name]
+	state.FollowsPreferences = true // modelService leaves a preference only where it must be followed
+	for i, node := range state.Nodes {
+		state.Nodes[i].Zone = p.world.Zone(node.Name)
+	}
+	for _, name := range script.Sorted(p.pods) {
+		backend, wanted := p.world.Backends[name]
+		if !wanted || backend.Failed {
+			continue
+		}
 		pod := p.pods[name]
-		pod.Ready = backend.Ready && p.world.Gravest(backend.Node).Reach() != fault.ItsNode
+		pod.Namespace = p.qualifier(name.Namespace)
+		pod.Ready = backend.Ready && p.world.Gravest(pod.Node).Reach() != fault.ItsNode
 		pod.Terminating = backend.Terminating
-		pod.Sockets = []model.Socket{{Transport: model.TCP, Port: uint16(ordersPort(backend))}}
+		for _, port := range p.orders[designOf(backend)] {
+			pod.Sockets = append(pod.Sockets, model.Socket{Transport: model.TCP, Port: uint16(port)})
+		}
 		for _, port := range backend.Ports {
 			pod.Sockets = append(pod.Sockets, model.Socket{Name: port.Name, Transport: model.Protocol(script.Protocol(port.Protocol)), Port: uint16(port.Port)})
 		}
@@ -32,6 +44,7 @@ func (p *play) state() model.State {
 	for _, name := range script.Sorted(p.services) {
 		state.Services = append(state.Services, p.modelService(name, state.Pods))
 	}
+	state.Policies = p.modelPolicies(state.Pods)
 	return state
 }
 
@@ -72,5 +85,33 @@ func (p *play) modelService(name script.Ref, pods model.Pods) model.Service {
 			kube.AddSlice(&service, p.slices[slice], pods)
 		}
 	}
+	if endpoints := p.endpoints[name]; endpoints != nil {
+		for _, slice := range kube.Mirror(endpoints, p.cluster.MainFamily()) {
+			kube.AddSlice(&service, slice, pods)
+		}
+	}
+	if p.whyNotPreferred(name, service) != "" {
+		service.Prefers = ""
+	}
 	return service
+}
+
+// whyNotPreferred says why traffic need not keep to a Service's trafficDistribution, or returns "".
+func (p *play) whyNotPreferred(name script.Ref, service model.Service) string {
+	needs := profile.SameZone
+	if service.Prefers == model.SameNode {
+		needs = profile.SameNode
+	}
+	switch {
+	case service.Prefers == "" || kube.HasTopologyMode(p.services[name]) || len(service.Written) > 0:
+		return "it may prefer some of its backends"
+	case p.rezoned[name]:
+		return "a node's zone changed under its backend, which Kubernetes does not promise to follow"
+	case slices.ContainsFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Zone(node) == "" }):
+		return "a node has no zone"
+	case p.cluster.Profile.Lacks(needs) != "":
+		return "its preference " + p.cluster.Profile.Lacks(needs)
+	default:
+		return ""
+	}
 }

@@ -85,7 +85,7 @@ func leaveOut(ranges []netip.Prefix, family model.Family) bool {
 // followBackends brings what a held flow knows of its backends up to a new state. On the way it may have met
 // others, or lost its address.
 func (p *play) followBackends(s *stream, state model.State, interim ...model.State) {
-	if !s.held {
+	if !s.isFlow() {
 		return
 	}
 	before := s.alive
@@ -108,6 +108,11 @@ func (p *play) lossTraits(state model.State, lost model.Backend) (traits []strin
 	var written model.Service // of all slices, as one may have outlived its Service, its selector or the pod
 	for _, slice := range p.slices {
 		kube.AddSlice(&written, slice, model.Pods{lost.Pod})
+	}
+	for _, endpoints := range p.endpoints {
+		for _, slice := range kube.Mirror(endpoints, p.cluster.MainFamily()) {
+			kube.AddSlice(&written, slice, model.Pods{lost.Pod})
+		}
 	}
 	for _, slice := range p.abandoned {
 		kube.AddSlice(&written, &slice, model.Pods{lost.Pod})

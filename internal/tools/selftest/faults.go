@@ -83,7 +83,7 @@ func (f fault) plant(ctx context.Context, file string, o options) result {
 	if len(f.Diagnoses) > 0 {
 		r.grade = &grade{}
 	}
-	run, err := play(ctx, o.artifacts, []string{f.Scenario}, "--profile", file, "--seed", strconv.FormatInt(o.seed, 10))
+	run, err := play(ctx, o.artifacts, runOf(f.Scenario), "--profile", file, "--seed", strconv.FormatInt(o.seed, 10))
 	if err != nil {
 		r.miss = err.Error()
 		return r

@@ -12,12 +12,17 @@ import (
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-// play runs scenarios on a cluster of their own, as a user would, and returns the run's report.
-func play(ctx context.Context, artifacts string, scenarios []string, flags ...string) (*report.Run, error) {
+// runOf returns the arguments that run some scenarios.
+func runOf(scenarios ...string) []string {
+	return []string{"run", "--focus", "^(" + strings.Join(scenarios, "|") + ")$"}
+}
+
+// play runs netdrill on a cluster of its own, as a user would, and returns the run's report.
+func play(ctx context.Context, artifacts string, what []string, flags ...string) (*report.Run, error) {
 	began := time.Now()
 	// Built images, as some faults change files in them.
-	args := []string{"bin/netdrill", "run", "--images", "built", "--artifacts", artifacts, "--focus", "^(" + strings.Join(scenarios, "|") + ")$"}
-	process := command.New(append(args, flags...)...).Prepare(ctx)
+	args := slices.Concat([]string{"bin/netdrill"}, what, []string{"--images", "built", "--artifacts", artifacts}, flags)
+	process := command.New(args...).Prepare(ctx)
 	process.Stdout = os.Stdout
 	process.Stderr = os.Stderr
 	process.WaitDelay = 0 // netdrill takes as long as it needs to remove its cluster

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/netdrill/netdrill/framework/check"
 	"github.com/netdrill/netdrill/internal/report"
@@ -22,6 +23,17 @@ type bug struct {
 
 func (b bug) String() string { return b.Name }
 
+// scriptPrefix starts the scenario of a bug that a script shows.
+const scriptPrefix = "script/"
+
+func scriptFile(scenario string) string {
+	return filepath.Join(dataDir, "regressions", strings.TrimPrefix(scenario, scriptPrefix)+".yaml")
+}
+
+func (b bug) on(kubernetes string) release {
+	return release{b.Profile, kubernetes, strings.HasPrefix(b.Scenario, scriptPrefix)}
+}
+
 func replayBugs(ctx context.Context, o options) (results []result, err error) {
 	bugs, err := load[bug](filepath.Join(dataDir, "regressions.yaml"), o.focus)
 	if err != nil {
@@ -29,7 +41,7 @@ func replayBugs(ctx context.Context, o options) (results []result, err error) {
 	}
 	runs := map[release]*report.Run{}
 	for _, b := range bugs {
-		for _, r := range []release{{b.Profile, b.Broken}, {b.Profile, b.Sound}} {
+		for _, r := range []release{b.on(b.Broken), b.on(b.Sound)} {
 			if runs[r] == nil {
 				runs[r], err = r.play(ctx, o.artifacts, scenariosOn(r, bugs))
 				if err != nil {
@@ -40,7 +52,7 @@ func replayBugs(ctx context.Context, o options) (results []result, err error) {
 				return nil, context.Cause(ctx)
 			}
 		}
-		miss := b.judge(runs[release{b.Profile, b.Broken}], runs[release{b.Profile, b.Sound}])
+		miss := b.judge(runs[b.on(b.Broken)], runs[b.on(b.Sound)])
 		results = append(results, result{name: b.Name, scenario: b.Scenario, miss: miss})
 	}
 	return results, nil
@@ -49,7 +61,7 @@ func replayBugs(ctx context.Context, o options) (results []result, err error) {
 // scenariosOn lets the bugs share a cluster.
 func scenariosOn(r release, bugs []bug) (scenarios []string) {
 	for _, b := range bugs {
-		if b.Profile == r.profile && (b.Broken == r.kubernetes || b.Sound == r.kubernetes) {
+		if b.on(b.Broken) == r || b.on(b.Sound) == r {
 			scenarios = append(scenarios, b.Scenario)
 		}
 	}

@@ -16,8 +16,11 @@ import (
 	"github.com/netdrill/netdrill/internal/report"
 )
 
-// release is a built-in profile at a version of Kubernetes.
-type release struct{ profile, kubernetes string }
+// release is a built-in profile at a version of Kubernetes. Scripts and scenarios need a run each.
+type release struct {
+	profile, kubernetes string
+	scripts             bool
+}
 
 // play takes an old release from conda-forge where it can, as compiling one takes minutes.
 func (r release) play(ctx context.Context, artifacts string, scenarios []string) (*report.Run, error) {
@@ -33,7 +36,15 @@ func (r release) play(ctx context.Context, artifacts string, scenarios []string)
 			return nil, err
 		}
 	}
-	return play(ctx, artifacts, scenarios, "--profile", profile, "--k8s", r.kubernetes)
+	what := runOf(scenarios...)
+	if r.scripts {
+		artifacts = filepath.Join(artifacts, "scripts")
+		what = []string{"replay"}
+		for _, scenario := range scenarios {
+			what = append(what, scriptFile(scenario))
+		}
+	}
+	return play(ctx, artifacts, what, "--profile", profile, "--k8s", r.kubernetes)
 }
 
 func installed(ctx context.Context, kubernetes string) (folder string, err error) {

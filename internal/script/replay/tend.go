@@ -1,0 +1,199 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/script"
+)
+
+// Controllers make and name a workload's pods, and the world says which backends it should have. This file pairs the two.
+// A new pod's gate is opened only here, so none becomes ready while traffic is being judged without it.
+
+func (p *play) awaitWorkloads(ctx context.Context) error {
+	maps.DeleteFunc(p.pods, func(name script.Ref, _ model.Pod) bool { _, wanted := p.world.Backends[name]; return !wanted })
+	if len(p.world.Workloads) == 0 {
+		return nil
+	}
+	err := cluster.AwaitUpTo(ctx, cluster.SetupTimeout+time.Duration(len(p.world.Backends))*time.Second, "the workloads' pods", func(ctx context.Context) error {
+		pods, err := p.workloadPods(ctx)
+		if err != nil {
+			return err
+		}
+		for _, name := range script.Sorted(p.world.Workloads) {
+			w := p.world.Workloads[name]
+			spare := p.pair(w, pods[name])
+			err = cmp.Or(err, p.setGates(ctx, w, pods[name], spare), p.unsettled(w, pods[name], spare))
+		}
+		return err
+	})
+	p.reapplied = false
+	return kube.WithLastWarning(ctx, p.api, err, slices.Collect(maps.Values(p.namespaces))...)
+}
+
+// pair gives each of a workload's backends a pod, if one fits, and returns the pods that are left over.
+func (p *play) pair(w script.Workload, pods []*corev1.Pod) (spare []*corev1.Pod) {
+	spare = slices.Clone(pods)
+	take := func(name script.Ref, wanted func(*corev1.Pod) bool) (taken *corev1.Pod) {
+		if i := slices.IndexFunc(spare, func(pod *corev1.Pod) bool { return fits(w, p.world.Backends[name], pod) && wanted(pod) }); i >= 0 {
+			taken = spare[i]
+			spare = slices.Delete(spare, i, i+1)
+		}
+		return taken
+	}
+	var vacant []script.Ref
+	for _, name := range p.world.Members(w.Name) {
+		if take(name, func(pod *corev1.Pod) bool { return string(pod.UID) == p.pods[name].UID }) == nil {
+			delete(p.pods, name)
+			vacant = append(vacant, name)
+		}
+	}
+	for _, name := range vacant {
+		if pod := take(name, func(*corev1.Pod) bool { return awaitsPod(p.world.Backends[name]) }); pod != nil {
+			p.pods[name] = kube.Pod(pod)
+		}
+	}
+	return spare
+}
+
+func awaitsPod(b script.Backend) bool { return !b.Terminating && !b.Failed }
+
+// fits reports whether a pod can be a backend. One that has ended, or is ending, can only if the script asked for that.
+func fits(w script.Workload, b script.Backend, pod *corev1.Pod) bool {
+	placed := pod.Spec.NodeName != "" && (b.Node == "" || b.Node == pod.Spec.NodeName)
+	named := w.Kind != script.StatefulSet || pod.Name == b.Ref().Name
+	alive := (pod.DeletionTimestamp == nil || b.Terminating) && (!kube.Pod(pod).Ended || b.Failed)
+	return placed && named && alive && pod.Annotations[revisionAnnotation] == strconv.Itoa(b.Revision)
+}
+
+// setGates gives each paired pod its backend's readiness. A new one that is spare is ready, so that a roll-out goes on.
+func (p *play) setGates(ctx context.Context, w script.Workload, pods, spare []*corev1.Pod) error {
+	ready := map[string]bool{}
+	for _, name := range p.world.Members(w.Name) {
+		ready[p.pods[name].UID] = p.world.Backends[name].Ready
+	}
+	for _, pod := range pods {
+		gate := conditionOf(pod, readinessGate).Status
+		wanted := ready[string(pod.UID)]
+		if slices.Contains(spare, pod) {
+			wanted = gate != corev1.ConditionFalse
+		}
+		if pod.Spec.NodeName == "" || pod.DeletionTimestamp != nil || kube.Pod(pod).Ended || wanted == (gate == corev1.ConditionTrue) {
+			continue
+		}
+		if err := p.setGate(ctx, pod.Namespace, pod.Name, wanted); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unsettled says what a workload's controller, the scheduler or kubelet has yet to do.
+func (p *play) unsettled(w script.Workload, pods, spare []*corev1.Pod) error {
+	var unplaced []string
+	keptPlaces := 0
+	for _, pod := range pods {
+		scheduled := conditionOf(pod, corev1.PodScheduled)
+		switch isSpare := slices.Contains(spare, pod); {
+		case scheduled.Reason == corev1.PodReasonUnschedulable:
+			unplaced = append(unplaced, scheduled.Message)
+		case p.broken(pod.Spec.NodeName):
+			if isSpare && w.KeepsPlaces() {
+				keptPlaces++
+			}
+		case isSpare && kube.Pod(pod).Ended && w.Kind == script.Pod:
+			return cluster.Hopeless(fmt.Errorf("%s has ended: %s", pod.Name, pod.Status.Message))
+		case isSpare && !kube.Pod(pod).Ended:
+			return fmt.Errorf("%s is still there, or has no node yet", pod.Name)
+		case pod.DeletionTimestamp == nil && !kube.Pod(pod).Ended && conditionOf(pod, corev1.ContainersReady).Status != corev1.ConditionTrue:
+			return fmt.Errorf("%s is not running: %s", pod.Name, kube.WhyNotStarted(*pod))
+		}
+	}
+	vacant := slices.DeleteFunc(p.world.Members(w.Name), func(name script.Ref) bool {
+		_, paired := p.pods[name]
+		return paired || !awaitsPod(p.world.Backends[name]) || p.broken(p.world.Backends[name].Node)
+	})
+	if w.Kind != script.Pod && len(vacant) > len(unplaced)+keptPlaces { // nothing replaces a Pod that was evicted
+		return fmt.Errorf("%s has no pod", vacant[0])
+	}
+	p.unplaced[w.Name] = unplaced
+	return nil
+}
+
+// noteUnplaced lists the pods for which a step has found no node.
+func (p *play) noteUnplaced() {
+	for _, name := range script.Sorted(p.world.Workloads) {
+		if reasons := p.unplaced[name]; len(reasons) > 0 {
+			p.unchecked.Add(script.Unjudged, fmt.Sprintf("%d of the pods of %s, at step %d", len(reasons), name, p.number), "no node could take them: "+reasons[0])
+		}
+	}
+}
+
+// longestToleration is the longest that a script waits for an eviction, unless the profile's own is longer.
+const longestToleration = time.Minute
+
+// dueToGo returns the UIDs of the pods that Kubernetes must yet take from lost nodes, or that it has taken and a step has not seen.
+func (p *play) dueToGo(ctx context.Context) (due []string, err error) {
+	if len(p.world.Workloads) == 0 || !slices.ContainsFunc(p.world.Faults, func(f script.Fault) bool { return f.Reach() == fault.ItsNode }) {
+		return nil, nil
+	}
+	pods, err := p.workloadPods(ctx)
+	for name, w := range p.world.Workloads {
+		for _, member := range p.world.Members(name) {
+			known, paired := p.pods[member]
+			if paired && !slices.ContainsFunc(pods[name], func(pod *corev1.Pod) bool {
+				return string(pod.UID) == known.UID && fits(w, p.world.Backends[member], pod)
+			}) {
+				due = append(due, known.UID)
+			}
+		}
+		for _, pod := range pods[name] {
+			if p.mustGo(w, pod) {
+				due = append(due, string(pod.UID))
+			}
+		}
+	}
+	return due, err
+}
+
+// mustGo reports whether a pod is yet to be evicted from a lost node, or to make way for its StatefulSet's next.
+func (p *play) mustGo(w script.Workload, pod *corev1.Pod) bool {
+	node := pod.Spec.NodeName
+	if p.world.Gravest(node).Reach() != fault.ItsNode {
+		return false
+	}
+	outOfService := slices.ContainsFunc(p.world.Faults, func(f script.Fault) bool { return f.Node == node && f.Declaration().NeedsLostNode })
+	if pod.DeletionTimestamp != nil {
+		return outOfService && w.Kind == script.StatefulSet
+	}
+	limit := max(longestToleration, p.cluster.Profile.Timings.Toleration)
+	return slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
+		return t.Key == corev1.TaintNodeUnreachable && t.TolerationSeconds != nil && time.Duration(*t.TolerationSeconds)*time.Second <= limit
+	})
+}
+
+// awaitEvictions waits until some pods have gone as far as they can.
+func (p *play) awaitEvictions(ctx context.Context, due []string) error {
+	return cluster.AwaitUpTo(ctx, cluster.SetupTimeout+p.cluster.Profile.Timings.Toleration, "the lost node's pods to be evicted", func(ctx context.Context) error {
+		pods, err := p.workloadPods(ctx)
+		for name, w := range p.world.Workloads {
+			for _, pod := range pods[name] {
+				if slices.Contains(due, string(pod.UID)) && p.mustGo(w, pod) {
+					return fmt.Errorf("%s is still there", pod.Name)
+				}
+			}
+		}
+		return err
+	})
+}
