@@ -117,6 +117,29 @@ knownDeviations:
     before: "1.38"
     proxyModes: [iptables, nftables, ipvs]
 
+  # The EndpointSlice controller does not look at a pod again when only its phase changes. So one that turns unready, and
+  # then ends, stays listed.
+  - scenario: script/*
+    claim: "*"
+    when: [publishNotReadyAddresses, backend failed]
+    violations: [unanswered, not-refused, wrong-records, wrong-status]
+    clients: *all
+    lasts: forever
+    link: https://github.com/kubernetes/kubernetes/issues/109414
+    since: "1.30"
+    before: "1.38"
+
+  # CoreDNS makes up a further name for a pod's address in each Service that has a cluster IP. Only 1.11.4 and 1.12.0 do not.
+  - scenario: script/*
+    claim: addresses have their names
+    when: [pod is also behind a cluster IP]
+    violations: [wrong-records]
+    clients: [pod]
+    lasts: forever
+    link: https://github.com/kubernetes/kubernetes/issues/127716
+    since: "1.30"
+    before: "1.38"
+
   # IPVS has one set of backends for an address, whoever the client is. So that a node without any of its own can reach
   # a Local Service, kube-proxy gives it all of them. That also goes for the cluster IP, if the Service has node ports.
   - &no-local-backend

@@ -52,3 +52,39 @@ func TestAPodIsNoStrangerAtAnAddressThatItsOwnServiceHad(t *testing.T) {
 	predecessor.ClusterIP = web.ClusterIP
 	g.Expect(check.History(h).Verdict).To(Equal(check.Pass))
 }
+
+func TestAConnectionMustStayWithItsBackendEvenIfThatIsUnready(t *testing.T) {
+	backends := pods("web", 2)
+	after := pods("web", 2)
+	after[0].Ready = false
+	verdict := func(later dataPlane) check.Verdict {
+		h := change{before: backends[:1], after: after, plane: spread(1, backends[:1]).then(second, later), length: 20 * second}.history()
+		h.Streams[0].Held = true
+		h.Claims[1].Connected = true
+		return check.History(h).Verdict
+	}
+	g := NewWithT(t)
+	g.Expect(verdict(spread(1, backends[:1]))).To(Equal(check.Pass))
+	g.Expect(verdict(always(history.Reset))).To(Equal(check.Fail))
+	g.Expect(verdict(spread(1, backends[1:]))).To(Equal(check.Fail))
+}
+
+func TestWhereOnlySomeBackendsListenThoseMustAnswerAndTheRestRefuse(t *testing.T) {
+	backends := pods("web", 2)
+	after := pods("web", 2)
+	after[1].Sockets = []model.Socket{{Transport: model.TCP, Port: 1}}
+	verdict := func(plane dataPlane) check.Verdict {
+		return check.History(overTCP(change{before: backends[:1], after: after, plane: spread(1, backends[:1]).then(second, plane), length: 30 * second}.history())).Verdict
+	}
+	mixedWith := func(outcome history.Outcome) dataPlane {
+		return spread(1, backends).altered(func(s *history.Sample) {
+			if s.Backend.UID == backends[1].UID {
+				*s = history.Sample{Outcome: outcome}
+			}
+		})
+	}
+	g := NewWithT(t)
+	g.Expect(verdict(mixedWith(history.Refused))).To(Equal(check.Pass))
+	g.Expect(verdict(mixedWith(history.TimedOut))).To(Equal(check.Fail))
+	g.Expect(verdict(always(history.Refused))).To(Equal(check.Fail))
+}

@@ -72,8 +72,11 @@ func TestWhatAServiceOfAScriptLeadsTo(t *testing.T) {
 			},
 			why: "web-a does not listen on 8080/TCP",
 		},
-		"a port that only some have open": {
-			change: func(s *model.State) { s.Pods[0].Sockets = []model.Socket{{Transport: model.TCP, Port: 81}} }, unknown: "only some",
+		"affinity, and a port that only some have open": {
+			change: func(s *model.State) {
+				s.Pods[0].Sockets = []model.Socket{{Transport: model.TCP, Port: 81}}
+				s.Services[0].ClientAffinity = true
+			}, unknown: "only some",
 		},
 		"an address that two have": {
 			change: func(s *model.State) {

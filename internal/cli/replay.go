@@ -9,6 +9,8 @@ import (
 	"github.com/netdrill/netdrill/internal/script/replay"
 )
 
+const manifestFlagUsage = "a `file` or folder, or - for standard input; all that are given so are one manifest"
+
 func replayCommand(catalogue Catalogue) *cobra.Command {
 	options := newOptions()
 	var sources replay.Sources
@@ -31,7 +33,7 @@ func replayCommand(catalogue Catalogue) *cobra.Command {
 	}
 	addClusterFlags(command, &options)
 	addConductFlags(command, &options.Conduct)
-	command.Flags().StringArrayVarP(&sources.Together, "filename", "f", nil, "a `file` or folder, or - for standard input; all that are given so are one manifest")
+	command.Flags().StringArrayVarP(&sources.Together, "filename", "f", nil, manifestFlagUsage)
 	command.Flags().BoolVar(&sources.AllowRun, "allow-run", false, "let the scripts' run steps run commands as root on the nodes")
 	command.Flags().Int64Var(&options.Seed, "seed", 0, "the seed for the scripts' order (default: random)")
 	command.Flags().IntVar(&options.Repeat, "repeat", 1, "how many times to play the scripts on the one cluster")

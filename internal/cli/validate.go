@@ -2,9 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"math"
-	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,12 +21,15 @@ import (
 
 func validateCommand(catalogue Catalogue) *cobra.Command {
 	var v validator
+	var together []string
 	command := &cobra.Command{
 		Use:   "validate FILE...",
 		Short: "Check profiles and scripts without an engine, and say what a kind config cannot have",
 		Example: "  netdrill validate my-stack.yaml\n" +
 			"  netdrill validate incidents/*.yaml --profile my-stack.yaml",
-		Args: paths(1, math.MaxInt),
+		Args: func(cmd *cobra.Command, files []string) error {
+			return paths(1, math.MaxInt)(cmd, slices.Concat(files, together))
+		},
 		RunE: func(cmd *cobra.Command, files []string) error {
 			scenarios, err := catalogue()
 			if err != nil {
@@ -33,14 +37,15 @@ func validateCommand(catalogue Catalogue) *cobra.Command {
 			}
 			v.scenarios = run.IDs(scenarios)
 			var outcome error
-			for _, file := range files {
-				summary, notes, err := v.check(file)
+			v.stdin = cmd.InOrStdin()
+			for _, source := range (replay.Sources{Each: files, Together: together}).All() {
+				summary, notes, err := v.check(source)
 				if err != nil {
 					cmd.PrintErrln("netdrill:", err)
 					outcome = exitStatus(report.ExitCouldNotRun)
 					continue
 				}
-				cmd.Printf("%s: %s\n", file, summary)
+				cmd.Printf("%s: %s\n", strings.Join(source, ", "), summary)
 				for _, note := range notes {
 					cmd.Printf("  %s\n", note)
 				}
@@ -48,6 +53,7 @@ func validateCommand(catalogue Catalogue) *cobra.Command {
 			return outcome
 		},
 	}
+	command.Flags().StringArrayVarP(&together, "filename", "f", nil, manifestFlagUsage)
 	command.Flags().StringVar(&v.profile, "profile", profile.Default, "the profile, built in or a file, on which the scripts are to be played")
 	command.Flags().StringVar(&v.kubernetes, "k8s", "", "the Kubernetes version (default: each profile's)")
 	return command
@@ -59,15 +65,17 @@ type validator struct {
 	profile    string
 	kubernetes string
 	scenarios  []string
+	stdin      io.Reader
 }
 
 // check says what a valid file is, and what a run would do otherwise than the file says.
-func (v validator) check(file string) (summary string, notes []string, err error) {
+func (v validator) check(source []string) (summary string, notes []string, err error) {
+	file := source[0]
 	if slices.Contains(profile.BuiltIn(), file) {
 		return v.checkProfile(file)
 	}
-	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return v.checkScript(file)
+	if !replay.IsOneFile(source) {
+		return v.checkScript(source)
 	}
 	reader := script.NewYAMLReader()
 	reader.What = "a profile or a script"
@@ -80,7 +88,7 @@ func (v validator) check(file string) (summary string, notes []string, err error
 	case len(documents) > 0 && profile.IsKindConfig(documents[0]):
 		return "", nil, fmt.Errorf("%s is a kind config: name it with kindConfig in a profile, and validate that", file)
 	case slices.ContainsFunc([]string{"steps", "version", "allowNoAnswers", "kind", "apiVersion"}, has) && !has("extends"):
-		return v.checkScript(file)
+		return v.checkScript(source)
 	default:
 		return v.checkProfile(file)
 	}
@@ -96,17 +104,17 @@ func (v validator) checkProfile(reference string) (summary string, notes []strin
 	return summary, p.Overrides(), nil
 }
 
-func (v validator) checkScript(file string) (summary string, notes []string, err error) {
+func (v validator) checkScript(source []string) (summary string, notes []string, err error) {
 	p, err := v.load(v.profile)
 	if err != nil {
-		return "", nil, fmt.Errorf("%s cannot be checked without its profile: %w", file, err)
+		return "", nil, fmt.Errorf("%s cannot be checked without its profile: %w", source[0], err)
 	}
-	s, err := replay.Load([]string{file}, nil, p)
+	s, err := replay.Load(source, v.stdin, p)
 	if err != nil {
 		return "", nil, err
 	}
-	for _, omission := range s.Omissions {
-		notes = append(notes, "not checked: "+omission.String())
+	for _, line := range s.Omissions.Lines() {
+		notes = append(notes, "not checked: "+line)
 	}
 	return "a valid script for " + p.Name, notes, nil
 }

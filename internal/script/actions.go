@@ -32,7 +32,7 @@ type (
 	Terminate struct{ Backend Ref }
 	// Remove deletes a backend at once.
 	Remove struct{ Backend Ref }
-	// Fail has kubelet end a backend, as it ends one that it evicts.
+	// Fail has kubelet end a backend, whose pod stays in the API as Failed.
 	Fail struct{ Backend Ref }
 	// LabelBackend changes the labels of a running pod.
 	LabelBackend struct {

@@ -21,6 +21,8 @@ func TestFaultsAreCheckedAgainstTheirDeclarations(t *testing.T) {
 		{kill + mark + "  - heal: {fault: kill-node, node: worker}", "mark-out-of-service on worker must be healed first"},
 		{"  - heal: {fault: restart-proxy, node: worker}", "mends itself"},
 		{"  - inject: {fault: reuse-address, backend: web-0}", "a backend that has been removed"},
+		{"  - inject: {fault: stop-controller-manager, node: worker}", "takes no node and no backend"},
+		{kill + "  - inject: {fault: stop-controller-manager}", "cannot be held with a fault that breaks a node's pods"},
 		{"  - inject: {fault: freeze-proxy, backend: web-0}", "takes a node, and no backend"},
 	} {
 		_, err := parse(t, steps+c.steps)

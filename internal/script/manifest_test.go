@@ -33,6 +33,15 @@ func worldOf(t *testing.T, objects ...string) *script.World {
 	return world
 }
 
+func backendsOf(world *script.World) string {
+	var backends []string
+	for _, ref := range script.Sorted(world.Backends) {
+		b := world.Backends[ref]
+		backends = append(backends, ref.Name+map[bool]string{false: "(unready)"}[b.Ready]+map[bool]string{true: "(terminating)"}[b.Terminating]+map[bool]string{true: "(failed)"}[b.Failed])
+	}
+	return strings.Join(backends, " ")
+}
+
 func TestAManifestGetsTheBackendsThatItsClusterHad(t *testing.T) {
 	const owned = `name: web-5d9c-abcde, labels: {app: web, pod-template-hash: 5d9c}, ownerReferences: [{kind: ReplicaSet, name: web-5d9c, controller: true}]`
 	const replicaSet = `{apiVersion: apps/v1, kind: ReplicaSet, spec: {` + template + `},
@@ -63,13 +72,8 @@ func TestAManifestGetsTheBackendsThatItsClusterHad(t *testing.T) {
 		}, "web-0"},
 	} {
 		world := worldOf(t, append(c.objects, webService)...)
-		var backends []string
-		for _, ref := range script.Sorted(world.Backends) {
-			b := world.Backends[ref]
-			backends = append(backends, ref.Name+map[bool]string{false: "(unready)"}[b.Ready]+map[bool]string{true: "(terminating)"}[b.Terminating])
-		}
 		g := NewWithT(t)
-		g.Expect(strings.Join(backends, " ")).To(Equal(c.backends), name)
+		g.Expect(backendsOf(world)).To(Equal(c.backends), name)
 		g.Expect(world.Slices).To(BeEmpty(), name)
 	}
 }
@@ -89,8 +93,15 @@ func TestEndpointsThatAreAppliedAgainLeaveNoOldSlice(t *testing.T) {
 	const endpoints = `{apiVersion: v1, kind: Endpoints, metadata: {name: db}`
 	const written = "steps:\n- start: {name: db}\n- apply: [" + listed + ", " + endpoints + ", subsets: [{addresses: [{ip: $(db-0)}], ports: [{name: sql, port: 7000}]}]}]\n"
 	g := NewWithT(t)
-	g.Expect(worldOf(t, written).Slices).To(HaveLen(1))
-	g.Expect(worldOf(t, written+"- apply: "+endpoints+"}").Slices).To(BeEmpty())
+	g.Expect(worldOf(t, written).SlicesOf(script.Ref{Name: "db"})).To(HaveLen(1))
+	g.Expect(worldOf(t, written+"- apply: "+endpoints+"}").SlicesOf(script.Ref{Name: "db"})).To(BeEmpty())
+}
+
+func TestAnAddressKeepsItsStandInThroughAScript(t *testing.T) {
+	g := NewWithT(t)
+	world := worldOf(t, "steps:\n- apply: ["+listed+`, {apiVersion: v1, kind: Endpoints, metadata: {name: db}, subsets: [{addresses: [{ip: 192.0.2.40}], ports: [{port: 1}]}]}]
+- patch: {kind: Endpoints, metadata: {name: db}, subsets: [{addresses: [{ip: 192.0.2.40}], ports: [{port: 2}]}]}`)
+	g.Expect(world.Backends).To(ConsistOf(HaveField("Ports", HaveExactElements(HaveField("Port", int32(1)), HaveField("Port", int32(2))))))
 }
 
 func TestWhatOnlyAnotherClusterCouldGiveGetsAStandIn(t *testing.T) {
@@ -112,7 +123,7 @@ func TestFilesFoldersAndStandardInputAreOneManifest(t *testing.T) {
 	write("kustomization.yaml", "resources: [deployment.yaml]")
 	s, err := script.LoadManifest([]string{dir, script.StandardInput}, strings.NewReader(webService), defaultProfile(t))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(s.Steps).To(ConsistOf(WithTransform(script.Step.String, Equal("starting web-0, applying the Service web"))))
+	g.Expect(s.Steps).To(ConsistOf(WithTransform(script.Step.String, Equal("applying the Deployment web, applying the Service web"))))
 
 	write("service.yml", "\n"+strings.Replace(webService, "80", "0", 1))
 	write("z.json", `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}`)

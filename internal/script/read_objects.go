@@ -185,12 +185,15 @@ func (r *reader) applyAction(value runtime.Object) Action {
 		})
 		return ApplyNamespace{newRef(o.Name, "").Namespace, o.Labels}
 	case *corev1.Service:
+		if class := o.Spec.LoadBalancerClass; class != nil {
+			r.note(Replaced, "the loadBalancerClass "+*class+" of "+RefTo(o).String(), "the outside host plays the balancer")
+		}
 		return ApplyService{&corev1.Service{ObjectMeta: r.portable(serviceKind, o.ObjectMeta), Spec: o.Spec, Status: balancerStatus(o)}}
 	case *Endpoints:
 		return ApplyEndpoints{&Endpoints{ObjectMeta: r.portable(endpointsKind, o.ObjectMeta), Subsets: o.Subsets}}
 	case *networkingv1.NetworkPolicy:
-		if lack := r.world.profile.Lacks(profile.NetworkPolicies); lack != "" {
-			r.note(Unjudged, policyKind+" "+RefTo(o).String(), "it is ignored, and traffic is judged as if it were not there: it "+lack)
+		if p := r.world.profile; p.Lacks(profile.NetworkPolicies) != "" {
+			r.note(Unjudged, policyKind+" "+RefTo(o).String(), "it is ignored, as "+p.Name+" is not known to enforce policies; cilium-ebpf does")
 		}
 		return ApplyPolicy{&networkingv1.NetworkPolicy{ObjectMeta: r.portable(policyKind, o.ObjectMeta), Spec: o.Spec}}
 	case *discoveryv1.EndpointSlice:

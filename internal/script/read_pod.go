@@ -1,19 +1,14 @@
 package script
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"github.com/netdrill/netdrill/fixtures/clients"
 )
 
 // This file takes out of a pod what cannot run here, or would be unsafe. All else stays as it was written.
@@ -38,14 +33,20 @@ func isSidecar(c corev1.Container) bool {
 // dropped are the names of the fields that a pod had, and its stand-in lacks.
 type dropped []string
 
-func drop[T any](d *dropped, name string, field *T) {
-	if value := reflect.ValueOf(*field); !value.IsZero() && (value.Kind() != reflect.Pointer || !value.Elem().IsZero()) && !slices.Contains(*d, name) {
+func (d *dropped) note(name string, had bool) {
+	if had && !slices.Contains(*d, name) {
 		*d = append(*d, name)
 	}
+}
+
+// drop clears a field, and notes it unless it said nothing.
+func drop[T any](d *dropped, name string, field *T) {
+	value := reflect.Indirect(reflect.ValueOf(*field))
+	d.note(name, value.IsValid() && !value.IsZero())
 	*field = *new(T)
 }
 
-func (r *reader) standInForPod(l Workload) corev1.PodTemplateSpec {
+func (r *reader) standInForPod(l Workload, gone dropped) corev1.PodTemplateSpec {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: l.Template.Labels, Annotations: maps.Clone(l.Template.Annotations)},
 		Spec:       *l.Template.Spec.DeepCopy(),
@@ -57,7 +58,7 @@ func (r *reader) standInForPod(l Workload) corev1.PodTemplateSpec {
 	if len(spec.Containers) == 0 { // as in a report that leaves them out
 		spec.Containers = []corev1.Container{{}}
 	}
-	gone := dropUnrunnable(spec)
+	gone = dropUnrunnable(spec, gone)
 	for i, container := range Containers(spec) {
 		gone = r.standInForContainer(l.Name, container, gone)
 		if container.Name == "" {
@@ -66,11 +67,10 @@ func (r *reader) standInForPod(l Workload) corev1.PodTemplateSpec {
 	}
 	r.keepOffNodePorts(l.Name, spec)
 	r.place(l.Name, spec)
-	why := "the agent runs in each container"
+	r.note(Immaterial, "what the pods run", "the agent takes the place of each container's image and command")
 	if len(gone) > 0 {
-		why += ", without " + strings.Join(gone, ", ")
+		r.note(Immaterial, l.String(), "it runs without "+strings.Join(gone, ", "))
 	}
-	r.note(Immaterial, "the programs of "+l.Name.String(), why)
 	return template
 }
 
@@ -80,13 +80,15 @@ var foreignAnnotations = []string{
 	"container.apparmor.security.", "seccomp.security.", "container.seccomp.security.",
 }
 
-func dropUnrunnable(spec *corev1.PodSpec) (gone dropped) {
+func dropUnrunnable(spec *corev1.PodSpec, gone dropped) dropped {
 	sidecars := slices.DeleteFunc(slices.Clone(spec.InitContainers), func(c corev1.Container) bool { return !isSidecar(c) })
-	if len(sidecars) < len(spec.InitContainers) {
-		gone = append(gone, "initContainers")
-	}
+	gone.note("initContainers", len(sidecars) < len(spec.InitContainers))
 	spec.InitContainers = sidecars
-	sysctls := slices.DeleteFunc(orZero(spec.SecurityContext).Sysctls, func(s corev1.Sysctl) bool { return spec.HostNetwork || !slices.Contains(safeSysctls, s.Name) })
+	sysctls := slices.DeleteFunc(orZero(spec.SecurityContext).Sysctls, func(s corev1.Sysctl) bool {
+		unsafe := spec.HostNetwork || !slices.Contains(safeSysctls, s.Name)
+		gone.note("the sysctl "+s.Name, unsafe)
+		return unsafe
+	})
 	drop(&gone, "securityContext", &spec.SecurityContext)
 	if len(sysctls) > 0 {
 		spec.SecurityContext = &corev1.PodSecurityContext{Sysctls: sysctls}
@@ -102,7 +104,8 @@ func dropUnrunnable(spec *corev1.PodSpec) (gone dropped) {
 	drop(&gone, "readinessGates", &spec.ReadinessGates)
 	drop(&gone, "terminationGracePeriodSeconds", &spec.TerminationGracePeriodSeconds)
 	drop(&gone, "activeDeadlineSeconds", &spec.ActiveDeadlineSeconds)
-	drop(&gone, "restartPolicy", &spec.RestartPolicy)
+	gone.note("restartPolicy", spec.RestartPolicy != "" && spec.RestartPolicy != corev1.RestartPolicyAlways)
+	spec.RestartPolicy = ""
 	drop(&gone, "setHostnameAsFQDN", &spec.SetHostnameAsFQDN) // with netdrill's namespace, that is too long for the kernel
 	drop(&gone, "schedulerName", &spec.SchedulerName)
 	drop(&gone, "schedulingGates", &spec.SchedulingGates)
@@ -139,126 +142,6 @@ func (r *reader) standInForContainer(of Ref, c *corev1.Container, gone dropped) 
 	if !isSidecar(*c) {
 		c.RestartPolicy = nil
 	}
-	for _, probe := range probesOf(c) {
-		if *probe == nil {
-			continue
-		}
-		port := probedPort(c, *probe)
-		if port == 0 {
-			r.note(Replaced, "a probe of "+of.String(), "it is left out, as it connects to no port")
-			*probe = nil
-			continue
-		}
-		r.note(Immaterial, "the probes of "+of.String(), "each only connects to its port, at once and at least every 3 s")
-		*probe = &corev1.Probe{
-			ProbeHandler:  corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(port)}},
-			PeriodSeconds: min(cmp.Or((*probe).PeriodSeconds, probePeriod), probePeriod), TimeoutSeconds: probePeriod, SuccessThreshold: min((*probe).SuccessThreshold, mostSuccesses),
-		}
-	}
+	r.standInForProbes(of, c)
 	return gone
-}
-
-// These make a pod ready soon. The period, in seconds, is a probe's time-out too, so that a busy node fails none.
-const (
-	probePeriod   = 3
-	mostSuccesses = 10
-)
-
-func probesOf(c *corev1.Container) []**corev1.Probe {
-	return []**corev1.Probe{&c.StartupProbe, &c.ReadinessProbe, &c.LivenessProbe}
-}
-
-// ProbedPorts returns those that kubelet connects to for a container.
-func ProbedPorts(c *corev1.Container) (ports []int32) {
-	for _, probe := range probesOf(c) {
-		if port := probedPort(c, *probe); port != 0 {
-			ports = append(ports, port)
-		}
-	}
-	return ports
-}
-
-// probedPort returns 0 for a probe that connects to none of a container's.
-func probedPort(c *corev1.Container, probe *corev1.Probe) int32 {
-	target := probeTarget(probe)
-	if i := slices.IndexFunc(c.Ports, func(port corev1.ContainerPort) bool { return port.Name == target.StrVal && port.Name != "" }); i >= 0 {
-		return c.Ports[i].ContainerPort
-	}
-	if number, err := strconv.ParseUint(target.String(), 10, 16); err == nil { // kubelet takes a number in quotes too
-		return int32(number)
-	}
-	return 0
-}
-
-func probeTarget(probe *corev1.Probe) intstr.IntOrString {
-	switch handler := orZero(probe).ProbeHandler; {
-	case handler.HTTPGet != nil:
-		return handler.HTTPGet.Port
-	case handler.TCPSocket != nil:
-		return handler.TCPSocket.Port
-	default:
-		return intstr.FromInt32(orZero(handler.GRPC).Port)
-	}
-}
-
-// unknownProbePort returns the name of a port that readiness waits for, and that is not there.
-func unknownProbePort(spec corev1.PodSpec) string {
-	for _, c := range Containers(&spec) {
-		for _, probe := range []*corev1.Probe{c.StartupProbe, c.ReadinessProbe} {
-			if name := probeTarget(probe).StrVal; name != "" && probedPort(c, probe) == 0 {
-				return name
-			}
-		}
-	}
-	return ""
-}
-
-// nodesOwnPorts are those of etcd, the control plane, kubelet, the proxies, the overlays and netdrill's clients.
-var nodesOwnPorts = []int32{
-	2379, 2380, 2381, 4240, 4244, 6443, clients.Port, 7472, 7946, 8472, 9234, 9878, 9879, 9890, 9891, 9962, 9963, 9964, 10248, 10249, 10250, 10256, 10257, 10259,
-}
-
-// keepOffNodePorts keeps a pod from taking a port that its node needs.
-func (r *reader) keepOffNodePorts(of Ref, spec *corev1.PodSpec) {
-	for _, c := range Containers(spec) {
-		for i := range c.Ports {
-			port := &c.Ports[i]
-			port.HostIP = ""
-			if slices.Contains(nodesOwnPorts, port.HostPort) {
-				r.note(Unjudged, fmt.Sprintf("the hostPort %d of %s", port.HostPort, of), "it is not opened, as the node needs that port")
-				port.HostPort = 0
-			} else if port.HostPort != 0 && !spec.HostNetwork {
-				r.note(Unjudged, fmt.Sprintf("the hostPort %d of %s", port.HostPort, of), "it is opened, but is no Service's, and is not probed")
-			}
-		}
-	}
-}
-
-// leaveHostNetwork gives a pod addresses of its own if it would listen where its node does.
-func (r *reader) leaveHostNetwork(l *Workload) {
-	i := slices.IndexFunc(l.Ports, func(port Port) bool { return slices.Contains(nodesOwnPorts, port.Port) })
-	if l.Template.Spec.HostNetwork && i >= 0 {
-		l.Template.Spec.HostNetwork = false
-		r.note(Unjudged, "the hostNetwork of "+l.Name.String(), fmt.Sprintf("its backends have addresses of their own, as a node needs port %d", l.Ports[i].Port))
-	}
-}
-
-// shareHostPorts lets a Pod in its node's network start beside another that listens on one of its ports, as in a hand-over.
-// Kubelet would refuse it if it declared them.
-func (r *reader) shareHostPorts(l *Workload) {
-	spec := &l.Template.Spec
-	rival := func(b Backend) bool {
-		beside := b.Group != l.Name && b.Node == spec.NodeName && r.world.Workloads[b.Group].Template.Spec.HostNetwork
-		return beside && slices.ContainsFunc(l.Ports, func(port Port) bool { return b.Listens(port.Protocol, port.Port) })
-	}
-	if l.Kind != Pod || !spec.HostNetwork || spec.NodeName == "" || !slices.ContainsFunc(slices.Collect(maps.Values(r.world.Backends)), rival) {
-		return
-	}
-	r.note(Replaced, "the ports that "+l.Name.String()+" declares", "it listens on them without declaring them, as another pod on its node has one")
-	for _, c := range Containers(spec) {
-		c.Ports = nil
-	}
-	for i := range l.Ports {
-		l.Ports[i].Name = ""
-	}
 }

@@ -31,6 +31,8 @@ type pasted struct {
 	// ready is how many of its pods are, if it has a status. finished is set for a pod that has ended.
 	ready    *int32
 	finished bool
+	// gone are the fields of the workload itself that its stand-in lacks.
+	gone dropped
 }
 
 func (w pasted) ref() Ref { return RefTo(&w.meta) }
@@ -44,6 +46,8 @@ func asPasted(value runtime.Object) (w pasted, is bool) {
 		w = common(Deployment, o.ObjectMeta, o.Spec.Replicas, o.Spec.Selector, o.Spec.Template)
 		w.ready = shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
 		w.DeploymentStrategy = o.Spec.Strategy
+		w.gone.note("paused", o.Spec.Paused)
+		w.gone.note("minReadySeconds", o.Spec.MinReadySeconds > 0)
 	case *appsv1.ReplicaSet:
 		w = common(ReplicaSet, o.ObjectMeta, o.Spec.Replicas, o.Spec.Selector, o.Spec.Template)
 		w.ready = shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
@@ -51,10 +55,15 @@ func asPasted(value runtime.Object) (w pasted, is bool) {
 		w = common(StatefulSet, o.ObjectMeta, o.Spec.Replicas, o.Spec.Selector, o.Spec.Template)
 		w.ready = shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
 		w.ServiceName = o.Spec.ServiceName
+		w.gone.note("the order in which its pods start", o.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && w.Replicas > 1)
+		w.gone.note("updateStrategy", o.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType || orZero(orZero(o.Spec.UpdateStrategy.RollingUpdate).Partition) > 0)
+		w.gone.note("ordinals", o.Spec.Ordinals != nil)
+		w.gone.note("volumes", len(o.Spec.VolumeClaimTemplates) > 0)
 	case *appsv1.DaemonSet:
 		w = common(DaemonSet, o.ObjectMeta, &o.Status.DesiredNumberScheduled, o.Spec.Selector, o.Spec.Template)
 		w.ready = shownReady(o.Status.ObservedGeneration, o.Status.DesiredNumberScheduled, o.Status.NumberReady)
 		w.DaemonSetStrategy.RollingUpdate = o.Spec.UpdateStrategy.RollingUpdate
+		w.gone.note("updateStrategy", o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType)
 	case *corev1.ReplicationController:
 		w = common(ReplicationController, o.ObjectMeta, o.Spec.Replicas, &metav1.LabelSelector{MatchLabels: o.Spec.Selector}, orZero(o.Spec.Template))
 		w.ready = shownReady(o.Status.ObservedGeneration, o.Status.Replicas, o.Status.ReadyReplicas)
@@ -114,7 +123,7 @@ func (r *reader) standInFor(w pasted, most int, beside []object) Workload {
 	l.Name = r.groupName(identity{string(l.Kind), w.ref()})
 	own := labels.Set{GroupLabel: l.Name.Name}
 	l.Selector.MatchLabels = labels.Merge(l.Selector.MatchLabels, own)
-	l.Template = r.standInForPod(l)
+	l.Template = r.standInForPod(l, w.gone)
 	l.Template.Labels = labels.Merge(l.Template.Labels, own)
 	l.Ports = r.portsOf(l, beside)
 	r.leaveHostNetwork(&l)

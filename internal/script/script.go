@@ -44,40 +44,6 @@ func (s Step) String() string {
 	return strings.Join(texts, ", ")
 }
 
-// Omission is something that is not checked, or that is not played as it was written.
-type Omission struct {
-	What, Why string
-	Weight    Weight
-}
-
-func (o Omission) String() string { return o.What + ": " + o.Why }
-
-// Weight is how likely an omission is to hide what a script is about.
-type Weight int
-
-// The weights, from the greatest to the least.
-const (
-	// Unjudged is for traffic that is not checked, or something that would have changed where it goes.
-	Unjudged Weight = iota
-	// Replaced is for something that has a stand-in.
-	Replaced
-	// Immaterial is for something that seldom bears on networking.
-	Immaterial
-)
-
-// Omissions are in order of weight, and have none twice.
-type Omissions []Omission
-
-// Add adds one after the others of its weight.
-func (o *Omissions) Add(weight Weight, what, why string) {
-	omission := Omission{what, why, weight}
-	if slices.Contains(*o, omission) {
-		return
-	}
-	at, _ := slices.BinarySearchFunc(*o, weight+1, func(other Omission, w Weight) int { return cmp.Compare(other.Weight, w) })
-	*o = slices.Insert(*o, at, omission)
-}
-
 // HasService reports whether any step applies one.
 func (s Script) HasService() bool { return len(StepsWith[ApplyService](s)) > 0 }
 
@@ -104,6 +70,23 @@ func (s Script) ChangedWhileTerminating(p profile.Profile) map[Ref]bool {
 		}
 	}
 	return groups
+}
+
+// MostContainers returns the most that its backends have after any step.
+func (s Script) MostContainers(p profile.Profile) (most int) {
+	world := NewWorld(p)
+	for _, step := range s.Steps {
+		for _, action := range step.Actions {
+			_ = world.Do(action) // playing it says what is wrong
+		}
+		containers := 0
+		for _, backend := range world.Backends {
+			spec := world.Workloads[backend.Group].Template.Spec
+			containers += max(len(Containers(&spec)), 1)
+		}
+		most = max(most, containers)
+	}
+	return most
 }
 
 // Check returns the first step that cannot follow those before it on a profile's cluster.

@@ -96,8 +96,8 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		steps + "  - start: {name: Web}":      "s.yaml:4: metadata.name: Invalid value",
 		steps + "  - start: {name: a, nodes: [workr]}":                                                        `s.yaml:4: flannel-iptables has no node "workr"; did you mean "worker"?`,
 		steps + "  - start: {name: a, replicas: 1.5}":                                                         "s.yaml:4: replicas must be a whole number",
-		steps + "  - scale: {name: web, replicas: 999999999}":                                                 "s.yaml:4: a script may have at most 40 backends",
-		steps + "  - terminate: web\n  - ready: web":                                                          "s.yaml:5: web-0 is terminating",
+		steps + "  - scale: {name: web, replicas: 999999999}":                                                 "s.yaml:4: a script may have at most 120 backends",
+		steps + "  - terminate: web\n  - fail: web":                                                           "s.yaml:5: web-0 is terminating",
 		steps + "  - inject: {fault: freeze-proxi, node: worker}":                                             `s.yaml:4: unknown fault "freeze-proxi"; did you mean "freeze-proxy"?`,
 		steps + "  - inject: {fault: kill-node, node: control-plane}":                                         "s.yaml:4: kill-node is only for workers",
 		steps + "  - inject: {fault: kill-node, node: worker}\n  - ready: web":                                "s.yaml:5: no backend can start or change on worker until kill-node is healed",
@@ -106,6 +106,14 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		steps + "  - delete: {kind: Namespace, metadata: {name: default}}":                                    "s.yaml:4: the default namespace cannot be deleted",
 		steps + "  - delete: {kind: Namespace, metadata: {name: kube-system}}":                                `s.yaml:4: there is no namespace "kube-system"`,
 		steps + "  - patch:\n      kind: Service\n      metadata: {name: web}\n      spec: {clusterIP: None}": "s.yaml:7: spec.clusterIP",
+		steps + "  - fail: web\n  - ready: web":                                                               "s.yaml:5: web-0 has failed",
+		steps + "  - wait: 30":                                                                                "s.yaml:4: wait takes a time with its unit",
+		steps + "  - wait: 2h":                                                                                "s.yaml:4: a wait must be more than 0 and at most 30m",
+		steps + "  - run: {node: worker}":                                                                     "s.yaml:4: run needs a node and a command",
+		steps + "  - label: {labels: {a: b}}":                                                                 "s.yaml:4: label takes labels, and either a node or a backend",
+		steps + "  - label: {backend: web, labels: {a: b c}}":                                                 "s.yaml:4: metadata.labels: Invalid value",
+		steps + "  - label: {node: worker, labels: {kubernetes.io/os: x}}":                                    "s.yaml:4: the label kubernetes.io/os cannot change",
+		steps + "  - delete: {kind: Deployment, metadata: {name: web}}":                                       `s.yaml:4: there is no Deployment "web"`,
 		edited("targetPort", "targetport"):                                                                    `s.yaml:7: unknown key "targetport"; did you mean "targetPort"?`,
 		edited("80", "65536"):                                                                                 "s.yaml:7: spec.ports[0].port: Invalid value: 65536",
 		edited("80", "http"):                                                                                  "s.yaml:7: spec.ports.port must be a whole number",
@@ -156,15 +164,14 @@ items:
 	world, err := s.After(1, defaultProfile(t))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(world.Backends).To(HaveLen(9))
-	g.Expect(world.Backends[script.Ref{Name: "web-1"}]).To(And(
-		HaveField("Node", "worker2"), HaveField("Ports", ConsistOf(script.Port{Port: 81, Protocol: "TCP"}))), "where its Service sends")
+	g.Expect(world.Backends[script.Ref{Name: "web-1"}]).To(HaveField("Ports", ConsistOf(script.Port{Port: 81, Protocol: "TCP"})), "where its Service sends")
 	g.Expect(world.Backends[script.Ref{Namespace: "kube-system", Name: "db-0"}]).To(And(
 		HaveField("Labels", HaveKeyWithValue("statefulset.kubernetes.io/pod-name", "db-0")), HaveField("Ports", ConsistOf(script.Port{Name: "sql", Port: 5432}))))
 	var omitted []string
 	for _, omission := range s.Omissions {
 		omitted = append(omitted, omission.What)
 	}
-	g.Expect(omitted).To(ConsistOf("NetworkPolicy deny", "Service other", "92 of the replicas of web", "the hostNetwork of web"))
+	g.Expect(omitted).To(HaveExactElements("Service other", "NetworkPolicy deny", "92 of the replicas of web", "what the pods run", "the Deployment web"), "the weightiest first")
 }
 
 func FuzzParse(f *testing.F) {

@@ -148,7 +148,7 @@ func applied[Object metav1.Object](kind string, object Object, before map[Ref]Ob
 	if existed {
 		return tree{"patch": written}, nil
 	}
-	maps.DeleteFunc(written, func(key string, value any) bool { return value == nil || reflect.DeepEqual(value, emptyStatus) })
+	maps.DeleteFunc(written, func(_ string, value any) bool { return value == nil || reflect.DeepEqual(value, emptyStatus) })
 	written["apiVersion"] = versions[kind]
 	return tree{"apply": written}, nil
 }

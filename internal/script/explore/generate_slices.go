@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/netdrill/netdrill/framework/kube"
+	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -38,7 +39,7 @@ func (g *generator) createSlice(service *corev1.Service) {
 	case slices.Contains(service.Spec.IPFamilies, corev1.IPv6Protocol) && !g.oneIn(4), g.profile.DualStack() && g.oneIn(3):
 		slice.AddressType = discoveryv1.AddressTypeIPv6
 		g.addEndpoint(slice)
-	case g.oneIn(15):
+	case g.oneIn(15) && !g.profile.Has(model.IPv6): // or a backend would stand in for the address
 		slice.AddressType = discoveryv1.AddressTypeIPv6
 		slice.Endpoints = []discoveryv1.Endpoint{{Addresses: []string{"2001:db8::2"}}}
 	case g.oneIn(20):

@@ -100,6 +100,8 @@ func dropBackend(name script.Ref) edit {
 			return unless(a.Backend == name, action)
 		case script.Terminate:
 			return unless(a.Backend == name, action)
+		case script.ApplyEndpoints:
+			return unless(lists(a.Endpoints, name), action)
 		case script.Fail:
 			return unless(a.Backend == name, action)
 		case script.LabelBackend:

@@ -149,7 +149,7 @@ func (p *play) remove(ctx context.Context, name script.Ref) error {
 	return nil
 }
 
-// fail gives a pod a deadline that has passed. Kubelet then ends it just as it does one that it evicts.
+// fail gives a pod a deadline that has passed, for which kubelet ends it at once. An eviction would take up to a minute.
 func (p *play) fail(ctx context.Context, name script.Ref) error {
 	pod, err := p.attendedPod(ctx, name)
 	if err != nil {

@@ -72,11 +72,20 @@ func (p *play) nextControlSlice() *discoveryv1.EndpointSlice {
 	family := p.cluster.MainFamily()
 	c.service.Written = []model.Endpoint{{Pod: pod, Family: family, Sockets: []model.Socket{{Transport: model.TCP, Port: clients.Port}}, Ready: true}}
 	p.recordServices(p.state())
+	// All stay listed, as Cilium refuses connections for a moment when a backend leaves the slice.
+	var endpoints []discoveryv1.Endpoint
+	for _, listed := range c.backends {
+		ready := new(listed.UID == pod.UID)
+		endpoints = append(endpoints, discoveryv1.Endpoint{
+			Addresses: []string{listed.MainAddress().String()}, Conditions: discoveryv1.EndpointConditions{Ready: ready, Serving: ready},
+			NodeName: &listed.Node, // or a pod may not reach itself
+		})
+	}
 	return &discoveryv1.EndpointSlice{
 		ObjectMeta:  metav1.ObjectMeta{Name: script.ControlService, Labels: map[string]string{discoveryv1.LabelServiceName: script.ControlService}},
 		AddressType: discoveryv1.AddressType(family),
 		Ports:       []discoveryv1.EndpointPort{{Port: new(int32(clients.Port))}},
-		Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{pod.MainAddress().String()}, NodeName: &pod.Node}}, // or a pod may not reach itself
+		Endpoints:   endpoints,
 	}
 }
 

@@ -29,6 +29,8 @@ type play struct {
 	probed map[script.Ref]bool
 	// policed means that the script has NetworkPolicies, and that the cluster enforces them.
 	policed bool
+	// containers is the most that the script runs at once.
+	containers int
 
 	// world is what has been asked for, and accepted. The fields after it are what the cluster made of that.
 	world *script.World
@@ -100,6 +102,7 @@ func (p *Player) newPlay(s script.Script, pace pace) *play {
 		watches:         func(path) bool { return true },
 		probed:          s.ChangedWhileTerminating(stack),
 		policed:         len(script.StepsWith[script.ApplyPolicy](s)) > 0 && stack.Lacks(profile.NetworkPolicies) == "",
+		containers:      s.MostContainers(stack),
 		world:           script.NewWorld(stack),
 		namespaces:      map[string]string{},
 		pods:            map[script.Ref]model.Pod{},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -26,6 +27,8 @@ const (
 	lastOrdersPort = 29999
 	// ordersPerPod is how many ports each group in the nodes' network has to itself.
 	ordersPerPod = 20
+	// allMilliCPU is the most that all a script's containers ask for, so that any one node can take them.
+	allMilliCPU = 1000
 )
 
 // design is what the pods of one template have in common.
@@ -77,11 +80,14 @@ func (p *play) equip(spec *corev1.PodSpec, of design, ports []script.Port) error
 		}
 		busy := slices.Contains(p.cluster.Profile.Nodes.ControlPlaneNames(), spec.NodeName)
 		agent := fixtures.Backend{Image: p.cluster.AgentImage, App: of.group.Name, Busy: busy, Flags: flags}.PodSpec().Containers[0]
-		container.Env = append(agent.Env, corev1.EnvVar{Name: "STANDS_FOR", Value: container.Image})
+		container.Env = agent.Env
 		container.Image = agent.Image
 		container.ImagePullPolicy = agent.ImagePullPolicy
 		container.Args = agent.Args
 		container.Resources = agent.Resources
+		if share := resource.NewMilliQuantity(max(allMilliCPU/int64(max(p.containers, 1)), 1), resource.DecimalSI); share.Cmp(*agent.Resources.Requests.Cpu()) < 0 {
+			container.Resources.Requests[corev1.ResourceCPU] = *share
+		}
 	}
 	if p.probed[of.group] {
 		ready := &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromInt32(orders[0])}

@@ -3,6 +3,8 @@ package replay
 import (
 	"net/http"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -95,4 +97,15 @@ func TestScriptsOfOneNameAreRefused(t *testing.T) {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	const file = "../../../examples/scripts/udp-flows.yaml"
 	NewWithT(t).Expect(Sources{Each: []string{file, file}}.Scenarios(p)).Error().To(MatchError(ContainSubstring("both be reported as script/udp-flows")))
+}
+
+func TestAScriptRunsCommandsOnlyIfThatIsAllowed(t *testing.T) {
+	g := NewWithT(t)
+	p, err := profile.Load(profile.Default)
+	g.Expect(err).NotTo(HaveOccurred())
+	file := filepath.Join(t.TempDir(), "own.yaml")
+	const text = "steps:\n- apply: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}\n- run: {node: worker, command: id}"
+	g.Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
+	g.Expect(Sources{Each: []string{file}}.Scenarios(p)).Error().To(MatchError(And(ContainSubstring("own.yaml:3"), ContainSubstring("--allow-run"))))
+	g.Expect(Sources{Each: []string{file}, AllowRun: true}.Scenarios(p)).To(ConsistOf(HaveField("Program.Arguments", ConsistOf("--allow-run", file))))
 }

@@ -29,9 +29,24 @@ type Sources struct {
 	AllowRun bool
 }
 
+// All returns the files of each script.
+func (from Sources) All() [][]string {
+	all := slices.Collect(slices.Chunk(from.Each, 1))
+	if len(from.Together) > 0 {
+		all = append(all, from.Together)
+	}
+	return all
+}
+
+// IsOneFile reports whether a source can be anything but a manifest.
+func IsOneFile(files []string) bool {
+	info, err := os.Stat(files[0])
+	return len(files) == 1 && files[0] != script.StandardInput && (err != nil || !info.IsDir())
+}
+
 // Load reads one script, or one manifest.
 func Load(files []string, stdin io.Reader, p profile.Profile) (script.Script, error) {
-	if info, err := os.Stat(files[0]); len(files) == 1 && files[0] != script.StandardInput && (err != nil || !info.IsDir()) {
+	if IsOneFile(files) {
 		return script.Load(files[0], p)
 	}
 	return script.LoadManifest(files, stdin, p)
@@ -42,10 +57,7 @@ func (from Sources) Scenarios(p profile.Profile) (scenarios []run.Scenario, err 
 	if err := CheckDeviations(p); err != nil {
 		return nil, err
 	}
-	all := slices.Collect(slices.Chunk(from.Each, 1))
-	if len(from.Together) > 0 {
-		all = append(all, from.Together)
-	}
+	all := from.All()
 	for _, files := range all {
 		s, err := Load(files, from.Stdin, p)
 		if err != nil {
@@ -104,10 +116,7 @@ func Scenario(id, summary string, s script.Script) run.Scenario {
 		log := func(format string, args ...any) { handle.Log.Printf("  %s: %s", id, fmt.Sprintf(format, args...)) }
 		h, unchecked := player.Replay(ctx, Request{ID: id, Script: s, EvidenceDir: handle.Folder.Evidence(id), Log: log})
 		if len(unchecked) > 0 {
-			lines := []string{"not checked:"}
-			for _, omission := range unchecked {
-				lines = append(lines, omission.String())
-			}
+			lines := append([]string{"not checked:"}, unchecked.Lines()...)
 			rest := run.Scenario{ID: id + "--not-checked", Summary: "is what the model cannot judge", Program: &run.Program{Script: s.Origin}}
 			handle.Withhold(rest, check.Skipped, strings.Join(lines, "\n  "))
 		}

@@ -14,13 +14,14 @@ import (
 const (
 	fromInside = "from inside"
 	// atExternalAddress is at the balancer's, or at an external IP.
-	atExternalAddress  = "at an external address"
-	otherFamilysRanges = "source ranges of the other family only"
-	stillListed        = "lost backend is still listed"
-	servesElsewhere    = "lost backend serves elsewhere"
-	outlivedAddress    = "flow has outlived its address"
-	sharedAddress      = "shares an address and port"
-	lostAddress        = "has lost an address or port"
+	atExternalAddress   = "at an external address"
+	otherFamilysRanges  = "source ranges of the other family only"
+	stillListed         = "lost backend is still listed"
+	servesElsewhere     = "lost backend serves elsewhere"
+	outlivedAddress     = "flow has outlived its address"
+	sharedAddress       = "shares an address and port"
+	lostAddress         = "has lost an address or port"
+	alsoBehindClusterIP = "pod is also behind a cluster IP"
 	// onItsPath follows a fault's name.
 	onItsPath = " on its path"
 )
@@ -28,10 +29,10 @@ const (
 // Traits returns every trait that traffic can have.
 func Traits() []string {
 	traits := []string{from(model.InPod), from(model.OnNode), fromInside, from(model.Outside), string(model.TCP), string(model.UDP)}
-	for _, kind := range []addressKind{atClusterIP, atNodePort, atBalancer, atExternalIP} {
+	for _, kind := range []addressKind{atClusterIP, atNodePort, atBalancer, atProxy, atExternalIP} {
 		traits = append(traits, kind.trait())
 	}
-	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, outlivedAddress, sharedAddress, lostAddress}, script.AllTraits())
+	return slices.Concat(traits, []string{atExternalAddress, otherFamilysRanges, stillListed, servesElsewhere, outlivedAddress, sharedAddress, lostAddress, alsoBehindClusterIP}, script.AllTraits())
 }
 
 func (k addressKind) trait() string { return "at the " + string(k) }
@@ -45,6 +46,9 @@ func (p *play) traits(s *stream) []string {
 	traits := append(p.serviceTraits(s.service), from(s.client.Vantage))
 	if s.client.Vantage != model.Outside {
 		traits = append(traits, fromInside)
+	}
+	if s.target.Lookup.Type == model.PTR && p.isBehindClusterIP(s.target.Lookup.Name) {
+		traits = append(traits, alsoBehindClusterIP)
 	}
 	if s.target.Route == model.ByName || s.target.Route == model.ByHealthCheck {
 		return traits
@@ -64,6 +68,19 @@ func (p *play) traits(s *stream) []string {
 		traits = append(traits, outlivedAddress)
 	}
 	return append(append(traits, s.lost...), string(s.target.Protocol), s.place.kind.trait())
+}
+
+// isBehindClusterIP reports whether a reverse name is that of a backend of some Service that is not headless.
+func (p *play) isBehindClusterIP(reverseName string) bool {
+	state := p.state()
+	for _, service := range state.Services {
+		for _, pod := range podsOf(state, service) {
+			if !service.Headless && slices.ContainsFunc(pod.Addresses(), func(address netip.Addr) bool { return model.ReverseName(address) == reverseName }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // faultTraits returns those that a path has from the faults that a step injects or heals.

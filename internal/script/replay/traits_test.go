@@ -65,7 +65,7 @@ func TestAFlowKnowsWhatHasBecomeOfTheBackendThatItLost(t *testing.T) {
 	lostAfter := func(ready bool, services ...model.Service) []string {
 		state := model.State{Pods: model.Pods{{UID: "a", Address: ip("10.244.1.2"), Labels: labels, Ready: true}}, Services: []model.Service{service("one", "10.96.0.1", 6000)}}
 		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
-		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
+		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, manner: held}
 		p.followBackends(flow, state)
 		state.Services, state.Pods[0].Ready = services, ready
 		p.followBackends(flow, state)
@@ -111,12 +111,12 @@ func TestAFlowLosesABackendThatItCanHaveMetOnlyWithinABurst(t *testing.T) {
 		}
 	}
 	lostByUnreadyingAndSelecting := func(wasReady bool) []string {
-		var c change
 		before, after := stateOf("none", wasReady), stateOf("a", false)
-		c.passThrough(stateOf("none", false), before.Pods)
-		c.passThrough(after, before.Pods)
+		c := change{before: before}
+		c.passThrough(stateOf("none", false))
+		c.passThrough(after)
 		target := model.Target{Route: model.ByClusterIP, Service: "one", Protocol: model.UDP, Address: ip("10.96.0.1"), Port: 53}
-		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, held: true}
+		p, flow := &play{}, &stream{route: route{path: path{model.Client{Vantage: model.InPod, Node: "worker"}, target}}, manner: held}
 		p.followBackends(flow, before)
 		p.followBackends(flow, after, c.interim...)
 		return flow.lost
@@ -140,9 +140,9 @@ func TestOnlyAFlowThatWasOpenMeanwhileOutlivesItsAddress(t *testing.T) {
 		return p.traits(&s)
 	}
 	var deleted model.State
-	g.Expect(traitsAfter(stream{held: true}, deleted, serving(53))).To(ContainElement(outlivedAddress))
-	g.Expect(traitsAfter(stream{held: true}, serving(54), serving(53))).To(ContainElement(outlivedAddress))
-	g.Expect(traitsAfter(stream{held: true}, serving(53), serving(53))).NotTo(ContainElement(outlivedAddress))
-	g.Expect(traitsAfter(stream{held: true, gone: true}, deleted)).NotTo(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{manner: held}, deleted, serving(53))).To(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{manner: held}, serving(54), serving(53))).To(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{manner: held}, serving(53), serving(53))).NotTo(ContainElement(outlivedAddress))
+	g.Expect(traitsAfter(stream{manner: held, route: route{gone: true}}, deleted)).NotTo(ContainElement(outlivedAddress))
 	g.Expect(traitsAfter(stream{}, deleted, serving(53))).NotTo(ContainElement(outlivedAddress))
 }
