@@ -54,13 +54,14 @@
   broken: v1.33.4
   sound: "1.37"
   scenario: script/long-names
-  claim: "step 2: the control Service follows a change"
-  violations: [stale-backend]
+  claim: "step 2: new connections are refused"
+  violations: [not-refused]
 - bug: kubernetes#100277
   profile: flannel-nftables
   broken: v1.33.4
   sound: "1.37"
   scenario: script/kubelet-restart
+  claim: "step 3: new connections are answered"
   violations: [interrupted, unanswered]
 - bug: kubernetes#135266
   profile: flannel-nftables

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -35,4 +36,21 @@ func TestAPodThatSharesABackendsSocketMayAnswerForIt(t *testing.T) {
 	})
 	g.Expect(state.Expect(podOn("c"), clusterIP)).To(And(
 		HaveField("Backends", ConsistOf(HaveField("Pod.Name", "web-a"))), HaveField("Tolerated", ConsistOf(HaveField("Pod.Name", "web-b")))))
+}
+
+func TestNoFlowMayStayWithAServiceThatIsHandedToAnotherProxy(t *testing.T) {
+	state := edited(func(s *model.Service, _, _ *model.Pod) { s.Delegated = true })
+	NewWithT(t).Expect(state.ExpectFlow(podOn("c"), clusterIP)).To(Equal(model.Expectation{Absence: model.Unrouted}))
+}
+
+func TestWhichRecordsTheSpecificationLeavesOpen(t *testing.T) {
+	g := NewWithT(t)
+	portRecords := func(port string) model.Target {
+		target := named(model.UsualDomain.PortName("test", "web", model.Port{Name: port, Transport: model.TCP}))
+		target.Lookup.Type = model.SRV
+		return target
+	}
+	g.Expect(cluster().Unknown(podOn("a"), portRecords(strings.Repeat("x", 62)))).To(BeEmpty())
+	g.Expect(cluster().Unknown(podOn("a"), portRecords(strings.Repeat("x", 63)))).To(ContainSubstring("too long"))
+	g.Expect(edited(headless).Unknown(podOn("a"), portRecords("http"))).To(ContainSubstring("no hostname"))
 }

@@ -14,6 +14,8 @@ type Domain string
 // UsualDomain is what the zero Domain stands for.
 const UsualDomain Domain = "cluster.local"
 
+const longestLabel = 63
+
 // servicesLabel stands between a Service's namespace and the domain.
 const servicesLabel = ".svc."
 
@@ -187,7 +189,10 @@ func (s State) unknownName(service Service, target Target) string {
 	alsoNames := func(other Service) bool {
 		return other.Key() != service.Key() && other.Headless && slices.ContainsFunc(other.readyAnywhere(s.Pods), isAsked)
 	}
+	label, _, _ := strings.Cut(target.Lookup.Name, ".")
 	switch {
+	case len(label) > longestLabel:
+		return "with its underscore, the port's name is too long for DNS"
 	case !service.Headless:
 		return ""
 	case target.Lookup.Type == SRV && slices.ContainsFunc(ready, func(pod Pod) bool { return s.PodName(service, pod) == "" }):

@@ -197,7 +197,7 @@ func (s State) ExpectFlow(client Client, target Target) Expectation {
 	}
 	s = s.in(target.Family())
 	service, _ := s.Service(target.Service)
-	if port, exposed := service.portAt(target); exposed {
+	if port, exposed := service.portAt(target); exposed && !service.Delegated {
 		for _, endpoint := range alive(service.endpoints(s.Pods, port)) {
 			expected.Tolerated = append(expected.Tolerated, Backend{Pod: endpoint.pod, Port: endpoint.port, AnySource: true})
 			expected.PartlyClosed = expected.PartlyClosed || expected.Serves() && !endpoint.pod.listens(port.Transport, endpoint.port)

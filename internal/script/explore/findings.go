@@ -34,8 +34,8 @@ func (e *exploration) origin(l lead) string {
 
 // confirm replays each finding from its saved file, as a user would, and returns the table of them.
 func (e *exploration) confirm(ctx context.Context) (table []history.Observation, err error) {
-	slices.SortFunc(e.triage.findings, func(a, b *finding) int { // the new ones first
-		return cmp.Or(strings.Compare(a.Known, b.Known), strings.Compare(a.title(), b.title()))
+	slices.SortFunc(e.triage.findings, func(a, b *finding) int { // the new ones first, and of those the quick
+		return cmp.Or(strings.Compare(a.Known, b.Known), len(a.script.Steps)-len(b.script.Steps), strings.Compare(a.title(), b.title()))
 	})
 	for i, f := range e.triage.findings {
 		name := replay.Slug(fmt.Sprint(i+1, " ", f.Symptom))

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -8,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/netdrill/netdrill/framework/kube"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
 	"github.com/netdrill/netdrill/internal/script"
@@ -60,7 +60,7 @@ func (p *play) findSenders(ctx context.Context) error {
 func (p *play) routes(state model.State, senders []probe.Sender) (routes []route) {
 	for i, name := range append([]script.Ref{controlName}, script.Sorted(p.services)...) { // as the state has them
 		if service := state.Services[i]; service.Uneven && service.Prefers == "" {
-			p.omit("how "+name.String()+" shares its traffic", p.whyNotPreferred(name, kube.Service(p.services[name])))
+			p.omit("how "+name.String()+" shares its traffic", cmp.Or(p.whyNotPreferred(name), mayPrefer))
 		}
 		for _, to := range p.destinations(state, name, state.Services[i]) {
 			for _, sender := range slices.Backward(senders) {

@@ -44,9 +44,8 @@ type play struct {
 	policies        map[script.Ref]*networkingv1.NetworkPolicy
 	namespaceLabels map[string]map[string]string
 	// orders are the ports at which the containers of each kind of pod take them.
-	orders map[design][]int32
-	// unplaced has, for each workload, why some of its pods have no node.
-	unplaced map[script.Ref][]string
+	orders   map[design][]int32
+	unplaced map[script.Ref]unplaced
 	// reapplied means that a controller may be about to replace pods that are still paired with backends.
 	reapplied bool
 	// abandoned are the slices of Services that have since lost their selectors.
@@ -113,7 +112,7 @@ func (p *Player) newPlay(s script.Script, pace pace) *play {
 		policies:        map[script.Ref]*networkingv1.NetworkPolicy{},
 		namespaceLabels: map[string]map[string]string{},
 		orders:          map[design][]int32{},
-		unplaced:        map[script.Ref][]string{},
+		unplaced:        map[script.Ref]unplaced{},
 		leases:          leases{},
 		past: past{
 			selected: map[script.Ref]bool{},

@@ -90,21 +90,24 @@ func (p *play) modelService(name script.Ref, pods model.Pods) model.Service {
 			kube.AddSlice(&service, slice, pods)
 		}
 	}
-	if p.whyNotPreferred(name, service) != "" {
+	if len(service.Written) > 0 || p.whyNotPreferred(name) != "" {
 		service.Prefers = ""
 	}
 	return service
 }
 
+const mayPrefer = "it may prefer some of its backends"
+
 // whyNotPreferred says why traffic need not keep to a Service's trafficDistribution, or returns "".
-func (p *play) whyNotPreferred(name script.Ref, service model.Service) string {
+func (p *play) whyNotPreferred(name script.Ref) string {
+	service := kube.Service(p.services[name])
 	needs := profile.SameZone
 	if service.Prefers == model.SameNode {
 		needs = profile.SameNode
 	}
 	switch {
-	case service.Prefers == "" || kube.HasTopologyMode(p.services[name]) || len(service.Written) > 0:
-		return "it may prefer some of its backends"
+	case service.Prefers == "" || kube.HasTopologyMode(p.services[name]):
+		return mayPrefer
 	case p.rezoned[name]:
 		return "a node's zone changed under its backend, which Kubernetes does not promise to follow"
 	case slices.ContainsFunc(p.cluster.NodeNames(), func(node string) bool { return p.world.Zone(node) == "" }):

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -100,13 +101,13 @@ func (p *play) setGates(ctx context.Context, w script.Workload, pods, spare []*c
 
 // unsettled says what a workload's controller, the scheduler or kubelet has yet to do.
 func (p *play) unsettled(w script.Workload, pods, spare []*corev1.Pod) error {
-	var unplaced []string
+	var noNode []string
 	keptPlaces := 0
 	for _, pod := range pods {
 		scheduled := conditionOf(pod, corev1.PodScheduled)
 		switch isSpare := slices.Contains(spare, pod); {
 		case scheduled.Reason == corev1.PodReasonUnschedulable:
-			unplaced = append(unplaced, scheduled.Message)
+			noNode = append(noNode, scheduled.Message)
 		case p.broken(pod.Spec.NodeName):
 			if isSpare && w.KeepsPlaces() {
 				keptPlaces++
@@ -123,18 +124,40 @@ func (p *play) unsettled(w script.Workload, pods, spare []*corev1.Pod) error {
 		_, paired := p.pods[name]
 		return paired || !awaitsPod(p.world.Backends[name]) || p.broken(p.world.Backends[name].Node)
 	})
-	if w.Kind != script.Pod && len(vacant) > len(unplaced)+keptPlaces { // nothing replaces a Pod that was evicted
+	if w.Kind != script.Pod && len(vacant) > len(noNode)+keptPlaces { // nothing replaces a Pod that was evicted
 		return fmt.Errorf("%s has no pod", vacant[0])
 	}
-	p.unplaced[w.Name] = unplaced
+	return p.acceptUnplaced(w.Name, noNode)
+}
+
+// schedulerBackOff outlasts the longest that the scheduler waits before it tries a pod again.
+const schedulerBackOff = 11 * time.Second
+
+// unplaced is why some of a workload's pods have no node, and since when nothing else has been awaited.
+type unplaced struct {
+	reasons []string
+	since   time.Time
+}
+
+// acceptUnplaced gives up on pods only once the scheduler has tried them again, as what kept them out may just have gone.
+func (p *play) acceptUnplaced(name script.Ref, reasons []string) error {
+	if len(reasons) == 0 {
+		delete(p.unplaced, name)
+		return nil
+	}
+	p.unplaced[name] = unplaced{reasons, cmp.Or(p.unplaced[name].since, time.Now())}
+	if time.Since(p.unplaced[name].since) < schedulerBackOff {
+		return errors.New(reasons[0])
+	}
 	return nil
 }
 
 // noteUnplaced lists the pods for which a step has found no node.
 func (p *play) noteUnplaced() {
 	for _, name := range script.Sorted(p.world.Workloads) {
-		if reasons := p.unplaced[name]; len(reasons) > 0 {
+		if reasons := p.unplaced[name].reasons; len(reasons) > 0 {
 			p.unchecked.Add(script.Unjudged, fmt.Sprintf("%d of the pods of %s, at step %d", len(reasons), name, p.number), "no node could take them: "+reasons[0])
 		}
 	}
+	clear(p.unplaced)
 }
