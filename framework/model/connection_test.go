@@ -52,5 +52,6 @@ func TestWhichRecordsTheSpecificationLeavesOpen(t *testing.T) {
 	}
 	g.Expect(cluster().Unknown(podOn("a"), portRecords(strings.Repeat("x", 62)))).To(BeEmpty())
 	g.Expect(cluster().Unknown(podOn("a"), portRecords(strings.Repeat("x", 63)))).To(ContainSubstring("too long"))
+	g.Expect(model.State{}.Unknown(podOn("a"), portRecords(strings.Repeat("x", 63)))).To(ContainSubstring("too long"), "once the Service has gone")
 	g.Expect(edited(headless).Unknown(podOn("a"), portRecords("http"))).To(ContainSubstring("no hostname"))
 }

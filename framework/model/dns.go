@@ -14,8 +14,6 @@ type Domain string
 // UsualDomain is what the zero Domain stands for.
 const UsualDomain Domain = "cluster.local"
 
-const longestLabel = 63
-
 // servicesLabel stands between a Service's namespace and the domain.
 const servicesLabel = ".svc."
 
@@ -182,6 +180,13 @@ func reverseOf(name string) func(netip.Addr) bool {
 	return func(address netip.Addr) bool { return ReverseName(address) == name }
 }
 
+// askable reports whether DNS can carry the name. An SRV record's first label is a port's name after an underscore.
+func (l Lookup) askable() bool {
+	const longestLabel = 63
+	label, _, _ := strings.Cut(l.Name, ".")
+	return len(label) <= longestLabel
+}
+
 // unknownName says why the DNS specification does not settle a look-up, or returns "".
 func (s State) unknownName(service Service, target Target) string {
 	ready := service.readyAnywhere(s.Pods)
@@ -189,10 +194,7 @@ func (s State) unknownName(service Service, target Target) string {
 	alsoNames := func(other Service) bool {
 		return other.Key() != service.Key() && other.Headless && slices.ContainsFunc(other.readyAnywhere(s.Pods), isAsked)
 	}
-	label, _, _ := strings.Cut(target.Lookup.Name, ".")
 	switch {
-	case len(label) > longestLabel:
-		return "with its underscore, the port's name is too long for DNS"
 	case !service.Headless:
 		return ""
 	case target.Lookup.Type == SRV && slices.ContainsFunc(ready, func(pod Pod) bool { return s.PodName(service, pod) == "" }):

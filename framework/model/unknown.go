@@ -5,6 +5,9 @@ import "slices"
 // Unknown says why the model cannot tell what a client must see at a target, or returns "" if it can. Mostly that is
 // because Kubernetes leaves it open.
 func (s State) Unknown(client Client, target Target) string {
+	if !target.Lookup.askable() {
+		return "the name is too long for DNS"
+	}
 	if why := s.unknownPolicing(client, target); why != "" {
 		return why
 	}
