@@ -143,3 +143,10 @@ func TestCommonSlipsAreNamed(t *testing.T) {
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)), text)
 	}
 }
+
+func TestALabelIsAsItWasTyped(t *testing.T) {
+	for _, typed := range []string{"1.10", "007", "1e3", "0x1F", "no", "True", "true", "12", "2026-01-01"} {
+		world := worldOf(t, "steps:\n- start: {name: web, labels: {version: "+typed+"}}\n- apply: "+webService)
+		NewWithT(t).Expect(world.Backends).To(ConsistOf(HaveField("Labels", HaveKeyWithValue("version", typed))))
+	}
+}

@@ -27,7 +27,7 @@ type Shape struct {
 	Visit func(key string, line int)
 }
 
-// Conform returns the first place at which a node does not fit a type.
+// Conform returns the first place at which a node does not fit a type. It leaves what must be text to be read as it was typed.
 func (s Shape) Conform(node *yaml.Node, want reflect.Type) error { return s.conform(node, want, "") }
 
 func (s Shape) conform(node *yaml.Node, want reflect.Type, key string) error {
@@ -47,6 +47,9 @@ func (s Shape) conform(node *yaml.Node, want reflect.Type, key string) error {
 		return s.conformValues(node, want.Elem(), key)
 	case node.Kind == yaml.SequenceNode && want.Kind() == reflect.Slice:
 		return s.conformItems(node, want.Elem(), key)
+	case node.Kind == yaml.ScalarNode && want.Kind() == reflect.String && s.Tag == "json":
+		keepAsTyped(node)
+		return nil
 	case node.Kind == yaml.ScalarNode && node.Decode(reflect.New(want).Interface()) == nil && (!whole(want) || node.Tag == "!!int"):
 		return nil
 	}
@@ -57,6 +60,15 @@ func (s Shape) conform(node *yaml.Node, want reflect.Type, key string) error {
 		subject = "each item of " + subject
 	}
 	return fmt.Errorf("%s:%d: %s must be %s", s.Origin, node.Line, subject, inWords(want))
+}
+
+// keepAsTyped quotes text that Unmarshal would first take for a number or a truth value, and so respell: 1.10, 007 or no.
+func keepAsTyped(node *yaml.Node) {
+	var read string
+	if node.Style == 0 && (Unmarshal(node, &read) != nil || read != node.Value) {
+		node.Tag = "!!str"
+		node.Style = yaml.DoubleQuotedStyle
+	}
 }
 
 // forms say how to write the values that read themselves.
