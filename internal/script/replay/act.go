@@ -12,6 +12,7 @@ import (
 	"github.com/netdrill/netdrill/framework/fault"
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -192,7 +193,7 @@ func (p *play) write(ctx context.Context, action script.Action, earlier script.S
 	case script.Run:
 		return p.run(ctx, a)
 	case script.Wait:
-		return wait(ctx, a.For)
+		return clock.Wait(ctx, a.For)
 	case script.ApplyService:
 		return p.applyService(ctx, a.Service)
 	case script.DeleteService:

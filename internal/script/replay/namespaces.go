@@ -28,6 +28,14 @@ func (p *play) namespace(ctx context.Context, alias string) (string, error) {
 	return name, p.adoptNamespace(ctx, alias, name)
 }
 
+// relocate moves an object to the namespace that stands for its own, and returns what the script calls it.
+func (p *play) relocate(ctx context.Context, object metav1.Object) (script.Ref, error) {
+	name := script.RefTo(object)
+	namespace, err := p.namespace(ctx, name.Namespace)
+	object.SetNamespace(namespace)
+	return name, err
+}
+
 // adoptNamespace gives a new one the service account without which it takes no pod, as its controller may be late or stopped.
 func (p *play) adoptNamespace(ctx context.Context, alias, name string) error {
 	p.namespaces[alias] = name

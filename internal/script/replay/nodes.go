@@ -3,12 +3,10 @@ package replay
 import (
 	"context"
 	"fmt"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/history"
@@ -61,13 +59,4 @@ func (p *play) run(ctx context.Context, a script.Run) error {
 		p.drill.Recorder.AddObservation(history.Observation{Table: "Commands of " + p.drill.ID, Row: row, Column: "Printed", Text: command.Tail(output)})
 	}
 	return err
-}
-
-func wait(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

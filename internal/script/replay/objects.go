@@ -20,13 +20,11 @@ import (
 const balancerClass = "netdrill.test/steered"
 
 func (p *play) applyService(ctx context.Context, written *corev1.Service) error {
-	name := script.RefTo(written)
-	namespace, err := p.namespace(ctx, name.Namespace)
+	service := written.DeepCopy()
+	name, err := p.relocate(ctx, service)
 	if err != nil {
 		return err
 	}
-	service := written.DeepCopy()
-	service.Namespace = namespace
 	if err := p.localize(&service.Spec); err != nil {
 		return err
 	}
@@ -87,13 +85,11 @@ func (p *play) deleteService(ctx context.Context, name script.Ref) error {
 }
 
 func (p *play) applySlice(ctx context.Context, written *discoveryv1.EndpointSlice) error {
-	name := script.RefTo(written)
-	namespace, err := p.namespace(ctx, name.Namespace)
+	slice := written.DeepCopy()
+	name, err := p.relocate(ctx, slice)
 	if err != nil {
 		return err
 	}
-	slice := written.DeepCopy()
-	slice.Namespace = namespace
 	for _, endpoint := range slice.Endpoints {
 		for i, text := range endpoint.Addresses {
 			endpoint.Addresses[i], err = p.endpointAddress(ctx, text, model.Family(slice.AddressType))
@@ -106,13 +102,11 @@ func (p *play) applySlice(ctx context.Context, written *discoveryv1.EndpointSlic
 }
 
 func (p *play) applyEndpoints(ctx context.Context, written *script.Endpoints) error {
-	name := script.RefTo(written)
-	namespace, err := p.namespace(ctx, name.Namespace)
+	endpoints := written.DeepCopy()
+	name, err := p.relocate(ctx, endpoints)
 	if err != nil {
 		return err
 	}
-	endpoints := written.DeepCopy()
-	endpoints.Namespace = namespace
 	for _, subset := range endpoints.Subsets {
 		for _, addresses := range [][]corev1.EndpointAddress{subset.Addresses, subset.NotReadyAddresses} {
 			for i, address := range addresses {

@@ -16,13 +16,11 @@ import (
 )
 
 func (p *play) applyPolicy(ctx context.Context, written *networkingv1.NetworkPolicy) error {
-	name := script.RefTo(written)
-	namespace, err := p.namespace(ctx, name.Namespace)
+	policy := written.DeepCopy()
+	name, err := p.relocate(ctx, policy)
 	if err != nil {
 		return err
 	}
-	policy := written.DeepCopy()
-	policy.Namespace = namespace
 	for _, peer := range script.PeersOf(policy) {
 		if peer.IPBlock != nil {
 			peer.IPBlock.CIDR = p.localRange(peer.IPBlock.CIDR)

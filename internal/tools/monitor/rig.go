@@ -14,6 +14,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/base/command"
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/monitor"
@@ -144,7 +145,7 @@ func (r rig) awaitCalm(ctx context.Context) error {
 func unhurried(try func(context.Context) error) func(context.Context) error {
 	pace := rate.NewLimiter(1, 1)
 	return func(ctx context.Context) error {
-		if err := pause(ctx, pace.Reserve().Delay()); err != nil {
+		if err := clock.Wait(ctx, pace.Reserve().Delay()); err != nil {
 			return err
 		}
 		return try(ctx)

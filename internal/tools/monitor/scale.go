@@ -17,6 +17,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/base/cache"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/base/progress"
 	"github.com/netdrill/netdrill/internal/monitor"
 	"github.com/netdrill/netdrill/internal/monitor/controller"
@@ -156,7 +157,7 @@ func readAfterRound(ctx context.Context, address netip.AddrPort, pid, round int)
 	err = cluster.AwaitUpTo(ctx, 10*time.Minute, fmt.Sprint("round ", round), unhurried(func(ctx context.Context) error {
 		// The status is costly, so it is asked for only near the round's end.
 		early := time.Duration((float64(round-r.status.Rounds)*r.status.RoundSeconds - r.status.AgeSeconds) * float64(time.Second))
-		if err := pause(ctx, early); err != nil {
+		if err := clock.Wait(ctx, early); err != nil {
 			return err
 		}
 		text, err := fetch(ctx, address, controller.StatusPath)

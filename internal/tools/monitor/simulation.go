@@ -21,6 +21,7 @@ import (
 
 	"github.com/netdrill/netdrill/fixtures/agent/wire"
 	"github.com/netdrill/netdrill/framework/cluster"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/monitor"
 	"github.com/netdrill/netdrill/internal/monitor/controller"
 )
@@ -164,7 +165,7 @@ func (s *simulation) writeSlice(ctx context.Context, service *corev1.Service, ch
 func (s *simulation) play(w http.ResponseWriter, r *http.Request) {
 	report := wire.Report{Began: time.Now()}
 	var round wire.Round
-	if json.NewDecoder(r.Body).Decode(&round) != nil || http.NewResponseController(w).Flush() != nil || pause(r.Context(), round.For) != nil {
+	if json.NewDecoder(r.Body).Decode(&round) != nil || http.NewResponseController(w).Flush() != nil || clock.Wait(r.Context(), round.For) != nil {
 		return
 	}
 	for _, order := range round.Probes {

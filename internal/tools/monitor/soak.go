@@ -17,6 +17,7 @@ import (
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/drill"
 	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/monitor/controller"
 )
 
@@ -52,7 +53,7 @@ func soak(ctx context.Context, r rig, length time.Duration) (err error) {
 		return err
 	}
 	for _, disturb := range []func(context.Context) error{r.drain, r.restartProxy, r.restartControllers, r.restartAPIServer} {
-		if err := errors.Join(disturb(ctx), pause(ctx, disturbEvery)); err != nil {
+		if err := errors.Join(disturb(ctx), clock.Wait(ctx, disturbEvery)); err != nil {
 			return err
 		}
 	}
@@ -65,7 +66,7 @@ func soak(ctx context.Context, r rig, length time.Duration) (err error) {
 		if _, err := web.Roll(ctx); err != nil {
 			return err
 		}
-		if err := pause(ctx, rollEvery); err != nil {
+		if err := clock.Wait(ctx, rollEvery); err != nil {
 			return err
 		}
 		reading, err := r.readUsage(ctx)
@@ -76,15 +77,6 @@ func soak(ctx context.Context, r rig, length time.Duration) (err error) {
 		readings = append(readings, reading)
 	}
 	return errors.Join(r.requireQuiet(ctx, time.Since(began)), judgeUsage(readings))
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
 
 // requireQuiet also requires that the monitor was judging, as one that is not raises no alert for some minutes either.
@@ -130,7 +122,7 @@ func (r rig) drain(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return pause(ctx, drainHold)
+	return clock.Wait(ctx, drainHold)
 }
 
 func (r rig) restartProxy(ctx context.Context) error {
@@ -144,7 +136,7 @@ func (r rig) restartControllers(ctx context.Context) error {
 }
 
 func (r rig) restartAPIServer(ctx context.Context) error {
-	err := r.during(ctx, stopStaticPod("kube-apiserver"), func(time.Time) error { return pause(ctx, apiOutage) })
+	err := r.during(ctx, stopStaticPod("kube-apiserver"), func(time.Time) error { return clock.Wait(ctx, apiOutage) })
 	ask := func(ctx context.Context) error { return r.cluster.NodeReady(ctx, r.cluster.Nodes[0].Name) }
 	return errors.Join(err, cluster.Await(ctx, "the control plane", unhurried(ask)))
 }

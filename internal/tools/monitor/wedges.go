@@ -15,6 +15,7 @@ import (
 
 	"github.com/netdrill/netdrill/framework/cluster"
 	"github.com/netdrill/netdrill/framework/fault"
+	"github.com/netdrill/netdrill/internal/base/clock"
 	"github.com/netdrill/netdrill/internal/monitor/controller"
 	"github.com/netdrill/netdrill/internal/monitor/health"
 	"github.com/netdrill/netdrill/internal/report"
@@ -80,7 +81,7 @@ func (r rig) awaitJoined(ctx context.Context) error {
 	for _, node := range nodes.Items {
 		left = max(left, controller.JoinTime-time.Since(cluster.NodeCondition(&node).LastTransitionTime.Time))
 	}
-	return r.log.Step("let the nodes finish joining", func() error { return pause(ctx, left) })
+	return r.log.Step("let the nodes finish joining", func() error { return clock.Wait(ctx, left) })
 }
 
 // wedgeBeforeInstall counts from the start of the command that installs the monitor.
@@ -110,7 +111,7 @@ func (r rig) wedgeAfterMove(ctx context.Context, node string, wedge fault.Fault)
 	if err != nil {
 		return seen, err
 	}
-	if err := pause(ctx, time.Duration((status.RoundSeconds-status.AgeSeconds)*float64(time.Second))+justAfterMove); err != nil {
+	if err := clock.Wait(ctx, time.Duration((status.RoundSeconds-status.AgeSeconds)*float64(time.Second))+justAfterMove); err != nil {
 		return seen, err
 	}
 	err = r.during(ctx, wedge, func(began time.Time) (err error) {
