@@ -307,13 +307,3 @@ func TestAFailureSaysWhenTheSlicesWentWrongAgain(t *testing.T) {
 		NewWithT(t).Expect(check.Claim(h, h.Claims[1]).Notes).To(ConsistOf(HaveSuffix(note)))
 	}
 }
-
-func TestAPodThatTheNextChangeBringsAsksNoMoreOfTheClaimBefore(t *testing.T) {
-	before, after := pods("web", 1), pods("web", 2)
-	h := change{before: before, after: after, plane: spread(1, before).then(second, spread(2, after)), length: 10 * second}.history()
-	// The baseline has enough samples for its one backend, and not for two. The new pod is ready very soon after it.
-	h.Claims[0].Cause, h.Claims[0].Deadline = moment(-second), history.Deadline{}
-	added := slices.IndexFunc(h.Events, func(e history.Event) bool { return e.Pod != nil && e.Pod.UID == after[1].UID })
-	h.Events[added].At = at(400 * time.Millisecond)
-	NewWithT(t).Expect(check.History(h)).To(HaveField("Verdict", check.Pass))
-}

@@ -64,8 +64,8 @@ func (t trial) endsInTime(wrong []miss) Detail {
 	last := bounded[len(bounded)-1]
 	from := bounded[0].sample.Start
 	until := last.sample.Start
-	firstRight, _ := slices.BinarySearchFunc(t.samples, until.Add(1), startsAt)
-	ended := len(t.samples)-firstRight >= t.needed()
+	right := t.after(until)
+	ended := len(right) >= t.needed(right)
 	failure := Detail{
 		Verdict: Fail, Violation: last.reported(), Wrong: history.Period{From: from, Until: until},
 		Text: fmt.Sprintf("%s for %s, and the known deviation lasts at most %s", last.text, seconds(until.Sub(from)), limit),

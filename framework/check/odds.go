@@ -14,7 +14,10 @@ const (
 
 // SamplesToHold returns how many right probes in a row show, but for odds of one in a million, that no bad backend
 // hides beside the given number of good ones.
-func SamplesToHold(goodBackends int) int { return samplesToFind(max(goodBackends, 1)+1, missOdds) }
+func SamplesToHold(goodBackends int) int { return samplesToFind(withBadOne(goodBackends), missOdds) }
+
+// withBadOne returns how many backends share the probes if a bad one hides among them. A refusal counts as a good one.
+func withBadOne(goodBackends int) int { return max(goodBackends, 1) + 1 }
 
 // SamplesToReach returns how many probes reach each of some backends, but for odds of one in a million for each.
 func SamplesToReach(backends int) int { return samplesToFind(backends, missOdds) }
@@ -27,5 +30,8 @@ func samplesToFind(k int, odds float64) int {
 	if k <= 1 {
 		return 1
 	}
-	return int(math.Log(odds)/math.Log(1-1/float64(k))) + 1
+	return int(math.Log(odds)/math.Log(chanceToMiss(k))) + 1
 }
+
+// chanceToMiss returns the probability that a probe misses one backend among k.
+func chanceToMiss(k int) float64 { return 1 - 1/float64(k) }

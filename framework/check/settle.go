@@ -100,12 +100,11 @@ func (t trial) missed(mistakes []mistake) Detail {
 	}
 	worst := notStalled[len(notStalled)-1]
 	detail := Detail{Verdict: Fail, Violation: worst.violation, Wrong: t.unbroken(mistakes, worst.sample.Start)}
-	if held := t.samples[lastMistake(mistakes)+1:]; len(held) >= SamplesToHold(t.rotation()) {
+	if held := t.samples[lastMistake(mistakes)+1:]; len(held) >= t.toHold(held) {
 		detail.Took = t.since(held[0].Start)
 		detail.Measured = true
 	}
-	firstLate, _ := slices.BinarySearchFunc(t.samples, t.due.Add(1), startsAt)
-	detail.Text = fmt.Sprintf("%s, %d of %d probes", t.describe(wrong, worst, detail), len(wrong), len(t.samples)-firstLate)
+	detail.Text = fmt.Sprintf("%s, %d of %d probes", t.describe(wrong, worst, detail), len(wrong), len(t.after(t.due)))
 	if len(proven) == 0 {
 		return t.overload.excuse(detail, t.cause, worst.sample.Start, !detail.Measured)
 	}
@@ -152,7 +151,7 @@ func (t trial) heldSince(converged time.Time, held []history.Sample) Detail {
 		}
 	}
 	last := held[len(held)-1].Start
-	switch needed := t.needed(); {
+	switch needed := t.needed(held); {
 	case t.until.Sub(last) > longestSilence+t.stream.Interval+t.stream.Timeout && !t.provisional:
 		return pending("stopped reporting after %s", seconds(t.since(last)))
 	case len(held) < needed:
@@ -176,8 +175,7 @@ func asBaseline(detail Detail) Detail {
 
 // staysStale judges whether the very check that passes healthy nodes finds this stream behind, to the claim's end.
 func (t trial) staysStale() Detail {
-	needed := SamplesToHold(t.rotation())
-	if len(t.samples) < needed || !t.samples[len(t.samples)-needed].Start.After(t.due) {
+	if late := t.after(t.due); len(late) < t.toHold(late) {
 		return pending("has too few samples after the deadline")
 	}
 	t.overload = overload{} // the fault is proven by other means, and explains more

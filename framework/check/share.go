@@ -32,7 +32,8 @@ func (t trial) shares(held []history.Sample, converged time.Time) (time.Time, De
 func (t trial) share(held []history.Sample, pod model.Pod) (time.Time, Detail) {
 	byPod := func(sample history.Sample) bool { return sample.Backend.UID == pod.UID }
 	tooLong := samplesToFind(t.rotation(), accusationOdds)
-	unproven := !slices.ContainsFunc(t.earlier, byPod) && !slices.ContainsFunc(t.samples[:len(t.samples)-len(held)], byPod)
+	alone := t.rotationAt(held[0].End()) < 2
+	unproven := !alone && !slices.ContainsFunc(t.earlier, byPod) && !slices.ContainsFunc(t.samples[:len(t.samples)-len(held)], byPod)
 
 	var joined time.Time
 	absent := 0

@@ -86,9 +86,9 @@ func (t trial) previousClaim() (previous history.Claim, known bool) {
 // wasRightFor reports whether the stream ended the previous claim right. If not, that claim has said so.
 func (t trial) wasRightFor(previous history.Claim) bool {
 	before := newTrial(t.history, previous, t.index, newPods(t.history, previous), t.members)
-	mistakes := before.mistakes()
-	last := lastMistake(mistakes)
-	return last < 0 || len(mistakes)-last > before.needed()
+	last := lastMistake(before.mistakes())
+	held := before.samples[last+1:]
+	return last < 0 || len(held) >= before.needed(held)
 }
 
 // transitSamples includes the probes that were under way as the cause began, which the previous claim leaves out.

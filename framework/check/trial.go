@@ -142,24 +142,44 @@ func newPods(h *history.History, claim history.Claim) []newPod {
 }
 
 // rotation returns the most backends that the stream's probes may be spread over.
-func (t trial) rotation() int {
+func (t trial) rotation() int { return t.rotationAt(t.until) }
+
+// rotationAt counts a new pod only from when it was seen ready: before that, nobody could have known to wait for more probes.
+func (t trial) rotationAt(at time.Time) int {
 	most := max(len(t.expected.Backends), t.expected.Responders)
 	for _, other := range t.alternatives {
-		// A pod that was seen ready only after the claim ended does not count: the scenario could not have known to
-		// wait for more probes.
-		if other.from.Add(watchDelay).Before(t.until) {
+		if other.from.Add(watchDelay).Before(at) {
 			most = max(most, len(other.expected.Backends))
 		}
 	}
 	return most
 }
 
-// needed returns how many right probes in a row must follow convergence.
-func (t trial) needed() int {
+// toHold returns how long a run of probes must be to rule out a bad backend. Each counts by the rotation of its own time, so a
+// run that was long enough stays so when a pod joins.
+func (t trial) toHold(run []history.Sample) int {
+	missed := 1.0
+	for i, sample := range run {
+		missed *= chanceToMiss(withBadOne(t.rotationAt(sample.End())))
+		if missed < missOdds {
+			return i + 1
+		}
+	}
+	return len(run) + samplesToFind(withBadOne(t.rotation()), missOdds/missed)
+}
+
+// needed returns how long the run of right probes that follows convergence must be.
+func (t trial) needed(run []history.Sample) int {
 	if t.provisional {
 		return provisionalSamples
 	}
-	return SamplesToHold(t.rotation())
+	return t.toHold(run)
+}
+
+// after returns the samples that started after a time.
+func (t trial) after(at time.Time) []history.Sample {
+	first, _ := slices.BinarySearchFunc(t.samples, at.Add(1), startsAt)
+	return t.samples[first:]
 }
 
 // about returns a detail with the trial's stream as its subject.
