@@ -184,6 +184,15 @@ func TestOtherRecordTypes(t *testing.T) {
 	}
 }
 
+func TestTrafficByNameIsToldFromItsLookUp(t *testing.T) {
+	g := NewWithT(t)
+	target := model.Target{Route: model.ByName, Lookup: model.Lookup{Name: "db", Server: netip.MustParseAddrPort("10.96.0.10:53"), Transport: model.UDP}}
+	g.Expect(target.String()).To(Equal("db @10.96.0.10/UDP"))
+	target.Protocol = model.TCP
+	target.Port = 5432
+	g.Expect(target.String()).To(Equal("db @10.96.0.10/UDP, then 5432/TCP"))
+}
+
 func TestOnlySelectedServingPodsEverAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		node := rapid.SampledFrom([]string{"a", "b", "c"})

@@ -130,7 +130,11 @@ func (t Target) String() string {
 	switch {
 	case t.Route == ByName:
 		query := strings.TrimSpace(string(t.Lookup.Type) + " " + cmp.Or(t.Lookup.Written, shortName(t.Lookup.Name)))
-		return fmt.Sprintf("%s @%s/%s", query, t.Lookup.Server.Addr(), t.Lookup.Transport)
+		lookup := fmt.Sprintf("%s @%s/%s", query, t.Lookup.Server.Addr(), t.Lookup.Transport)
+		if t.Protocol == "" {
+			return lookup
+		}
+		return fmt.Sprintf("%s, then %d%s", lookup, t.Port, cmp.Or(t.Path, "/"+string(t.Protocol)))
 	case t.Node != "":
 		return fmt.Sprintf("%s%s (%s)", t.AddrPort(), cmp.Or(t.Path, "/"+string(t.Protocol)), t.Node)
 	default:
