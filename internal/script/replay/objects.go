@@ -28,20 +28,16 @@ func (p *play) applyService(ctx context.Context, written *corev1.Service) error 
 	if err := p.localize(&service.Spec); err != nil {
 		return err
 	}
-	services := p.api.CoreV1().Services(service.Namespace)
-	if p.services[name] == nil {
-		service, err = services.Create(ctx, service, metav1.CreateOptions{})
-	} else {
-		service, err = services.Update(ctx, service, metav1.UpdateOptions{})
-	}
-	if err == nil && service.Spec.Type == corev1.ServiceTypeLoadBalancer {
-		service, err = p.balance(ctx, service, written)
-	}
-	if err != nil {
+	before := p.services[name]
+	if err := put(ctx, p, p.services, name, service); err != nil {
 		return err
 	}
-	p.reduced[name] = p.reduced[name] || loses(p.services[name], service)
-	p.services[name] = service
+	if service.Spec.Type == corev1.ServiceTypeLoadBalancer {
+		if err := p.balance(ctx, service, written); err != nil {
+			return err
+		}
+	}
+	p.reduced[name] = p.reduced[name] || loses(before, service)
 	p.writes++
 	p.applied[name] = p.writes
 	if len(service.Spec.Selector) > 0 {
@@ -52,7 +48,7 @@ func (p *play) applyService(ctx context.Context, written *corev1.Service) error 
 }
 
 // balance gives a Service an external address in each of its families, unless it was written with only a balancer's name.
-func (p *play) balance(ctx context.Context, service, written *corev1.Service) (*corev1.Service, error) {
+func (p *play) balance(ctx context.Context, service, written *corev1.Service) error {
 	service.ResourceVersion = ""
 	service.Status.LoadBalancer = written.Status.LoadBalancer
 	var mode *corev1.LoadBalancerIPMode
@@ -64,12 +60,12 @@ func (p *play) balance(ctx context.Context, service, written *corev1.Service) (*
 		for _, family := range service.Spec.IPFamilies {
 			address, err := p.externalAddress(cmp.Or(written.Spec.LoadBalancerIP, script.RefTo(written).String()), model.Family(family))
 			if err != nil {
-				return nil, err
+				return err
 			}
 			service.Status.LoadBalancer.Ingress = append(service.Status.LoadBalancer.Ingress, corev1.LoadBalancerIngress{IP: address.String(), IPMode: mode})
 		}
 	}
-	return p.api.CoreV1().Services(service.Namespace).UpdateStatus(ctx, service, metav1.UpdateOptions{})
+	return p.objects.Status().Update(ctx, service)
 }
 
 func (p *play) deleteService(ctx context.Context, name script.Ref) error {
