@@ -136,6 +136,7 @@ func TestCommonSlipsAreNamed(t *testing.T) {
 		strings.Replace(service, "  ports", "\tports", 1):                                     "s.yaml:6: a tab is used for indentation",
 		strings.Replace(service, "  selector", "\tselector", 1):                               "s.yaml:5: a tab is used for indentation",
 		strings.Replace(service, "{app: web}", "{matchLabels: {app: web}}", 1):                "s.yaml:5: a Service's spec.selector has the labels themselves",
+		"apiVersion: v1\nkind: list\nitems: []":                                               `s.yaml:1: Kubernetes has no kind "list" in v1, or has removed it; did you mean "List"?`,
 		strings.Replace(deployment, "apps/v1", "app/v1", 1):                                   "s.yaml:1: Kubernetes has no Deployment in app/v1",
 		strings.Replace(deployment, "image: web", "\n resources: {limits: {memory: 1GB}}", 1): "s.yaml:2: spec.template.spec.containers.resources.limits.memory must be a quantity",
 	} {

@@ -130,7 +130,7 @@ func (r *reader) object(d document) ([]object, error) {
 	at := yamlfile.Field(node, "apiVersion")
 	named := schema.FromAPIVersionAndKind(version, kind)
 	value, unknown := scheme.Scheme.New(named)
-	meant, near := spelling.Nearest(kind, slices.Sorted(maps.Keys(versions)))
+	meant, near := spelling.Nearest(kind, append(slices.Sorted(maps.Keys(versions)), "List"))
 	what := strings.TrimSpace(kind + " " + name)
 	switch custom := strings.Contains(named.Group, ".") && !scheme.Scheme.IsGroupRegistered(named.Group); {
 	case version == wanted:

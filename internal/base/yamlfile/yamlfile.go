@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -56,6 +53,9 @@ func (r *Reader) Read(origin string, input io.Reader) ([]*yaml.Node, error) {
 	for _, root := range parsed {
 		if err := r.count(root); err != nil {
 			return nil, fmt.Errorf("%s:%d: with its aliases written out, %w", origin, root.Line, err)
+		}
+		if misread := findNoBreakSpace(root); misread != nil {
+			return nil, fmt.Errorf("%s:%d: %w", origin, misread.Line, errNoBreakSpace)
 		}
 		if root.Tag != "!!null" {
 			roots = append(roots, expand(root))
@@ -124,41 +124,4 @@ func (r *Reader) allow(bytes, values int) error {
 	default:
 		return nil
 	}
-}
-
-var (
-	syntaxLine = regexp.MustCompile(`^yaml: line (\d+):`)
-	// fence comes along when a manifest is copied from a bug report.
-	fence        = regexp.MustCompile("(?m)^```")
-	indentingTab = regexp.MustCompile(`^ *\t\s*[^\s#]`)
-)
-
-func syntaxError(origin, text string, err error) error {
-	if at := fence.FindStringIndex(text); at != nil {
-		return fmt.Errorf("%s:%d: a Markdown fence is not YAML; keep only what is inside the fences", origin, 1+strings.Count(text[:at[0]], "\n"))
-	}
-	if line := lineWithTab(text, err); line > 0 {
-		return fmt.Errorf("%s:%d: a tab is used for indentation, and YAML allows only spaces", origin, line)
-	}
-	if syntaxLine.MatchString(err.Error()) {
-		return errors.New(origin + syntaxLine.ReplaceAllString(err.Error(), ":$1:"))
-	}
-	return fmt.Errorf("%s: %w", origin, err)
-}
-
-// lineWithTab returns the line whose indentation caused an error, or zero. The parser may name an earlier one, and a block of text
-// may rightly have tabs.
-func lineWithTab(text string, err error) int {
-	match := syntaxLine.FindStringSubmatch(err.Error())
-	if match == nil || !strings.Contains(err.Error(), "tab character") && !strings.Contains(err.Error(), "cannot start any token") {
-		return 0
-	}
-	named, _ := strconv.Atoi(match[1]) // the pattern has only digits
-	lines := strings.Split(text, "\n")
-	from := min(max(named-1, 0), len(lines))
-	found := slices.IndexFunc(lines[from:], indentingTab.MatchString)
-	if found < 0 || found > 0 && !strings.Contains(err.Error(), "tab character") {
-		return 0
-	}
-	return from + found + 1
 }

@@ -60,6 +60,18 @@ func TestValuesAreThoseThatKubectlReads(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceIsNamedWhereverItStandsForAPlainOne(t *testing.T) {
+	g := NewWithT(t)
+	const text = "kind: Service\nspec:\n  selector:\n    app: web\n  ports:\n  - port: 80\n    name: http\n  addresses:\n  - 10.0.0.1\n"
+	for i, r := range text {
+		if r == ' ' {
+			want := fmt.Sprintf("f.yaml:%d: a no-break space", 1+strings.Count(text[:i], "\n"))
+			g.Expect(values(readerOf(1), text[:i]+"\u00a0"+text[i+1:])).Error().To(MatchError(HavePrefix(want)), "at byte %d", i)
+		}
+	}
+	g.Expect(values(readerOf(1), "a: 5\u00a0s\nb: '\u00a0'\nc: |\n  \u00a0\n")).To(Equal([]any{map[string]any{"a": "5\u00a0s", "b": "\u00a0", "c": "\u00a0\n"}}))
+}
+
 // nested is a short document that has about 120,000 values once its aliases are written out.
 func nested() string {
 	text := "---\nl0: &l0 [a, a, a, a, a, a, a, a, a, a]\n"
