@@ -35,6 +35,9 @@ func (d Domain) PortName(namespace, service string, port Port) string {
 // DNSAt returns what reports call a DNS server, as a place.
 func DNSAt(server netip.Addr) string { return "DNS at " + server.String() }
 
+// reverseIPv6 is the zone of the PTR records of IPv6 addresses.
+const reverseIPv6 = "ip6.arpa"
+
 // ReverseName returns the name of an address's PTR record.
 func ReverseName(address netip.Addr) string {
 	var name strings.Builder
@@ -48,7 +51,7 @@ func ReverseName(address netip.Addr) string {
 	if address.Is4() {
 		return name.String() + "in-addr.arpa"
 	}
-	return name.String() + "ip6.arpa"
+	return name.String() + reverseIPv6
 }
 
 // shortName returns a name as a pod in its namespace would write it.
@@ -65,9 +68,9 @@ func (s State) named(client Client, target Target) Expectation {
 	service, _ := s.Service(target.Service)
 	switch target.Lookup.Type {
 	case SRV:
-		return Expectation{Records: s.portRecords(target.Service, target.Lookup.Name)}
+		return Expectation{Records: s.about(target).portRecords(target.Service, target.Lookup.Name)}
 	case PTR:
-		return Expectation{Records: s.reverseRecords(service, target.Lookup.Name)}
+		return Expectation{Records: s.about(target).reverseRecords(target.Service, target.Lookup.Name)}
 	case CNAME:
 		return Expectation{Records: where([]string{service.Alias}, func(alias string) bool { return alias != "" })}
 	case AsResolver:
@@ -141,12 +144,6 @@ func (s State) addressed(client Client, target Target) Expectation {
 // left to the DNS server.
 func (s State) portRecords(key, name string) []string {
 	service, _ := s.Service(key)
-	family := IPv4
-	if service.IPv6Only {
-		family = IPv6
-	}
-	s = s.in(family)
-	service, _ = s.Service(key)
 	namespace := cmp.Or(service.Namespace, s.Namespace)
 	port, named := find(service.Ports, func(port Port) bool { return name == s.Domain.PortName(namespace, service.Name, port) })
 	if !named {
@@ -164,7 +161,8 @@ func (s State) portRecords(key, name string) []string {
 }
 
 // reverseRecords returns the PTR records of a Service's cluster IP, or of a pod to which it gives a name.
-func (s State) reverseRecords(service Service, name string) (records []string) {
+func (s State) reverseRecords(key, name string) (records []string) {
+	service, _ := s.Service(key)
 	if slices.ContainsFunc(service.ClusterIPs(), reverseOf(name)) {
 		records = append(records, s.nameOf(service))
 	}

@@ -238,7 +238,7 @@ func (s Service) Exposes(target Target) bool {
 		s.BalancerIP = s.BalancerIPv6
 	}
 	_, exposed := s.portAt(target)
-	return exposed && s.serves(target.Family())
+	return exposed && s.Serves(target.Family())
 }
 
 // portAt returns the port that the Service exposes at a target's address, if it does.

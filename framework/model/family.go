@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"strings"
 )
 
 // Family is an IP family.
@@ -87,7 +88,8 @@ func (s Service) ClusterIPs() []netip.Addr { return inEachFamily(s.ClusterIP, s.
 // BalancerIPs returns the Service's load-balancer address in each family that it has.
 func (s Service) BalancerIPs() []netip.Addr { return inEachFamily(s.BalancerIP, s.BalancerIPv6) }
 
-func (s Service) serves(family Family) bool {
+// Serves reports whether the Service has a family.
+func (s Service) Serves(family Family) bool {
 	if family == IPv6 {
 		return s.DualStack || s.Alias != ""
 	}
@@ -96,6 +98,19 @@ func (s Service) serves(family Family) bool {
 
 func inEachFamily(v4, v6 netip.Addr) []netip.Addr { return append(IPv4.Only(v4), IPv6.Only(v6)...) }
 
+// about returns the state in the family that a target is about. An SRV or PTR record may be of another than its query travels in.
+func (s State) about(target Target) State {
+	service, _ := s.Service(target.Service)
+	switch kind := target.Lookup.Type; {
+	case kind == SRV && service.IPv6Only, kind == PTR && strings.HasSuffix(target.Lookup.Name, reverseIPv6):
+		return s.in(IPv6)
+	case kind == SRV, kind == PTR:
+		return s.in(IPv4)
+	default:
+		return s.in(target.Family())
+	}
+}
+
 // in returns the state as one family sees it. Kubernetes routes each by itself, by the same rules, so the rest of the
 // model knows of only one address for each thing.
 func (s State) in(family Family) State {
@@ -103,7 +118,7 @@ func (s State) in(family Family) State {
 	for i, node := range s.Nodes {
 		s.Nodes[i].Addresses = family.Only(node.Addresses...)
 	}
-	s.Services = where(s.Services, func(service Service) bool { return service.serves(family) })
+	s.Services = where(s.Services, func(service Service) bool { return service.Serves(family) })
 	for i, service := range s.Services {
 		s.Services[i].Written = where(service.Written, func(e Endpoint) bool { return e.Family == family })
 	}

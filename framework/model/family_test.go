@@ -55,3 +55,43 @@ func TestAnIPv6ServiceIsNotInIPv4(t *testing.T) {
 	g.Expect(state.Services[0].Exposes(inIPv6)).To(BeTrue())
 	g.Expect(state.Services[0].Exposes(inIPv4)).To(BeFalse())
 }
+
+func TestAPodHasAReverseNameOnlyInItsServicesFamilies(t *testing.T) {
+	g := NewWithT(t)
+	state := dualStack()
+	state.Services[0].Headless = true
+	g.Expect(state.Expect(podOn("a"), reverse("fd44:1::5")).Records).To(ConsistOf("web-a.web.test.svc.cluster.local"))
+
+	state.Services[0].DualStack = false
+	g.Expect(state.Expect(podOn("a"), reverse("fd44:1::5")).Records).To(BeEmpty())
+	g.Expect(state.Expect(podOn("a"), reverse("10.244.1.5")).Records).To(HaveLen(1))
+
+	state.Services[0].DualStack = true
+	state.Services[0].IPv6Only = true
+	g.Expect(state.Expect(podOn("a"), reverse("10.244.1.5")).Records).To(BeEmpty())
+}
+
+func TestARecordIsLeftOpenInItsOwnFamilyAndNotInTheServers(t *testing.T) {
+	g := NewWithT(t)
+	state := dualStack()
+	state.Services[0].Headless = true
+	other := state.Services[0]
+	other.Name = "other"
+	other.IPv6Only = true
+	state.Services = append(state.Services, other)
+	g.Expect(state.Unknown(podOn("a"), reverse("fd44:1::5"))).To(ContainSubstring("another headless Service"))
+	g.Expect(state.Unknown(podOn("a"), reverse("10.244.1.5"))).To(BeEmpty())
+
+	ports := askedInIPv4("_http._tcp.other.test.svc.cluster.local", model.SRV)
+	ports.Service = "other"
+	g.Expect(state.Unknown(podOn("a"), ports)).To(ContainSubstring("no hostname"))
+}
+
+func reverse(address string) model.Target { return askedInIPv4(model.ReverseName(ip(address)), model.PTR) }
+
+func askedInIPv4(name string, kind model.RecordType) model.Target {
+	target := named(name)
+	target.Lookup.Type = kind
+	target.Lookup.Server = netip.AddrPortFrom(ip("10.96.0.10"), 53)
+	return target
+}

@@ -11,7 +11,7 @@ func (s State) Unknown(client Client, target Target) string {
 	if why := s.unknownPolicing(client, target); why != "" {
 		return why
 	}
-	s = s.in(target.Family())
+	s = s.about(target)
 	service, exists := s.Service(target.Service)
 	port, exposed := service.portAt(target)
 	switch inside := client.Vantage != Outside; {

@@ -24,7 +24,8 @@ func (p *play) nameDestinations(state model.State, name script.Ref, service mode
 	namespace := p.namespaces[name.Namespace]
 	whole := p.lookup(service, state.Domain.ServiceName(namespace, name.Name), family.Record())
 	destinations := []destination{{place{label, atName}, whole}}
-	if family == p.cluster.MainFamily() {
+	// These records are alike in both families, so they are asked for once.
+	if main := p.cluster.MainFamily(); family == main || !service.Serves(main) {
 		if service.Alias != "" && len(model.ParseAddresses(service.Alias)) == 0 {
 			destinations = append(destinations, destination{place{label + " CNAME", atRecord}, p.lookup(service, whole.Lookup.Name, model.CNAME)})
 		}
@@ -84,14 +85,14 @@ func (p *play) askInReverse(proven []*stream) ([]claim, error) {
 	var asking []*stream
 	for _, s := range proven {
 		service := serviceIn(state, s.target)
-		if s.place.kind != atName || s.target.Protocol != "" || s.target.Family() != p.cluster.MainFamily() {
+		if s.place.kind != atName || s.target.Protocol != "" {
 			continue
 		}
 		addresses := service.ClusterIPs()
 		for _, pod := range podsOf(state, service).Where(func(pod model.Pod) bool { return !pod.HostNetwork && state.PodName(service, pod) != "" }) {
 			addresses = append(addresses, pod.Addresses()...)
 		}
-		for _, address := range addresses {
+		for _, address := range s.target.Family().Only(addresses...) {
 			opened, err := p.askForAddress(state, s.route, address)
 			if err != nil {
 				return nil, err
@@ -105,6 +106,7 @@ func (p *play) askInReverse(proven []*stream) ([]claim, error) {
 
 func (p *play) askForAddress(state model.State, r route, address netip.Addr) ([]*stream, error) {
 	r.target = p.lookup(serviceIn(state, r.target), model.ReverseName(address), model.PTR)
+	r.client = r.sender.Client(r.target)
 	records := state.Expect(r.client, r.target).Records
 	if len(records) == 0 || p.reversed[reverseName{r.target.Lookup.Name, records[0]}] {
 		return nil, nil

@@ -75,7 +75,10 @@ func (p *play) isBehindClusterIP(reverseName string) bool {
 	state := p.state()
 	for _, service := range state.Services {
 		for _, pod := range podsOf(state, service) {
-			if !service.Headless && slices.ContainsFunc(pod.Addresses(), func(address netip.Addr) bool { return model.ReverseName(address) == reverseName }) {
+			isAsked := func(address netip.Addr) bool {
+				return service.Serves(model.FamilyOf(address)) && model.ReverseName(address) == reverseName
+			}
+			if !service.Headless && slices.ContainsFunc(pod.Addresses(), isAsked) {
 				return true
 			}
 		}
