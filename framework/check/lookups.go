@@ -36,7 +36,7 @@ func placeLookups(h *history.History, claim history.Claim, details []Detail) {
 	for _, l := range lookups {
 		switch {
 		case !l.failed():
-		case everywhere[l.target]:
+		case everywhere[l.target], l.failedForItsName(lookups):
 			l.detail.Via = model.DNSAt(l.target.Lookup.Server.Addr())
 		case healthy[l.target] && len(everywhere) == 0: // a node may miss a bad replica behind the DNS Service by luck
 			l.detail.Via = l.node
@@ -53,6 +53,17 @@ type lookup struct {
 }
 
 func (l lookup) failed() bool { return l.detail.Verdict == Fail }
+
+// failedForItsName reports whether no other node asked for the name, and its own node got other names right from that server.
+// A lost look-up is compared only with those of its transport.
+func (l lookup) failedForItsName(all []lookup) bool {
+	askedElsewhere := slices.ContainsFunc(all, func(other lookup) bool { return other.target == l.target && other.node != l.node })
+	return !askedElsewhere && slices.ContainsFunc(all, func(other lookup) bool {
+		sameWay := other.node == l.node && other.target.Lookup.Server == l.target.Lookup.Server
+		alike := other.target.Lookup.Transport == l.target.Lookup.Transport || l.detail.Violation == WrongRecords
+		return sameWay && alike && other.detail.Verdict == Pass
+	})
+}
 
 // failedEverywhere returns the targets that several nodes asked, and that failed for all of them.
 func failedEverywhere(lookups []lookup) map[model.Target]bool {

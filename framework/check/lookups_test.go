@@ -77,3 +77,32 @@ func TestAFailedLookUpIsPutOnItsNodeOrItsServer(t *testing.T) {
 		NewWithT(t).Expect(blamed).To(ConsistOf(test.blamed), name)
 	}
 }
+
+func TestARecordThatOneNodeAsksForIsNotPutOnThatNode(t *testing.T) {
+	server := netip.MustParseAddrPort("10.96.0.10:53")
+	right := history.Sample{Outcome: history.Resolved, Records: []string{web.ClusterIP.String()}}
+	wrong := history.Sample{Outcome: history.NoSuchName}
+	lost := history.Sample{Outcome: history.TimedOut, Took: timeout}
+	for name, test := range map[string]struct {
+		address, record history.Sample
+		blamed          string
+	}{
+		"a wrong record":               {right, wrong, "DNS at 10.96.0.10"},
+		"lost, and only it is by TCP":  {right, lost, "worker to DNS at 10.96.0.10"},
+		"wrong, like the node's other": {wrong, wrong, "worker to DNS at 10.96.0.10"},
+	} {
+		h := change{before: pods("web", 1), after: pods("web", 1), plane: silent, length: 20 * second}.history()
+		asked := func(sample history.Sample, lookup model.Lookup) history.Stream {
+			s := stream(func(time.Duration) history.Sample { return sample }, 0, 20*second, false)
+			s.Target = model.Target{Route: model.ByName, Service: "web", Lookup: lookup}
+			return s
+		}
+		h.Streams = []history.Stream{
+			asked(test.address, model.Lookup{Name: model.UsualDomain.ServiceName("", "web"), Server: server, Transport: model.UDP}),
+			asked(test.record, model.Lookup{Name: model.UsualDomain.PortName("", "web", web.Ports[0]), Type: model.SRV, Server: server, Transport: model.TCP}),
+		}
+		h.Claims = h.Claims[1:]
+		h.Claims[0].Streams = []int{0, 1}
+		NewWithT(t).Expect(check.Claim(h, h.Claims[0]).Details[1]).To(And(HaveField("Verdict", check.Fail), HaveField("Via", test.blamed)), name)
+	}
+}
