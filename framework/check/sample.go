@@ -84,7 +84,7 @@ func compare(sample history.Sample, stream history.Stream, expected model.Expect
 	case len(expected.Backends) == 0 && expected.Absence == model.Unrouted:
 		return mistake{}
 	case sample.Outcome == history.LeftCluster:
-		return mistake{LeftCluster, "leaving the cluster, as no rule takes it"}
+		return mistake{LeftCluster, "leaving the cluster"}
 	case expected.PartlyClosed && (sample.Outcome == history.Refused || sample.Outcome == history.TimedOut && target.Protocol == model.UDP):
 		return mistake{} // a refusal of UDP is ICMP, which is rate-limited
 	case len(expected.Backends) > 0, expected.Absence == model.Stranded && sample.Outcome != history.Stranded:

@@ -12,7 +12,7 @@ const (
 	Unanswered        Violation = "unanswered"          // a request that must be served was not
 	Interrupted       Violation = "interrupted"         // a request was lost before the deadline, and the cause does not explain that
 	NotRefused        Violation = "not-refused"         // a request that must be refused failed in another way
-	LeftCluster       Violation = "left-cluster"        // no rule took a request, and it headed out of the cluster
+	LeftCluster       Violation = "left-cluster"        // no rule took a request, or no pod has the address that one gave it
 	GarbledReply      Violation = "garbled-reply"       // the reply was not to this request
 	WrongPort         Violation = "wrong-port"          // the right pod answered on the wrong port
 	WrongSource       Violation = "wrong-source"        // the backend saw a source address that it must not

@@ -74,7 +74,7 @@ const (
 	Reset        Outcome = "reset"
 	TimedOut     Outcome = "timed out"
 	Unreachable  Outcome = "unreachable"
-	// LeftCluster means that no rule took the packet, and the seal stopped it. It is never a proxy's refusal.
+	// LeftCluster means that the packet headed out, and the seal stopped it. It is never a proxy's refusal.
 	LeftCluster Outcome = "left the cluster"
 	// Garbled means that something answered, but not with this request's reply.
 	Garbled Outcome = "garbled"
