@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/netdrill/netdrill/framework/model"
 )
 
 // Backend is one echo pod.
@@ -19,6 +21,8 @@ type Backend struct {
 	Ports  []Port
 	// Subdomain is the headless Service of a StatefulSet's pod.
 	Subdomain string
+	// StandsFor is the family of the address whose place it takes, if it takes one's.
+	StandsFor model.Family
 	// Revision is that of the template that it was made from, if it is a workload's pod.
 	Revision           int
 	Ready, Terminating bool

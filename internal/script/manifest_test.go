@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/netdrill/netdrill/framework/model"
+	"github.com/netdrill/netdrill/framework/profile"
 	"github.com/netdrill/netdrill/internal/script"
 )
 
@@ -129,6 +131,27 @@ func TestFilesFoldersAndStandardInputAreOneManifest(t *testing.T) {
 	write("z.json", `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}`)
 	_, err = script.LoadManifest([]string{dir}, nil, defaultProfile(t))
 	g.Expect(err).To(MatchError(ContainSubstring("service.yml:2: spec.ports[0].port")))
+}
+
+func TestAStandInKeepsTheFamilyOfItsAddress(t *testing.T) {
+	g := NewWithT(t)
+	const manifest = listed + `
+---
+{apiVersion: v1, kind: Endpoints, metadata: {name: db}, subsets: [{addresses: [{ip: 192.0.2.40}, {ip: "2001:db8::40"}], ports: [{name: sql, port: 5432}]}]}`
+	dual, err := profile.Load("ptp-nftables-dual")
+	g.Expect(err).NotTo(HaveOccurred())
+	s, err := script.Parse("s.yaml", []byte(manifest), dual)
+	g.Expect(err).NotTo(HaveOccurred())
+	world, err := s.After(len(s.Steps), dual)
+	g.Expect(err).NotTo(HaveOccurred())
+	addresses := world.Endpoints[script.Ref{Name: "db"}].Subsets[0].Addresses
+	g.Expect(addresses).To(HaveEach(HaveField("IP", HavePrefix("$("))))
+	g.Expect(world.FamilyOf(addresses[0].IP)).To(Equal(model.IPv4))
+	g.Expect(world.FamilyOf(addresses[1].IP)).To(Equal(model.IPv6))
+
+	s, err = parse(t, manifest)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(s.Omissions.Lines()[0]).To(Equal("the address 2001:db8::40: no backend stands in for it, as flannel-iptables has no IPv6"))
 }
 
 func TestCommonSlipsAreNamed(t *testing.T) {

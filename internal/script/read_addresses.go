@@ -32,7 +32,11 @@ func (r *reader) standInForAddresses(node *yaml.Node, value runtime.Object) erro
 		listings = r.endpointsListings(o)
 	}
 	for _, l := range listings {
-		if !isAddress(*l.address) || !r.world.profile.Has(r.world.familyOf(*l.address)) || len(r.world.Backends) >= mostBackends {
+		if !isAddress(*l.address) {
+			continue
+		}
+		if why := r.whyNoStandIn(*l.address); why != "" {
+			r.note(Unjudged, "the address "+*l.address, "no backend stands in for it, as "+why)
 			continue
 		}
 		backend, err := r.standInForAddress(node, l)
@@ -46,6 +50,18 @@ func (r *reader) standInForAddresses(node *yaml.Node, value runtime.Object) erro
 		}
 	}
 	return nil
+}
+
+// whyNoStandIn returns "" if an address can have one.
+func (r *reader) whyNoStandIn(address string) string {
+	switch family := r.world.FamilyOf(address); {
+	case !r.world.profile.Has(family):
+		return fmt.Sprintf("%s has no %s", r.world.profile.Name, family)
+	case len(r.world.Backends) >= mostBackends:
+		return fmt.Sprintf("a script may have only %d backends", mostBackends)
+	default:
+		return ""
+	}
 }
 
 func (r *reader) sliceListings(slice *discoveryv1.EndpointSlice) (listings []listing) {
@@ -100,6 +116,7 @@ func (r *reader) standInForAddress(node *yaml.Node, l listing) (Backend, error) 
 	backend, started := r.world.Backends[Backend{Group: r.names[address]}.Ref()]
 	if !started {
 		backend = Backend{Group: r.names[address], Node: r.nextWorker(), Labels: map[string]string{standInLabel: "true"}, Ready: true}
+		backend.StandsFor = r.world.FamilyOf(*l.address)
 		if err := r.do(node, Start{backend}); err != nil {
 			return backend, err
 		}

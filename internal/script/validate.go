@@ -127,7 +127,7 @@ func (w *World) checkService(service, old *corev1.Service) error {
 			"it is only for a Service with node ports or external addresses"),
 		unless(len(spec.LoadBalancerSourceRanges) == 0 || balanced, path.Child("loadBalancerSourceRanges"), spec.LoadBalancerSourceRanges, "it is only for the type LoadBalancer"),
 		unless(timeout >= 0 && timeout <= longestAffinity, path.Child("sessionAffinityConfig", "clientIP", "timeoutSeconds"), timeout, "it must be from 1 to 86400"),
-		unless(hasFamilies, path.Child("ipFamilies"), spec.IPFamilies, w.profile.Name+" has no IPv6"),
+		unless(hasFamilies, path.Child("ipFamilies"), spec.IPFamilies, fmt.Sprintf("%s has only %s", w.profile.Name, w.profile.MainFamily())),
 		checkServicePorts(path.Child("ports"), spec.Ports, onNodes),
 		w.checkServiceAddresses(path, spec),
 	))
@@ -190,7 +190,7 @@ func (w *World) checkEndpoints(endpoints *Endpoints) error {
 				unless(port.Name != "" || len(subset.Ports) == 1, path.Child("name"), "", "each of several ports needs a name"))
 		}
 		for _, address := range slices.Concat(subset.Addresses, subset.NotReadyAddresses) {
-			if err := w.checkEndpointAddress(address.IP, discoveryv1.AddressType(w.familyOf(address.IP))); err != nil {
+			if err := w.checkEndpointAddress(address.IP, discoveryv1.AddressType(w.FamilyOf(address.IP))); err != nil {
 				problems = append(problems, field.Invalid(path.Child("addresses"), address.IP, err.Error()))
 			}
 		}
@@ -198,12 +198,13 @@ func (w *World) checkEndpoints(endpoints *Endpoints) error {
 	return first(problems)
 }
 
-// familyOf returns that of an address, or the main one for a reference to a backend.
-func (w *World) familyOf(text string) model.Family {
+// FamilyOf returns that of an address in Endpoints. A reference is in the main one, unless its backend stands for an address.
+func (w *World) FamilyOf(text string) model.Family {
 	if address, err := netip.ParseAddr(text); err == nil {
 		return model.FamilyOf(address)
 	}
-	return w.profile.MainFamily()
+	backend, _ := Referred(text)
+	return cmp.Or(w.Backends[backend].StandsFor, w.profile.MainFamily())
 }
 
 func checkPolicy(policy *networkingv1.NetworkPolicy) error {

@@ -106,7 +106,7 @@ func (p *play) applyEndpoints(ctx context.Context, written *script.Endpoints) er
 	for _, subset := range endpoints.Subsets {
 		for _, addresses := range [][]corev1.EndpointAddress{subset.Addresses, subset.NotReadyAddresses} {
 			for i, address := range addresses {
-				addresses[i].IP, err = p.endpointAddress(ctx, address.IP, p.cluster.MainFamily())
+				addresses[i].IP, err = p.endpointAddress(ctx, address.IP, p.world.FamilyOf(address.IP))
 				if err != nil {
 					return err
 				}
