@@ -62,6 +62,13 @@ knownDeviations:
     violations: &local-only [unanswered, missing-backend, stale-backend] # the last if the local backend is terminating
     link: &scopes https://github.com/cilium/cilium/blob/v1.20.5/pkg/loadbalancer/writer/writer.go#L918-L935
   - {<<: *cilium, claim: "*", when: [from inside, at the balancer's address, internalTrafficPolicy Local], clients: [pod, node], violations: *local-only, link: *scopes}
+  # The internal policy also makes it ignore the preference for traffic from outside.
+  - <<: *cilium
+    claim: "*"
+    when: [from outside, internalTrafficPolicy Local, trafficDistribution]
+    clients: [outside]
+    violations: [stale-backend]
+    link: https://kubernetes.io/docs/reference/networking/virtual-ips/#interaction-with-traffic-policies
   # It applies a balancer's source ranges to the Service's external IPs too.
   - <<: *cilium
     claim: "*"
