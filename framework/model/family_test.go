@@ -87,7 +87,9 @@ func TestARecordIsLeftOpenInItsOwnFamilyAndNotInTheServers(t *testing.T) {
 	g.Expect(state.Unknown(podOn("a"), ports)).To(ContainSubstring("no hostname"))
 }
 
-func reverse(address string) model.Target { return askedInIPv4(model.ReverseName(ip(address)), model.PTR) }
+func reverse(address string) model.Target {
+	return askedInIPv4(model.ReverseName(ip(address)), model.PTR)
+}
 
 func askedInIPv4(name string, kind model.RecordType) model.Target {
 	target := named(name)

@@ -62,7 +62,11 @@ func findNoBreakSpace(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && noBreakSpace.MatchString(node.Value) {
 		return node
 	}
-	for _, child := range node.Content {
+	for i, child := range node.Content {
+		besideItsKey := node.Kind == yaml.MappingNode && i%2 == 1 && child.Line == node.Content[i-1].Line
+		if besideItsKey && child.Kind == yaml.ScalarNode { // text in any case
+			continue
+		}
 		if found := findNoBreakSpace(child); found != nil {
 			return found
 		}

@@ -69,7 +69,7 @@ func TestANoBreakSpaceIsNamedWhereverItStandsForAPlainOne(t *testing.T) {
 			g.Expect(values(readerOf(1), text[:i]+"\u00a0"+text[i+1:])).Error().To(MatchError(HavePrefix(want)), "at byte %d", i)
 		}
 	}
-	g.Expect(values(readerOf(1), "a: 5\u00a0s\nb: '\u00a0'\nc: |\n  \u00a0\n")).To(Equal([]any{map[string]any{"a": "5\u00a0s", "b": "\u00a0", "c": "\u00a0\n"}}))
+	g.Expect(values(readerOf(1), "a: Note:\u00a0s\nb: '\u00a0'\nc: |\n  \u00a0\n")).To(Equal([]any{map[string]any{"a": "Note:\u00a0s", "b": "\u00a0", "c": "\u00a0\n"}}))
 }
 
 // nested is a short document that has about 120,000 values once its aliases are written out.
