@@ -61,7 +61,7 @@ func TestVerdictOnAChange(t *testing.T) {
 		"new backend unused":   {change{plane: one(fresh[0])}, check.Fail, check.MissingBackend, "not reaching new-1"},
 		"new backend late":     {change{plane: one(fresh[0]).then(8*second, right)}, check.Fail, check.MissingBackend, "from 0.0s to 8."},
 		"backend dropped":      {change{plane: right.except(9*second, 4*second, one(fresh[0]))}, check.Fail, check.MissingBackend, "new-1"},
-		"no rule at all":       {change{plane: always(history.LeftCluster)}, check.Fail, check.LeftCluster, "no rule"},
+		"no rule at all":       {change{plane: always(history.LeftCluster)}, check.Fail, check.LeftCluster, "leaving the cluster"},
 		"garbled":              {change{plane: always(history.Garbled)}, check.Fail, check.GarbledReply, "garbled"},
 		"stranger, in the grace": {
 			change{plane: right.except(second, interval, one(pods("x", 1)[0]))}, check.Fail, check.Stranger, "never backed web",
