@@ -13,6 +13,7 @@ import (
 	"github.com/netdrill/netdrill/framework/history"
 	"github.com/netdrill/netdrill/framework/model"
 	"github.com/netdrill/netdrill/framework/probe"
+	"github.com/netdrill/netdrill/internal/base/clock"
 )
 
 // Traffic is some streams of probes. They run until the scenario ends.
@@ -79,10 +80,7 @@ func (t Traffic) where(keep func(history.Stream) bool) Traffic {
 // Observe lets the probes run for a while, with every claim that has been made still standing. It can only add
 // chances to fail, so it is no way to wait for a cluster.
 func (e *Env) Observe(ctx context.Context, period time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(period):
-	}
+	_ = clock.Wait(ctx, period) // the scenario's end reports an interruption
 }
 
 // ObserveUntil is Observe until a deadline has run from a cause.
